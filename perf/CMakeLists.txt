@@ -1,0 +1,13 @@
+find_package(benchmark REQUIRED)
+
+set(sources harness.cpp fill.cpp)
+if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
+  thrust_ext_add_program(thrust_ext_perf ${sources} machine_cuda.cu fill_stock.cpp)
+else()
+  thrust_ext_add_program(thrust_ext_perf ${sources} machine_host.cpp)
+  target_sources(thrust_ext_perf PRIVATE fill_stock.cpp)
+  set_source_files_properties(fill_stock.cpp PROPERTIES COMPILE_OPTIONS -O3)
+endif()
+target_compile_options(thrust_ext_perf PRIVATE -O2)
+target_compile_definitions(thrust_ext_perf PRIVATE NDEBUG)
+target_link_libraries(thrust_ext_perf PRIVATE benchmark::benchmark)

@@ -1,0 +1,34 @@
+// The element types of the benchmark, by size.
+#pragma once
+
+#include <perf/machine.h>
+
+#include <cstring>
+
+template <class Member, size_t Count, size_t Alignment = alignof(Member)>
+struct alignas(Alignment) record {
+  Member members[Count];
+};
+
+using rgb = record<byte, 3>;
+using point = record<float, 3>;
+
+// A list, and not a template, because stock's fill is also instantiated in a file built at -O3.
+#define FOR_EACH_ELEMENT(APPLY) \
+  APPLY(byte) APPLY(std::uint16_t) APPLY(rgb) APPLY(float) APPLY(record<byte, 7>) APPLY(double) APPLY(point) \
+  APPLY(record<float, 4, 16>) APPLY(record<double, 3>) APPLY(record<double, 8>) APPLY(record<int, 25>) \
+  APPLY(record<byte, 511>) APPLY(record<double, 64>) APPLY(record<double, 512, 16>)
+
+template <class T>
+T distinct_bytes() {
+  byte bytes[sizeof(T)];
+  for (size_t i = 0; i < sizeof(T); ++i) {
+    bytes[i] = static_cast<byte>(65 + i % 59);
+  }
+  T value;
+  std::memcpy(&value, bytes, sizeof(T));
+  return value;
+}
+
+template <class T>
+void stock_fill(T* first, size_t count, const T& value);

@@ -1,0 +1,42 @@
+// A row of the benchmark: contenders that take turns at one job, each checked before it is timed.
+#pragma once
+
+#include <perf/machine.h>
+
+#include <functional>
+#include <vector>
+
+using action = std::function<void()>;
+
+struct contender {
+  std::string name;
+  action call;
+  // Writes what `call` must write. Without one, that is what the row's "stock" writes.
+  action reference = {};
+  // Bytes read plus written, where they differ from the row's.
+  size_t moved_bytes = 0;
+};
+
+struct row {
+  std::string name;  // group/case/size
+  size_t moved_bytes;
+  size_t output_bytes;  // How far into the output buffer the contenders write.
+  std::vector<contender> contenders;
+  // If given, runs untimed before every call.
+  action before_each_call = {};
+};
+
+void add_row(const row& added);
+
+// Page-aligned buffers of `machine::largest_bytes()` and a little more. The inputs hold noise.
+byte* output_buffer();
+const byte* input_buffer(size_t which);
+
+// The ceiling of a job that only writes, and of one that reads as much as it writes.
+contender set_ceiling(size_t bytes);
+contender copy_ceiling(size_t bytes);
+
+std::string size_name(size_t bytes);
+
+// From 4 KiB up, without `machine::large_bytes()`.
+std::vector<size_t> other_sizes();

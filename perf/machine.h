@@ -1,0 +1,64 @@
+// Hides from a benchmark which device system it measures.
+#pragma once
+
+#include <thrust/execution_policy.h>
+#include <thrust_ext/detail/config.h>
+
+#include <cstdint>
+#include <string>
+
+#define HOST_DEVICE THRUST_EXT_HOST_DEVICE
+
+using byte = unsigned char;
+
+inline constexpr size_t kib = 1024;
+inline constexpr size_t mib = 1024 * kib;
+inline constexpr size_t gib = 1024 * mib;
+
+// Each system defines these.
+namespace machine {
+
+std::string description();
+
+// A size that no cache holds, and the largest size to measure.
+size_t large_bytes();
+size_t largest_bytes();
+
+byte* allocate(size_t bytes);
+void wait();
+
+// Writes `noise(seed, i)` to each 8 bytes, and sums them weighted by position.
+void scramble(byte* first, size_t bytes, std::uint64_t seed);
+std::uint64_t checksum(const byte* first, size_t bytes);
+
+// The fastest known ways to set and to copy bytes.
+void set_at_ceiling(byte* first, size_t bytes, byte value);
+void copy_at_ceiling(byte* to, const byte* from, size_t bytes);
+
+HOST_DEVICE inline std::uint64_t mix(std::uint64_t value) {
+  value *= 0x9E3779B97F4A7C15U;
+  return value ^ (value >> 29U);
+}
+
+// Every byte is 0x20 to 0x3F, so these are ordinary numbers of any floating-point type.
+HOST_DEVICE inline std::uint64_t noise(std::uint64_t seed, size_t index) {
+  return (mix(index + (seed << 48U)) & 0x1F1F1F1F1F1F1F1FU) | 0x2020202020202020U;
+}
+
+}  // namespace machine
+
+// `stock` matches none of thrust_ext's overloads, so it runs stock Thrust in the same binary.
+#if THRUST_EXT_HAS_CUDA
+namespace machine {
+cudaStream_t stream();
+void require(cudaError_t status);
+}  // namespace machine
+
+struct stock_policy : thrust::cuda_cub::execute_on_stream_nosync_base<stock_policy> {};
+inline stock_policy stock() { return stock_policy{}.on(machine::stream()); }
+inline auto ours() { return thrust::cuda::par_nosync.on(machine::stream()); }
+#else
+struct stock_policy : thrust::device_execution_policy<stock_policy> {};
+inline stock_policy stock() { return {}; }
+inline auto ours() { return thrust::device; }
+#endif

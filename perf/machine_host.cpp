@@ -1,0 +1,124 @@
+#include <perf/machine.h>
+#include <sys/mman.h>
+#include <thrust_ext/system/cpp/processor.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <fstream>
+#include <new>
+
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+#if THRUST_EXT_HAS_TBB
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+#endif
+
+namespace machine {
+namespace {
+
+#if THRUST_EXT_HAS_TBB
+size_t threads() { return static_cast<size_t>(tbb::this_task_arena::max_concurrency()); }
+
+// Calls `work(begin, end)` on one part of [0, bytes) for each thread.
+template <class Work>
+void on_all_threads(size_t bytes, Work work) {
+  const size_t part_bytes = (bytes / threads() / 4096 + 1) * 4096;
+  tbb::parallel_for(
+      size_t{0}, bytes, part_bytes, [&](size_t begin) { work(begin, std::min(bytes, begin + part_bytes)); },
+      tbb::static_partitioner());
+}
+#else
+size_t threads() { return 1; }
+
+template <class Work>
+void on_all_threads(size_t bytes, Work work) {
+  work(size_t{0}, bytes);
+}
+#endif
+
+// A bare loop of non-temporal stores. `first` and `bytes` are multiples of 16.
+template <class Source>
+void stream_words(byte* first, size_t bytes, Source source) {
+  on_all_threads(bytes, [=](size_t begin, size_t end) {
+    const Source local_source = source;
+    byte* const out = first;
+    for (size_t offset = begin; offset < end; offset += 16) {
+#ifdef __x86_64__
+      _mm_stream_si128(reinterpret_cast<__m128i*>(out + offset),
+                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(local_source(offset))));
+#else
+      std::memcpy(out + offset, local_source(offset), 16);
+#endif
+    }
+#ifdef __x86_64__
+    _mm_sfence();
+#endif
+  });
+}
+
+}  // namespace
+
+std::string description() {
+  std::ifstream cpuinfo("/proc/cpuinfo");
+  std::string model = "an unknown processor";
+  for (std::string line; std::getline(cpuinfo, line);) {
+    if (line.rfind("model name", 0) == 0) {
+      model = line.substr(line.find(':') + 2);
+    }
+  }
+  return (THRUST_EXT_HAS_TBB ? "TBB, " + std::to_string(threads()) + " threads of " : "Sequential on ") + model;
+}
+
+size_t large_bytes() {
+  return thrust_ext::detail::cpp::this_processor().cache_bytes <= 64 * mib ? 256 * mib : gib;
+}
+
+size_t largest_bytes() { return large_bytes(); }
+
+byte* allocate(size_t bytes) {
+  void* const pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) {
+    throw std::bad_alloc();
+  }
+  return static_cast<byte*>(pages);
+}
+
+void wait() {}
+
+void scramble(byte* first, size_t bytes, std::uint64_t seed) {
+  on_all_threads(bytes, [=](size_t begin, size_t end) {
+    for (size_t i = begin / 8; i < end / 8; ++i) {
+      const std::uint64_t word = noise(seed, i);
+      std::memcpy(first + 8 * i, &word, 8);
+    }
+  });
+}
+
+std::uint64_t checksum(const byte* first, size_t bytes) {
+  std::atomic<std::uint64_t> total{0};
+  on_all_threads(bytes, [&](size_t begin, size_t end) {
+    std::uint64_t sum = 0;
+    for (size_t i = begin / 8; i < end / 8; ++i) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, first + 8 * i, 8);
+      sum += mix(word + mix(i));
+    }
+    total += sum;
+  });
+  return total;
+}
+
+void set_at_ceiling(byte* first, size_t bytes, byte value) {
+  byte word[16];
+  std::memset(word, value, 16);
+  stream_words(first, bytes, [&word](size_t /*offset*/) { return word; });
+}
+
+void copy_at_ceiling(byte* to, const byte* from, size_t bytes) {
+  stream_words(to, bytes, [from](size_t offset) { return from + offset; });
+}
+
+}  // namespace machine

@@ -1,0 +1,98 @@
+#!/usr/bin/env python3
+"""Prints the benchmark's JSON as tables, and can save it without what identifies the machine."""
+
+import argparse
+import itertools
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+OWN_FIELDS = {"name", "run_name", "run_type", "family_index", "per_family_instance_index", "repetitions",
+              "repetition_index", "threads", "iterations", "real_time", "cpu_time", "time_unit"}
+
+
+@dataclass
+class Row:
+    group: str
+    case: str
+    size: str
+    speeds: dict[str, float]  # GB/s of each contender
+
+
+@dataclass
+class Run:
+    machine: str
+    cccl: str
+    rows: list[Row]
+
+
+def load(path: Path) -> Run:
+    data: dict[str, Any] = json.loads(path.read_text())
+    rows = []
+    for entry in data["benchmarks"]:
+        if entry.get("error_occurred"):
+            raise SystemExit(f"{entry['name']}: {entry['error_message']}")
+        group, case, size = entry["name"].split("/")[:3]
+        rows.append(Row(group, case, size, {k: v for k, v in entry.items() if k not in OWN_FIELDS}))
+    return Run(data["context"]["machine"], data["context"]["cccl"], rows)
+
+
+def save(run: Run, path: Path) -> None:
+    entries = (json.dumps({"name": f"{row.group}/{row.case}/{row.size}",
+                           **{name: float(f"{speed:.4g}") for name, speed in row.speeds.items()}})
+               for row in run.rows)
+    context = json.dumps({"machine": run.machine, "cccl": run.cccl})
+    path.write_text(f'{{"context": {context}, "benchmarks": [\n' + ",\n".join(entries) + "\n]}\n")
+
+
+def speed_text(speed: float | None) -> str:
+    if speed is None:
+        return ""
+    return f"{speed:.0f}" if speed >= 100 else f"{speed:.3g}"
+
+
+def ratio_text(row: Row, other: str) -> str:
+    return f"{row.speeds['thrust_ext'] / row.speeds[other]:.2f}" if other in row.speeds else ""
+
+
+def markdown(table: list[list[str]]) -> str:
+    """The first line is the header. Columns that are empty below it are dropped."""
+    columns = [column for column in zip(*table) if any(column[1:])]
+    widths = [max(map(len, column)) for column in columns]
+    lines = [[cell.rjust(width) if i else cell.ljust(width) for i, (cell, width) in enumerate(zip(line, widths))]
+             for line in zip(*columns)]
+    lines.insert(1, ["-" * (width - 1) + (":" if i else "-") for i, width in enumerate(widths)])
+    return "\n".join("| " + " | ".join(line) + " |" for line in lines)
+
+
+def groups(run: Run) -> dict[str, list[Row]]:
+    order = list(dict.fromkeys(row.group for row in run.rows))
+    return {name: [row for row in run.rows if row.group == name] for name in order}
+
+
+def group_table(name: str, rows: list[Row]) -> str:
+    contenders = list(dict.fromkeys(itertools.chain(["thrust_ext", "stock", "ceiling"], *(r.speeds for r in rows))))
+    table = [[name, "size", *contenders, "of ceiling", "× stock"]]
+    for row in rows:
+        table.append([row.case, row.size, *(speed_text(row.speeds.get(each)) for each in contenders),
+                      ratio_text(row, "ceiling"), ratio_text(row, "stock")])
+    return markdown(table)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("json", type=Path)
+    parser.add_argument("--save", type=Path, metavar="FILE", help="where to write the condensed JSON")
+    arguments = parser.parse_args()
+    run = load(arguments.json)
+    if arguments.save:
+        save(run, arguments.save)
+    # The headline groups, whose names have no qualifier, come last and stay on the screen.
+    for name, rows in sorted(groups(run).items(), key=lambda group: "," not in group[0]):
+        print("\n" + group_table(name, rows))
+    print(f"\nGB/s read plus written. {run.machine}, CCCL {run.cccl}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,37 @@
+# Set-up shared by testing/run, perf/run and .ci/run. Source it from the root of the checkout.
+
+# Installs those of the given Debian packages that are missing. Fails if that cannot be done.
+install_packages() {
+  local package missing=() as_root=()
+  for package in "$@"; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  echo "Installing Debian packages: ${missing[*]}"
+  [ "$(id -u)" = 0 ] || as_root=(sudo)
+  "${as_root[@]}" apt-get -qq -o Acquire::Retries=0 update &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -y install "${missing[@]}" >/dev/null
+}
+
+# The tools may have come from elsewhere, so a failure is left for CMake to name.
+install_build_tools() {
+  install_packages g++ cmake ninja-build "$@" || echo "Could not install them; going on with what is here."
+}
+
+has_gpu() { nvidia-smi -L >/dev/null 2>&1; }
+
+has_tbb() {
+  echo '#include <tbb/parallel_for.h>' | "${CXX:-g++}" -E -x c++ - >/dev/null 2>&1 || install_packages libtbb-dev
+}
+
+# Usage: build_in DIRECTORY SYSTEM CMAKE_ARGUMENT...
+build_in() {
+  local directory=$1 system=$2 architecture=()
+  shift 2
+  if [ "$system" = CUDA ] && has_gpu; then
+    architecture=(-DCMAKE_CUDA_ARCHITECTURES=native)
+  fi
+  cmake -S . -B "$directory" -G Ninja --log-level=WARNING --no-warn-unused-cli \
+    -DTHRUST_DEVICE_SYSTEM="$system" "${architecture[@]}" "$@"
+  cmake --build "$directory" --parallel "$(nproc)"
+}

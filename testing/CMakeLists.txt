@@ -1,0 +1,57 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+option(THRUST_EXT_SANITIZE "Run the host tests under AddressSanitizer and UBSan" ON)
+
+function(register_suite name)
+  target_link_libraries(${name} PRIVATE GTest::gtest_main)
+  if(THRUST_EXT_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+    target_compile_options(${name} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers}>")
+    target_link_options(${name} PRIVATE "$<$<LINK_LANGUAGE:CXX>:${sanitizers}>")
+  endif()
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
+endfunction()
+
+# The suite's sources are conformance/NAME_*, and the same in the folders of the device system.
+function(add_suite name)
+  set(folders conformance)
+  if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
+    list(APPEND folders cuda)
+  elseif(THRUST_DEVICE_SYSTEM STREQUAL TBB)
+    list(APPEND folders host tbb)
+  else()
+    list(APPEND folders host)
+  endif()
+  list(TRANSFORM folders APPEND "/${name}_*")
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folders})
+  thrust_ext_add_program(${name}_tests ${sources})
+  register_suite(${name}_tests)
+endfunction()
+
+# With OMP the device's calls are stock's, which the package test shows.
+if(NOT THRUST_DEVICE_SYSTEM STREQUAL OMP)
+  add_suite(fill)
+endif()
+
+if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
+  add_executable(kernel_tests kernels/fill_kernel.cpp)
+  target_link_libraries(kernel_tests PRIVATE thrust_ext::thrust_ext)
+  register_suite(kernel_tests)
+
+  add_library(ptx_probe OBJECT kernels/ptx_probe.cu)
+  target_link_libraries(ptx_probe PRIVATE thrust_ext::drop_in)
+  set_target_properties(ptx_probe PROPERTIES CUDA_PTX_COMPILATION ON CUDA_ARCHITECTURES 75-virtual)
+  add_test(NAME Ptx.KernelsExistAndUseWideWords
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/check_ptx $<TARGET_OBJECTS:ptx_probe>)
+endif()
+
+set(package_cases installed)
+if(THRUST_DEVICE_SYSTEM STREQUAL CPP)  # These do not depend on the system, so they run once.
+  list(APPEND package_cases subdirectory omp unset_system bad_system conflicting_system changed_system fetched_cccl)
+endif()
+foreach(case IN LISTS package_cases)
+  add_test(NAME Package.${case}
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check ${case} ${THRUST_DEVICE_SYSTEM} ${PROJECT_BINARY_DIR} ${CCCL_DIR})
+  set_tests_properties(Package.${case} PROPERTIES LABELS package ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER}")
+endforeach()

@@ -1,0 +1,68 @@
+// Runs a kernel's plan on the CPU, with every access checked.
+#pragma once
+
+#include <testing/support/checks.h>
+#include <thrust_ext/system/cuda/words.h>
+
+namespace kernels = thrust_ext::detail::cuda;
+
+// A host buffer aligned to 256 bytes, which counts the stores to each of its bytes.
+class counted_buffer {
+ public:
+  explicit counted_buffer(size_t bytes) : storage_(bytes / 256 + 1), stores_(bytes, 0) {
+    std::memset(at(0), guard_byte, bytes);
+  }
+
+  byte* at(size_t offset_bytes) { return reinterpret_cast<byte*>(storage_.data()) + offset_bytes; }
+  size_t size() const { return stores_.size(); }
+  size_t narrow_bytes() const { return narrow_bytes_; }
+
+  void store(byte* to, const void* from, size_t bytes) {
+    if (thrust_ext::detail::address_of(to) % bytes != 0) {
+      ADD_FAILURE() << "misaligned store of " << bytes << " bytes";
+    }
+    for (size_t i = 0; i < bytes; ++i) {
+      ++stores_.at(static_cast<size_t>(to - at(0)) + i);
+    }
+    narrow_bytes_ += bytes < 4 ? bytes : 0;
+    std::memcpy(to, from, bytes);
+  }
+
+  // The model holds guard bytes exactly where nothing may be stored.
+  testing::AssertionResult stored_once_each(const byte_vector& model) {
+    byte_vector expected_stores(model.size());
+    std::transform(model.begin(), model.end(), expected_stores.begin(), [](byte b) { return b != guard_byte; });
+    if (auto counts = same_bytes(stores_, expected_stores); !counts) {
+      return counts << " (counting stores)";
+    }
+    return same_bytes(byte_vector(at(0), at(size())), model);
+  }
+
+ private:
+  std::vector<blob<256, 256>> storage_;
+  byte_vector stores_;
+  size_t narrow_bytes_ = 0;
+};
+
+struct checked_memory {
+  counted_buffer* output;
+
+  template <class Word>
+  void store(byte* to, const Word& value) const {
+    output->store(to, &value, sizeof(Word));
+  }
+};
+
+template <class Plan, class Memory>
+void run_block(const Plan& plan, size_t block, Memory memory) {
+  for (unsigned thread = 0; thread < kernels::block_threads; ++thread) {
+    plan.run(static_cast<unsigned>(block), thread, memory);
+  }
+}
+
+template <class Plan, class Memory>
+void run_grid(const Plan& plan, Memory memory) {
+  for (size_t block = 0; block < plan.blocks(); ++block) {
+    run_block(plan, block, memory);
+  }
+}

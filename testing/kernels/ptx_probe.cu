@@ -1,0 +1,11 @@
+// Compiled to PTX for check_ptx to read.
+#include <thrust/execution_policy.h>
+#include <thrust/fill.h>
+
+// The first three element types share one kernel.
+void fill_each(unsigned char* bytes, float* floats, double2* pairs, uchar3* pixels, int count) {
+  thrust::fill_n(thrust::device, bytes, count, 1);
+  thrust::fill_n(thrust::device, floats, count, 1.0F);
+  thrust::fill_n(thrust::device, pairs, count, double2{1, 2});
+  thrust::fill_n(thrust::device, pixels, count, uchar3{1, 2, 3});
+}

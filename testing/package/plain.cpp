@@ -1,0 +1,1 @@
+int uses_no_thrust() { return 0; }

@@ -1,0 +1,39 @@
+// Comparing memory, and seeing which calls thrust_ext took.
+#pragma once
+
+#include <gtest/gtest.h>
+#include <testing/support/elements.h>
+#include <thrust_ext/detail/trace.h>
+
+#include <algorithm>
+#include <string>
+
+inline testing::AssertionResult same_bytes(const byte_vector& actual, const byte_vector& expected) {
+  if (actual == expected) {
+    return testing::AssertionSuccess();
+  }
+  if (actual.size() != expected.size()) {
+    return testing::AssertionFailure() << actual.size() << " bytes, not " << expected.size();
+  }
+  const auto [got, wanted] = std::mismatch(actual.begin(), actual.end(), expected.begin());
+  return testing::AssertionFailure() << "byte " << got - actual.begin() << " is " << +*got << ", not " << +*wanted;
+}
+
+// What THRUST_EXT_TRACE=1 prints during `call`.
+template <class Call>
+std::string trace_of(Call call) {
+  bool& enabled = thrust_ext::detail::trace_enabled();
+  const bool was_enabled = enabled;
+  enabled = true;
+  testing::internal::CaptureStderr();
+  call();
+  enabled = was_enabled;
+  return testing::internal::GetCapturedStderr();
+}
+
+inline testing::AssertionResult mentions(const std::string& text, const std::string& part) {
+  if (text.find(part) == std::string::npos) {
+    return testing::AssertionFailure() << '"' << text << "\" lacks \"" << part << '"';
+  }
+  return testing::AssertionSuccess();
+}

@@ -1,0 +1,73 @@
+// Streams and graphs for the CUDA tests.
+#pragma once
+
+#include <testing/support/device.h>
+
+class test_stream {
+ public:
+  test_stream() {
+    cudaStream_t stream = nullptr;
+    require(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    stream_.reset(stream, cudaStreamDestroy);
+  }
+  operator cudaStream_t() const { return stream_.get(); }  // NOLINT(*-explicit-*)
+
+ private:
+  std::shared_ptr<CUstream_st> stream_;
+};
+
+// Lets the next kernel start at once, as far as the GPU allows, and only later writes `value`.
+template <class T>
+__global__ void write_late(T* out, size_t count, T value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+  for (int milliseconds = 0; milliseconds < 100; ++milliseconds) {
+    __nanosleep(1'000'000);
+  }
+  for (size_t i = threadIdx.x; i < count; i += blockDim.x) {
+    out[i] = value;
+  }
+}
+
+template <class T>
+void start_slow_kernel(cudaStream_t stream, T* out, size_t count, T value) {
+  write_late<<<1, 256, 0, stream>>>(out, count, value);
+  require(cudaGetLastError());
+}
+
+// The work that `enqueue` puts on the stream, as a graph.
+class captured_graph {
+ public:
+  captured_graph(cudaStream_t stream, const std::function<void()>& enqueue) : stream_(stream) {
+    require(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    enqueue();
+    cudaGraph_t graph = nullptr;
+    require(cudaStreamEndCapture(stream, &graph));
+    graph_.reset(graph, cudaGraphDestroy);
+    cudaGraphExec_t executable = nullptr;
+    require(cudaGraphInstantiate(&executable, graph));
+    executable_.reset(executable, cudaGraphExecDestroy);
+  }
+
+  size_t nodes() const {
+    size_t count = 0;
+    require(cudaGraphGetNodes(graph_.get(), nullptr, &count));
+    return count;
+  }
+
+  void update_to(const captured_graph& other) {
+    cudaGraphExecUpdateResultInfo result{};
+    require(cudaGraphExecUpdate(executable_.get(), other.graph_.get(), &result));
+  }
+
+  void replay() const {
+    require(cudaGraphLaunch(executable_.get(), stream_));
+    require(cudaStreamSynchronize(stream_));
+  }
+
+ private:
+  cudaStream_t stream_;
+  std::shared_ptr<CUgraph_st> graph_;
+  std::shared_ptr<CUgraphExec_st> executable_;
+};

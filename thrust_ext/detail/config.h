@@ -1,0 +1,77 @@
+// Compiler switches, and every check of CCCL's version.
+#pragma once
+
+#include <thrust/detail/config.h>
+#include <thrust/version.h>
+#include <thrust_ext/version.h>
+
+#if THRUST_VERSION < 300000
+#error "thrust_ext needs CCCL (Thrust) 3.0 or later, but an older one comes first on the include path"
+#endif
+
+#define THRUST_EXT_ALWAYS_INLINE inline __attribute__((always_inline))
+#define THRUST_EXT_GLOBAL_CONSTANT _CCCL_GLOBAL_CONSTANT
+
+#ifdef __CUDACC__
+#define THRUST_EXT_HOST_DEVICE __host__ __device__
+#else
+#define THRUST_EXT_HOST_DEVICE
+#endif
+
+// Lets a host/device template call host-only code, as Thrust's own entry points do.
+#ifdef __NVCC__
+#define THRUST_EXT_NO_EXEC_CHECK _Pragma("nv_exec_check_disable")
+#else
+#define THRUST_EXT_NO_EXEC_CHECK
+#endif
+
+// Test THRUST_EXT_ON_HOST with a plain `if`: a kernel that nvcc's device pass does not instantiate is
+// left out of the binary without an error.
+#ifdef __CUDA_ARCH__
+#define THRUST_EXT_ON_HOST false
+#define THRUST_EXT_UNROLL _Pragma("unroll")
+#define THRUST_EXT_NO_UNROLL _Pragma("unroll 1")
+#else
+#define THRUST_EXT_ON_HOST true
+#define THRUST_EXT_UNROLL
+#define THRUST_EXT_NO_UNROLL
+#endif
+
+#if THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CUDA && defined(__CUDACC__)
+#define THRUST_EXT_HAS_CUDA 1
+#else
+#define THRUST_EXT_HAS_CUDA 0
+#endif
+
+#if THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_TBB || THRUST_HOST_SYSTEM == THRUST_HOST_SYSTEM_TBB
+#define THRUST_EXT_HAS_TBB 1
+#else
+#define THRUST_EXT_HAS_TBB 0
+#endif
+
+// The inline namespaces keep the linker from merging code built for different systems or GPUs.
+#define THRUST_EXT_JOIN_TOKENS(a, b, c, d) abi_##a##_##b##_##c##_##d
+#define THRUST_EXT_JOIN(a, b, c, d) THRUST_EXT_JOIN_TOKENS(a, b, c, d)
+#define THRUST_EXT_NAMESPACE_BEGIN                                                    \
+  namespace thrust_ext {                                                              \
+  inline namespace THRUST_EXT_JOIN(THRUST_EXT_VERSION_MINOR, THRUST_HOST_SYSTEM,      \
+                                   THRUST_DEVICE_SYSTEM, THRUST_WRAPPED_NAMESPACE) {  \
+  THRUST_DETAIL_ABI_NS_BEGIN
+#define THRUST_EXT_NAMESPACE_END \
+  THRUST_DETAIL_ABI_NS_END       \
+  }                              \
+  }
+
+THRUST_EXT_NAMESPACE_BEGIN
+
+#ifdef THRUST_WRAPPED_NAMESPACE
+namespace thrust = THRUST_NS_QUALIFIER;
+#endif
+
+namespace detail {
+
+// Whether stock `fill` and `generate` wait for the stream even when the range is empty.
+inline constexpr bool empty_fill_synchronizes = THRUST_VERSION >= 300200;
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,37 @@
+// THRUST_EXT_TRACE=1 prints one line for each call that thrust_ext takes.
+#pragma once
+
+#include <thrust_ext/detail/arithmetic.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+__attribute__((cold, noinline)) inline bool environment_asks_for_trace() {
+  const char* const setting = std::getenv("THRUST_EXT_TRACE");
+  return setting != nullptr && *setting != '\0' && std::strcmp(setting, "0") != 0;
+}
+
+THRUST_EXT_ALWAYS_INLINE bool& trace_enabled() {
+  static bool enabled = environment_asks_for_trace();
+  return enabled;
+}
+
+__attribute__((cold, noinline)) inline void print_trace(const char* algorithm, const char* system,
+                                                        size_t bytes, const char* path) {
+  std::fprintf(stderr, "thrust_ext: algorithm=%s system=%s bytes=%zu path=%s\n", algorithm, system, bytes,
+               path);
+}
+
+THRUST_EXT_ALWAYS_INLINE void trace(const char* algorithm, const char* system, size_t bytes,
+                                    const char* path) {
+  if (trace_enabled()) {
+    print_trace(algorithm, system, bytes, path);
+  }
+}
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,6 @@
+// Stands in front of Thrust's header of the same name, for programs that use TBB beside another system.
+#pragma once
+#pragma GCC system_header
+
+#include_next <thrust/system/tbb/execution_policy.h>
+#include <thrust_ext/system/tbb/system.h>

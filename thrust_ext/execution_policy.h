@@ -1,0 +1,122 @@
+// Policies that opt one call in to thrust_ext, without the drop-in:
+//
+//   thrust::fill(thrust_ext::device, v.begin(), v.end(), 7);
+//   thrust::fill(thrust_ext::cuda::par_nosync.on(stream), v.begin(), v.end(), 7);
+//
+// They are ordinary Thrust policies: every other algorithm takes them and runs as it does on stock.
+#pragma once
+
+#include <thrust/execution_policy.h>
+#include <thrust/system/cpp/execution_policy.h>
+#include <thrust_ext/system/fill.h>
+
+#if __has_include(<tbb/parallel_for.h>)
+#include <thrust/system/tbb/execution_policy.h>
+#include <thrust_ext/system/tbb/system.h>
+#endif
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+// Lookup finds our overloads through these bases, because they share a namespace.
+namespace overloads {
+
+template <class Derived>
+struct cpp_base : thrust::cpp::execution_policy<Derived> {};
+
+template <template <class> class Base>
+struct policy : Base<policy<Base>>, thrust::detail::allocator_aware_execution_policy<Base> {};
+
+}  // namespace overloads
+
+template <template <class> class Base>
+struct policy_system<overloads::policy<Base>> : base_system<Base> {};
+
+template <>
+struct base_system<overloads::cpp_base> : served_by<cpp::system> {};
+
+}  // namespace detail
+
+namespace cpp {
+THRUST_EXT_GLOBAL_CONSTANT detail::overloads::policy<detail::overloads::cpp_base> par{};
+}  // namespace cpp
+
+#if __has_include(<tbb/parallel_for.h>)
+namespace detail {
+namespace overloads {
+template <class Derived>
+struct tbb_base : thrust::tbb::execution_policy<Derived> {};
+}  // namespace overloads
+
+template <>
+struct base_system<overloads::tbb_base> : served_by<tbb::system> {};
+}  // namespace detail
+
+namespace tbb {
+THRUST_EXT_GLOBAL_CONSTANT detail::overloads::policy<detail::overloads::tbb_base> par{};
+}  // namespace tbb
+#endif
+
+#if THRUST_EXT_HAS_CUDA
+namespace detail {
+namespace overloads {
+
+template <class Derived>
+struct stream_base : thrust::cuda_cub::execute_on_stream_base<Derived> {};
+
+template <class Derived>
+struct nosync_stream_base : thrust::cuda_cub::execute_on_stream_nosync_base<Derived> {};
+
+// A policy that holds a stream cannot be a constant, so `par` holds none until `on` is called.
+template <template <class> class Base, bool Synchronizes>
+struct default_stream_policy : thrust::cuda::execution_policy<default_stream_policy<Base, Synchronizes>>,
+                               thrust::detail::allocator_aware_execution_policy<Base> {
+  THRUST_EXT_NO_EXEC_CHECK
+  THRUST_EXT_HOST_DEVICE policy<Base> on(cudaStream_t stream) const { return policy<Base>{}.on(stream); }
+
+  friend THRUST_EXT_HOST_DEVICE bool must_perform_optional_stream_synchronization(
+      const default_stream_policy& /*policy*/) {
+    return Synchronizes;
+  }
+};
+
+}  // namespace overloads
+
+template <template <class> class Base, bool Synchronizes>
+struct policy_system<overloads::default_stream_policy<Base, Synchronizes>> : served_by<cuda::system> {};
+
+template <>
+struct base_system<overloads::stream_base> : served_by<cuda::system> {};
+
+template <>
+struct base_system<overloads::nosync_stream_base> : served_by<cuda::system> {};
+
+}  // namespace detail
+
+namespace cuda {
+THRUST_EXT_GLOBAL_CONSTANT detail::overloads::default_stream_policy<detail::overloads::stream_base, true> par{};
+THRUST_EXT_GLOBAL_CONSTANT detail::overloads::default_stream_policy<detail::overloads::nosync_stream_base, false>
+    par_nosync{};
+}  // namespace cuda
+#endif
+
+// `host` and `device` follow Thrust's systems. Where we do not serve one, they are Thrust's own.
+#if THRUST_HOST_SYSTEM == THRUST_HOST_SYSTEM_CPP
+THRUST_EXT_GLOBAL_CONSTANT decltype(cpp::par) host{};
+#elif THRUST_HOST_SYSTEM == THRUST_HOST_SYSTEM_TBB
+THRUST_EXT_GLOBAL_CONSTANT decltype(tbb::par) host{};
+#else
+using thrust::host;
+#endif
+
+#if THRUST_EXT_HAS_CUDA
+THRUST_EXT_GLOBAL_CONSTANT decltype(cuda::par) device{};
+#elif THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CPP
+THRUST_EXT_GLOBAL_CONSTANT decltype(cpp::par) device{};
+#elif THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_TBB
+THRUST_EXT_GLOBAL_CONSTANT decltype(tbb::par) device{};
+#else
+using thrust::device;
+#endif
+
+THRUST_EXT_NAMESPACE_END

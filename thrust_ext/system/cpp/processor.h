@@ -1,0 +1,102 @@
+// What the host processor offers, and which kind of store suits a run.
+#pragma once
+
+#include <thrust_ext/detail/arithmetic.h>
+
+// Defining THRUST_EXT_PORTABLE selects the path that every other processor and operating system takes.
+#if defined(__x86_64__) && defined(__linux__) && !defined(THRUST_EXT_PORTABLE)
+#define THRUST_EXT_X86 1
+#include <sys/mman.h>
+#include <unistd.h>
+#else
+#define THRUST_EXT_X86 0
+#endif
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::cpp {
+
+inline constexpr size_t line_bytes = 64;
+inline constexpr size_t page_bytes = 4096;
+
+struct processor {
+  bool has_avx2 = false;
+  // Larger outputs do not stay in the cache.
+  size_t cache_bytes = SIZE_MAX;
+  // On fewer threads than this, prefetched stores beat streaming ones.
+  size_t min_streaming_threads = 1;
+};
+
+inline processor detect_processor() {
+  processor found;
+#if THRUST_EXT_X86
+  __builtin_cpu_init();  // A fill may run in a static initialiser, before the compiler's own call.
+  found.has_avx2 = __builtin_cpu_supports("avx2");
+  found.cache_bytes = size_t{32} << 20;
+#ifdef _SC_LEVEL3_CACHE_SIZE
+  if (const long reported = sysconf(_SC_LEVEL3_CACHE_SIZE); reported > 0) {
+    found.cache_bytes = static_cast<size_t>(reported);
+  }
+#endif
+  // These cores stream no faster than they store, so streaming pays only once the memory is saturated.
+  if (__builtin_cpu_is("skylake-avx512") || __builtin_cpu_is("cascadelake") || __builtin_cpu_is("cooperlake")) {
+    found.min_streaming_threads = 5;
+  }
+#endif
+  return found;
+}
+
+// Not const, so that tests can force each path.
+inline processor& this_processor() {
+  static processor found = detect_processor();
+  return found;
+}
+
+// Asks about one page, in the middle of the run, where no allocator keeps its own records.
+inline bool is_untouched([[maybe_unused]] const void* first, [[maybe_unused]] size_t bytes) {
+#if THRUST_EXT_X86
+  const byte* const middle = static_cast<const byte*>(first) + bytes / 2;
+  unsigned char residency = 1;
+  return mincore(const_cast<byte*>(middle - address_of(middle) % page_bytes), 1, &residency) == 0 &&
+         (residency & 1U) == 0;
+#else
+  return false;
+#endif
+}
+
+enum class store_kind : std::uint8_t { cached, prefetched, streamed };
+
+constexpr const char* name_of(store_kind kind) {
+  return kind == store_kind::cached ? "cached" : kind == store_kind::streamed ? "streamed" : "prefetched";
+}
+
+// The kernel clears an untouched page through the cache, so ordinary stores hit there.
+inline store_kind choose_stores(const void* first, size_t bytes, size_t threads) {
+  const processor& host = this_processor();
+  if (bytes <= host.cache_bytes || is_untouched(first, bytes)) {
+    return store_kind::cached;
+  }
+  return threads < host.min_streaming_threads ? store_kind::prefetched : store_kind::streamed;
+}
+
+#if THRUST_EXT_X86
+// AVX2 alone, without FMA, so that floating-point results stay those of the program's own flags.
+template <class Work>
+__attribute__((target("avx2"), flatten)) void run_with_avx2(Work& work) {
+  work();
+}
+#endif
+
+// Runs `work`, compiled for the widest vectors that the processor has.
+template <class Work>
+void run_vectorized(Work work) {
+#if THRUST_EXT_X86
+  if (this_processor().has_avx2) {
+    run_with_avx2(work);
+    return;
+  }
+#endif
+  work();
+}
+
+}  // namespace detail::cpp
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,79 @@
+// The host's wide word is a cache line. These are the ways to store one.
+#pragma once
+
+#include <thrust_ext/system/cpp/processor.h>
+
+#include <cstring>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::cpp {
+
+// Vector extensions, because <immintrin.h> is slow to compile and these suit any processor.
+using half_line __attribute__((vector_size(32), aligned(1), may_alias)) = long long;
+using quarter_line __attribute__((vector_size(16), aligned(1), may_alias)) = long long;
+
+THRUST_EXT_ALWAYS_INLINE void copy_line(byte* to, const byte* from) {
+  const half_line low = *reinterpret_cast<const half_line*>(from);
+  const half_line high = *reinterpret_cast<const half_line*>(from + 32);
+  *reinterpret_cast<half_line*>(to) = low;
+  *reinterpret_cast<half_line*>(to + 32) = high;
+}
+
+// Copies less than twice `Piece` bytes, as two moves that may overlap.
+template <size_t Piece = line_bytes / 2>
+THRUST_EXT_ALWAYS_INLINE void copy_partial_line(byte* to, const byte* from, size_t bytes) {
+  if (bytes >= Piece) {
+    std::memcpy(to, from, Piece);
+    std::memcpy(to + bytes - Piece, from + bytes - Piece, Piece);
+  } else if constexpr (Piece > 1) {
+    copy_partial_line<Piece / 2>(to, from, bytes);
+  }
+}
+
+// `to` is aligned to a line.
+THRUST_EXT_ALWAYS_INLINE void store_line(store_kind kind, byte* to, const byte* from) {
+#if THRUST_EXT_X86
+  if (kind == store_kind::streamed) {
+    // 16 bytes at a time is as fast as 32, and needs no AVX.
+    const auto stream = [&](size_t offset) {
+      using aligned_quarter __attribute__((vector_size(16))) = long long;
+      auto* const target = reinterpret_cast<aligned_quarter*>(to + offset);
+      const aligned_quarter value = *reinterpret_cast<const quarter_line*>(from + offset);
+#ifdef __clang__
+      __builtin_nontemporal_store(value, target);
+#else
+      __builtin_ia32_movntdq(target, value);
+#endif
+    };
+    stream(0), stream(16), stream(32), stream(48);
+    return;
+  }
+#endif
+  if (kind == store_kind::prefetched) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the run, where no pointer can.
+    __builtin_prefetch(reinterpret_cast<const void*>(address_of(to) + page_bytes / 2), 1);
+  }
+  copy_line(to, from);
+}
+
+// Streaming stores are weakly ordered: each thread must fence its own before its task ends.
+class store_fence {
+ public:
+  explicit store_fence(store_kind kind) : kind_(kind) {}
+  store_fence(const store_fence&) = delete;
+  store_fence& operator=(const store_fence&) = delete;
+
+  ~store_fence() {
+    if (kind_ == store_kind::streamed) {
+#if THRUST_EXT_X86
+      __builtin_ia32_sfence();
+#endif
+    }
+  }
+
+ private:
+  store_kind kind_;
+};
+
+}  // namespace detail::cpp
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,63 @@
+// The sequential system: its policies, and the trivial way to share out work.
+#pragma once
+
+#include <thrust_ext/detail/arithmetic.h>
+#include <thrust_ext/system/policies.h>
+
+THRUST_NAMESPACE_BEGIN
+namespace detail {
+struct seq_t;
+}  // namespace detail
+namespace system::detail::sequential {
+template <typename>
+struct execution_policy;
+}  // namespace system::detail::sequential
+namespace system::cpp::detail {
+struct tag;
+struct par_t;
+template <typename>
+struct execution_policy;
+}  // namespace system::cpp::detail
+THRUST_NAMESPACE_END
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+namespace cpp {
+
+// The host algorithms serve every `host_system`. `Threads` says how their work is shared out.
+template <class Threads>
+struct host_system {};
+
+struct calling_thread {
+  static constexpr const char* name = "cpp";
+
+  // How many threads `split_evenly` uses for this many bytes.
+  static size_t count(size_t /*bytes*/) { return 1; }
+
+  // Calls `work(begin, end)` on parts of the byte offsets of the run at `address`.
+  template <class Work>
+  static void split_evenly(size_t /*address*/, size_t bytes, const Work& work) {
+    work(size_t{0}, bytes);
+  }
+};
+
+// thrust::seq, which promises more about order than thrust::cpp::par does.
+struct strict_order : calling_thread {
+  static constexpr const char* name = "seq";
+};
+
+using system = host_system<calling_thread>;
+using seq_system = host_system<strict_order>;
+
+}  // namespace cpp
+
+// clang-format off
+template <> struct policy_system<thrust::detail::seq_t> : served_by<cpp::seq_system> {};
+template <> struct base_system<thrust::system::detail::sequential::execution_policy> : served_by<cpp::seq_system> {};
+template <> struct policy_system<thrust::system::cpp::detail::tag> : served_by<cpp::system> {};
+template <> struct policy_system<thrust::system::cpp::detail::par_t> : served_by<cpp::system> {};
+template <> struct base_system<thrust::system::cpp::detail::execution_policy> : served_by<cpp::system> {};
+// clang-format on
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END
