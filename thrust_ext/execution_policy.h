@@ -8,29 +8,20 @@
 
 #include <thrust/execution_policy.h>
 #include <thrust/system/cpp/execution_policy.h>
-#include <thrust_ext/system/fill.h>
+#include <thrust_ext/system/opt_in.h>
 
-#if __has_include(<tbb/parallel_for.h>)
-#include <thrust/system/tbb/execution_policy.h>
-#include <thrust_ext/system/tbb/system.h>
+// Including TBB's headers obliges a program to link TBB, so being installed is not reason enough.
+#if THRUST_EXT_HAS_TBB || defined(__TBB_parallel_for_H)
+#include <thrust_ext/tbb.h>
 #endif
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-// Lookup finds our overloads through these bases, because they share a namespace.
 namespace overloads {
-
 template <class Derived>
 struct cpp_base : thrust::cpp::execution_policy<Derived> {};
-
-template <template <class> class Base>
-struct policy : Base<policy<Base>>, thrust::detail::allocator_aware_execution_policy<Base> {};
-
 }  // namespace overloads
-
-template <template <class> class Base>
-struct policy_system<overloads::policy<Base>> : base_system<Base> {};
 
 template <>
 struct base_system<overloads::cpp_base> : served_by<cpp::system> {};
@@ -40,22 +31,6 @@ struct base_system<overloads::cpp_base> : served_by<cpp::system> {};
 namespace cpp {
 THRUST_EXT_GLOBAL_CONSTANT detail::overloads::policy<detail::overloads::cpp_base> par{};
 }  // namespace cpp
-
-#if __has_include(<tbb/parallel_for.h>)
-namespace detail {
-namespace overloads {
-template <class Derived>
-struct tbb_base : thrust::tbb::execution_policy<Derived> {};
-}  // namespace overloads
-
-template <>
-struct base_system<overloads::tbb_base> : served_by<tbb::system> {};
-}  // namespace detail
-
-namespace tbb {
-THRUST_EXT_GLOBAL_CONSTANT detail::overloads::policy<detail::overloads::tbb_base> par{};
-}  // namespace tbb
-#endif
 
 #if THRUST_EXT_HAS_CUDA
 namespace detail {

@@ -38,7 +38,7 @@ void expect_exact_fill(size_t offset_bytes, size_t count, const T& value) {
 TEST_F(FillResults, RandomRangesMatchStock) {
   std::mt19937 random(2);
   on_every_path([&] {
-    for_each_type<byte, float, blob<3>, blob<16>, blob<24, 8>, blob<64, 16>, blob<100, 4>>(
+    for_each_type<byte, float, blob<3>, blob<12, 4>, blob<16>, blob<24, 8>, blob<64, 16>, blob<100, 4>>(
         [&](auto type) {
           using T = decltype(type);
           for (size_t limit_bytes = 100; limit_bytes < 3'000'000; limit_bytes *= 3) {

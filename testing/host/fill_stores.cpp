@@ -17,7 +17,8 @@ TEST(HostStores, OnlyTouchedPagesPastTheCacheAreStreamed) {
     return trace_of([&] { thrust::fill_n(thrust::device, first, count, value); });
   };
   const pretend_processor small_cache({true, bytes / 2, 1});
-  EXPECT_TRUE(mentions(trace_fill(bytes / 4, 7), "path=cached"));
+  EXPECT_TRUE(mentions(trace_fill(bytes / 4, 7), "path=untouched"));
+  EXPECT_EQ(static_cast<size_t>(std::count(first, first + bytes / 4, 7)), bytes / 4);
   EXPECT_TRUE(mentions(trace_fill(bytes / 4, 7), "path=streamed"));
   EXPECT_TRUE(mentions(trace_fill(bytes / 4, 0), "path=streamed"));
   EXPECT_TRUE(mentions(trace_fill(bytes / 8, 7), "path=cached"));

@@ -27,9 +27,6 @@
 #undef THRUST_EXT_PROBING_INCLUDE_ORDER
 #ifndef THRUST_EXT_SHADOWS_COME_FIRST
 #include <thrust_ext/drop_in/fill.h>
-#if __has_include(<tbb/parallel_for.h>)
-#include <thrust_ext/system/tbb/system.h>
-#endif
 #endif
 #endif
 

@@ -17,17 +17,22 @@ template <store_kind Kind, size_t Period>
 THRUST_EXT_ALWAYS_INLINE void fill_lines(byte* out, size_t bytes, const line_pattern<Period>& value,
                                          size_t phase) {
   constexpr size_t step = line_bytes % Period;
-  if constexpr (step == 0) {
-    byte line[line_bytes];  // A copy that the stores cannot alias stays in registers.
-    copy_line(line, value.bytes() + phase);
-    for (size_t offset = 0; offset < bytes; offset += line_bytes) {
-      store_line(Kind, out + offset, line);
+  const auto next_line = [&] {
+    const byte* const line = value.bytes() + phase;
+    phase = phase < Period - step ? phase + step : phase - (Period - step);
+    return line;
+  };
+  size_t offset = 0;
+  // A short cycle of lines stays in registers, as a copy that the stores cannot alias.
+  if constexpr (constexpr size_t cycle_lines = Period / alignment_of(Period, line_bytes); cycle_lines <= 3) {
+    byte cycle[cycle_lines * line_bytes];
+    unrolled<cycle_lines>([&](size_t line) { copy_line(cycle + line * line_bytes, next_line()); });
+    for (; offset + sizeof(cycle) <= bytes; offset += sizeof(cycle)) {
+      unrolled<cycle_lines>([&](size_t line) { store_line(Kind, out + offset + line * line_bytes, cycle + line * line_bytes); });
     }
-  } else {
-    for (size_t offset = 0; offset < bytes; offset += line_bytes) {
-      store_line(Kind, out + offset, value.bytes() + phase);
-      phase = phase < Period - step ? phase + step : phase - (Period - step);
-    }
+  }
+  for (; offset < bytes; offset += line_bytes) {
+    store_line(Kind, out + offset, next_line());
   }
 }
 
@@ -40,35 +45,46 @@ THRUST_EXT_ALWAYS_INLINE void fill_run(store_kind kind, byte* first, size_t begi
   const size_t body = begin + split.head;
   const size_t tail = body + split.body;
   copy_partial_line(first + begin, value.bytes() + begin % Period, split.head);
-  if (kind == store_kind::cached) {
-    fill_lines<store_kind::cached>(first + body, split.body, value, body % Period);
+  if (kind == store_kind::prefetched) {
+    fill_lines<store_kind::prefetched>(first + body, split.body, value, body % Period);
   } else if (kind == store_kind::streamed) {
     fill_lines<store_kind::streamed>(first + body, split.body, value, body % Period);
   } else {
-    fill_lines<store_kind::prefetched>(first + body, split.body, value, body % Period);
+    fill_lines<store_kind::cached>(first + body, split.body, value, body % Period);
   }
   copy_partial_line(first + tail, value.bytes() + tail % Period, split.tail);
 }
+
+// Untouched pages are faulted in a piece at a time, to be filled while they are still in the cache.
+inline constexpr size_t fault_piece_bytes = size_t{256} << 10;
 
 template <class Threads, size_t Period>
 void fill_bytes(const char* algorithm, byte* first, size_t bytes, const line_pattern<Period>& value) {
   const store_kind kind = choose_stores(first, bytes, Threads::count(bytes));
   // In the cache, the C library's memset has stores that the compiler does not emit.
-  const bool use_memset = kind == store_kind::cached && repeats_one_byte(value);
+  const bool use_memset = bytes <= this_processor().cache_bytes && kind != store_kind::untouched && repeats_one_byte(value);
   trace(algorithm, Threads::name, bytes, use_memset ? "memset" : name_of(kind));
   Threads::split_evenly(address_of(first), bytes, [&](size_t begin, size_t end) {
     if (use_memset) {
       std::memset(first + begin, value.bytes()[0], end - begin);
-    } else {
-      const store_fence fence(kind);
-      run_vectorized([&] { fill_run(kind, first, begin, end, value); });
+      return;
+    }
+    const store_fence fence(kind);
+    while (begin < end) {
+      size_t piece_end = end;
+      if (kind == store_kind::untouched) {
+        piece_end = smaller(end, round_up(address_of(first + begin) + 1, fault_piece_bytes) - address_of(first));
+        fault_in(first + begin, piece_end - begin);
+      }
+      run_vectorized([&] { fill_run(kind, first, begin, piece_end, value); });
+      begin = piece_end;
     }
   });
 }
 
-// Up to here, making a pattern costs more than it saves.
+// Up to here, choosing stores and making a pattern cost more than they save.
 template <class T>
-inline constexpr size_t max_short_bytes = larger(1024, 16 * sizeof(T));
+inline constexpr size_t max_short_bytes = sizeof(T) == 1 ? size_t{64} << 10 : sizeof(T) % 4 == 0 && sizeof(T) > 64 ? larger(8192, 16 * sizeof(T)) : larger(1024, 16 * sizeof(T));
 
 template <class T>
 THRUST_EXT_ALWAYS_INLINE void fill_short(T* out, size_t count, const T& element) {
@@ -90,7 +106,18 @@ THRUST_EXT_ALWAYS_INLINE void fill_short(T* out, size_t count, const T& element)
       return;
     }
   }
-  for (size_t i = 0; i < count; ++i) {
+  size_t i = 0;
+  if constexpr (sizeof(T) % 4 == 0 && sizeof(T) < line_bytes) {
+    // Four such elements are whole vectors, which the compiler sees even at -O2.
+    std::uint32_t dwords[sizeof(T) / 4];
+    std::memcpy(dwords, __builtin_addressof(element), sizeof(T));
+    for (; i + 4 <= count; i += 4) {
+      unrolled<sizeof(T)>([&](size_t dword) {
+        std::memcpy(reinterpret_cast<byte*>(out + i) + 4 * dword, &dwords[dword % (sizeof(T) / 4)], 4);
+      });
+    }
+  }
+  for (; i < count; ++i) {
     out[i] = element;
   }
 }

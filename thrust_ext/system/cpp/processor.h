@@ -63,19 +63,35 @@ inline bool is_untouched([[maybe_unused]] const void* first, [[maybe_unused]] si
 #endif
 }
 
-enum class store_kind : std::uint8_t { cached, prefetched, streamed };
-
-constexpr const char* name_of(store_kind kind) {
-  return kind == store_kind::cached ? "cached" : kind == store_kind::streamed ? "streamed" : "prefetched";
+// Takes the page faults of a run in one system call. If that fails, the stores take them one by one.
+inline void fault_in([[maybe_unused]] byte* first, [[maybe_unused]] size_t bytes) {
+#if THRUST_EXT_X86 && defined(MADV_POPULATE_WRITE)
+  const size_t head = smaller(bytes, bytes_to_boundary(address_of(first), page_bytes));
+  madvise(first + head, bytes - head, MADV_POPULATE_WRITE);
+#endif
 }
 
-// The kernel clears an untouched page through the cache, so ordinary stores hit there.
-inline store_kind choose_stores(const void* first, size_t bytes, size_t threads) {
+// `untouched` stores are cached ones: the kernel clears a new page through the cache, so they hit there.
+enum class store_kind : std::uint8_t { cached, untouched, prefetched, streamed };
+
+constexpr const char* name_of(store_kind kind) {
+  constexpr const char* names[] = {"cached", "untouched", "prefetched", "streamed"};
+  return names[static_cast<size_t>(kind)];
+}
+
+// Up to here a run fits the cores' own caches, and a system call would cost more than it can save.
+inline constexpr size_t near_cache_bytes_per_thread = size_t{4} << 20;
+
+inline store_kind choose_stores(const void* first, size_t bytes, size_t threads, size_t input_bytes = 0) {
   const processor& host = this_processor();
-  if (bytes <= host.cache_bytes || is_untouched(first, bytes)) {
+  const bool fits_cache = bytes + input_bytes <= host.cache_bytes;
+  if (fits_cache && bytes < near_cache_bytes_per_thread * threads) {
     return store_kind::cached;
   }
-  return threads < host.min_streaming_threads ? store_kind::prefetched : store_kind::streamed;
+  if (is_untouched(first, bytes)) {
+    return store_kind::untouched;
+  }
+  return fits_cache || threads < host.min_streaming_threads ? store_kind::prefetched : store_kind::streamed;
 }
 
 #if THRUST_EXT_X86

@@ -4,6 +4,7 @@
 #include <thrust_ext/system/cpp/processor.h>
 
 #include <cstring>
+#include <utility>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cpp {
@@ -11,6 +12,17 @@ namespace detail::cpp {
 // Vector extensions, because <immintrin.h> is slow to compile and these suit any processor.
 using half_line __attribute__((vector_size(32), aligned(1), may_alias)) = long long;
 using quarter_line __attribute__((vector_size(16), aligned(1), may_alias)) = long long;
+
+template <class Step, size_t... Index>
+THRUST_EXT_ALWAYS_INLINE void unrolled(const Step& step, std::index_sequence<Index...> /*indices*/) {
+  (step(Index), ...);
+}
+
+// Calls `step(0)` to `step(Count - 1)`. At -O2 a loop would stay one, and nvcc passes no pragma on.
+template <size_t Count, class Step>
+THRUST_EXT_ALWAYS_INLINE void unrolled(const Step& step) {
+  unrolled(step, std::make_index_sequence<Count>{});
+}
 
 THRUST_EXT_ALWAYS_INLINE void copy_line(byte* to, const byte* from) {
   const half_line low = *reinterpret_cast<const half_line*>(from);
@@ -35,7 +47,8 @@ THRUST_EXT_ALWAYS_INLINE void store_line(store_kind kind, byte* to, const byte* 
 #if THRUST_EXT_X86
   if (kind == store_kind::streamed) {
     // 16 bytes at a time is as fast as 32, and needs no AVX.
-    const auto stream = [&](size_t offset) {
+    unrolled<4>([&](size_t quarter) {
+      const size_t offset = 16 * quarter;
       using aligned_quarter __attribute__((vector_size(16))) = long long;
       auto* const target = reinterpret_cast<aligned_quarter*>(to + offset);
       const aligned_quarter value = *reinterpret_cast<const quarter_line*>(from + offset);
@@ -44,8 +57,7 @@ THRUST_EXT_ALWAYS_INLINE void store_line(store_kind kind, byte* to, const byte* 
 #else
       __builtin_ia32_movntdq(target, value);
 #endif
-    };
-    stream(0), stream(16), stream(32), stream(48);
+    });
     return;
   }
 #endif
