@@ -1,6 +1,6 @@
 find_package(benchmark REQUIRED)
 
-set(sources harness.cpp fill.cpp)
+set(sources harness.cpp fill.cpp transform.cpp)
 if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
   thrust_ext_add_program(thrust_ext_perf ${sources} machine_cuda.cu fill_stock.cpp)
 else()

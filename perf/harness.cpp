@@ -1,6 +1,7 @@
 #include <benchmark/benchmark.h>
 #include <perf/harness.h>
 #include <thrust/fill.h>
+#include <thrust/transform.h>
 
 #include <algorithm>
 #include <chrono>
@@ -112,6 +113,13 @@ contender set_ceiling(size_t bytes) {
           [=] { thrust::fill_n(ours(), out, bytes, byte{7}); }, bytes};
 }
 
+contender copy_ceiling(size_t bytes) {
+  byte* const out = output_buffer();
+  const byte* const in = input_buffer(0);
+  return {"ceiling", [=] { machine::copy_at_ceiling(out, in, bytes); },
+          [=] { thrust::transform(ours(), in, in + bytes, out, thrust::placeholders::_1); }, 2 * bytes};
+}
+
 std::string size_name(size_t bytes) {
   return bytes >= gib   ? std::to_string(bytes / gib) + " GiB"
          : bytes >= mib ? std::to_string(bytes / mib) + " MiB"
@@ -130,6 +138,7 @@ std::vector<size_t> other_sizes() {
 }
 
 void add_fill_rows();
+void add_transform_rows();
 
 int main(int argc, char** argv) try {
   benchmark::Initialize(&argc, argv);
@@ -140,6 +149,7 @@ int main(int argc, char** argv) try {
   benchmark::AddCustomContext("cccl", std::to_string(THRUST_MAJOR_VERSION) + "." + std::to_string(THRUST_MINOR_VERSION) +
                                           "." + std::to_string(THRUST_SUBMINOR_VERSION));
   add_fill_rows();
+  add_transform_rows();
   benchmark::RunSpecifiedBenchmarks();
   return any_result_was_wrong ? 1 : 0;
 } catch (const std::exception& error) {

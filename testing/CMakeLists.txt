@@ -5,10 +5,11 @@ option(THRUST_EXT_SANITIZE "Run the host tests under AddressSanitizer and UBSan"
 
 function(register_suite name)
   target_link_libraries(${name} PRIVATE GTest::gtest_main)
-  if(THRUST_EXT_SANITIZE)
+  get_target_property(sources ${name} SOURCES)
+  if(THRUST_EXT_SANITIZE AND NOT sources MATCHES "\\.cu$")
     set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-    target_compile_options(${name} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${sanitizers}>")
-    target_link_options(${name} PRIVATE "$<$<LINK_LANGUAGE:CXX>:${sanitizers}>")
+    target_compile_options(${name} PRIVATE ${sanitizers})
+    target_link_options(${name} PRIVATE ${sanitizers})
   endif()
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
 endfunction()
@@ -32,10 +33,11 @@ endfunction()
 # With OMP the device's calls are stock's, which the package test shows.
 if(NOT THRUST_DEVICE_SYSTEM STREQUAL OMP)
   add_suite(fill)
+  add_suite(transform)
 endif()
 
 if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
-  add_executable(kernel_tests kernels/fill_kernel.cpp)
+  add_executable(kernel_tests kernels/fill_kernel.cpp kernels/transform_kernel.cpp)
   target_link_libraries(kernel_tests PRIVATE thrust_ext::thrust_ext)
   register_suite(kernel_tests)
 

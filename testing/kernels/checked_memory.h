@@ -4,6 +4,8 @@
 #include <testing/support/checks.h>
 #include <thrust_ext/system/cuda/words.h>
 
+#include <functional>
+
 namespace kernels = thrust_ext::detail::cuda;
 
 // A host buffer aligned to 256 bytes, which counts the stores to each of its bytes.
@@ -15,6 +17,7 @@ class counted_buffer {
 
   byte* at(size_t offset_bytes) { return reinterpret_cast<byte*>(storage_.data()) + offset_bytes; }
   size_t size() const { return stores_.size(); }
+  size_t stored_bytes() const { return static_cast<size_t>(std::count(stores_.begin(), stores_.end(), 1)); }
   size_t narrow_bytes() const { return narrow_bytes_; }
 
   void store(byte* to, const void* from, size_t bytes) {
@@ -44,25 +47,66 @@ class counted_buffer {
   size_t narrow_bytes_ = 0;
 };
 
-struct checked_memory {
-  counted_buffer* output;
+// What the threads of one block share. The steps after a barrier run once every thread has reached it.
+struct emulated_block {
+  std::vector<blob<16, 16>> shared;
+  std::vector<std::function<void()>> waiting;
+};
+
+struct emulated_memory {
+  emulated_block* block = nullptr;
+
+  template <size_t Bytes>
+  byte* shared() const {
+    block->shared.resize((Bytes + 15) / 16);
+    return reinterpret_cast<byte*>(block->shared.data());
+  }
+
+  void after_block_barrier(std::function<void()> step) const { block->waiting.push_back(std::move(step)); }
+  void after_warp_barrier(std::function<void()> step) const { after_block_barrier(std::move(step)); }
+  void prefetch(const void* /*address*/) const {}
+};
+
+struct checked_memory : emulated_memory {
+  explicit checked_memory(counted_buffer& written, const byte* input = nullptr, size_t input_bytes = 0)
+      : output(&written), input_begin(input), input_end(input + input_bytes) {}
+
+  template <class Word>
+  Word load(const byte* from) const {
+    if (thrust_ext::detail::address_of(from) % sizeof(Word) != 0 || from < input_begin || from + sizeof(Word) > input_end) {
+      ADD_FAILURE() << "a load of " << sizeof(Word) << " bytes is misaligned or leaves the input";
+      return {};
+    }
+    Word loaded;
+    std::memcpy(&loaded, from, sizeof(Word));
+    return loaded;
+  }
 
   template <class Word>
   void store(byte* to, const Word& value) const {
     output->store(to, &value, sizeof(Word));
   }
+
+  counted_buffer* output;
+  const byte* input_begin;
+  const byte* input_end;
 };
 
-template <class Plan, class Memory>
-void run_block(const Plan& plan, size_t block, Memory memory) {
+template <class Plan, class Memory, class... Op>
+void run_block(const Plan& plan, size_t block, Memory memory, Op&... op) {
+  emulated_block state;
+  memory.block = &state;
   for (unsigned thread = 0; thread < kernels::block_threads; ++thread) {
-    plan.run(static_cast<unsigned>(block), thread, memory);
+    plan.run(static_cast<unsigned>(block), thread, memory, op...);
+  }
+  for (const auto& step : state.waiting) {
+    step();
   }
 }
 
-template <class Plan, class Memory>
-void run_grid(const Plan& plan, Memory memory) {
+template <class Plan, class Memory, class... Op>
+void run_grid(const Plan& plan, Memory memory, Op... op) {
   for (size_t block = 0; block < plan.blocks(); ++block) {
-    run_block(plan, block, memory);
+    run_block(plan, block, memory, op...);
   }
 }

@@ -14,7 +14,7 @@ void expect_kernel_exact(size_t offset_bytes, size_t count) {
   const T value = distinct_bytes<T>();
   counted_buffer buffer(offset_bytes + count * sizeof(T) + 64);
   run_grid(plan_for<T, WordBytes>(buffer.at(offset_bytes), count * sizeof(T), kernels::make_word_pattern(value)),
-           checked_memory{&buffer});
+           checked_memory(buffer));
   byte_vector model(buffer.size(), guard_byte);
   model_fill(model, offset_bytes, count, value);
   EXPECT_TRUE(buffer.stored_once_each(model))
@@ -45,7 +45,7 @@ TEST(FillKernel, RandomRangesInEveryWordWidth) {
 }
 
 // Checks stores against the pattern without making them, so the range need not exist.
-struct sampling_memory {
+struct sampling_memory : emulated_memory {
   const byte* first;
   blob<7> value;
   size_t* furthest_end;
@@ -67,10 +67,10 @@ TEST(FillKernel, OffsetsPast32Bits) {
   const plan_for<blob<7>, 16> plan(anchor.at(5), bytes, kernels::make_word_pattern(value));
   size_t end = 0;
   for (size_t block = plan.blocks() - 14; block < plan.blocks(); ++block) {
-    run_block(plan, block, sampling_memory{anchor.at(5), value, &end});
+    run_block(plan, block, sampling_memory{{}, anchor.at(5), value, &end});
   }
   EXPECT_EQ(end, bytes - (5 + bytes) % 16);
-  run_block(plan, 0, sampling_memory{anchor.at(5), value, &end});
+  run_block(plan, 0, sampling_memory{{}, anchor.at(5), value, &end});
   EXPECT_EQ(end, bytes);
 }
 

@@ -1,6 +1,8 @@
 // Compiled to PTX for check_ptx to read.
 #include <thrust/execution_policy.h>
 #include <thrust/fill.h>
+#include <thrust/sequence.h>
+#include <thrust/transform.h>
 
 // The first three element types share one kernel.
 void fill_each(unsigned char* bytes, float* floats, double2* pairs, uchar3* pixels, int count) {
@@ -8,4 +10,10 @@ void fill_each(unsigned char* bytes, float* floats, double2* pairs, uchar3* pixe
   thrust::fill_n(thrust::device, floats, count, 1.0F);
   thrust::fill_n(thrust::device, pairs, count, double2{1, 2});
   thrust::fill_n(thrust::device, pixels, count, uchar3{1, 2, 3});
+}
+
+// A lambda that takes a value gets wide loads unasked.
+void transform_each(unsigned char* bytes, int count) {
+  thrust::sequence(thrust::device, bytes, bytes + count);
+  thrust::transform(thrust::device, bytes, bytes + count, bytes, [] __device__(unsigned char x) { return x + 1; });
 }

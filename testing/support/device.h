@@ -4,10 +4,12 @@
 #include <testing/support/checks.h>
 #include <thrust/execution_policy.h>
 #include <thrust_ext/system/cpp/processor.h>
+#include <thrust_ext/system/cuda/transform_kernel.h>
 
 #include <functional>
 #include <memory>
 #include <stdexcept>
+#include <utility>
 
 #define HOST_DEVICE THRUST_EXT_HOST_DEVICE
 
@@ -126,10 +128,15 @@ class pretend_processor {
   processor real_ = thrust_ext::detail::cpp::this_processor();
 };
 
-// Runs `check` with each instruction set and kind of store that the device system has.
+// Runs `check` on each path that the device system has, including those that only large ranges take.
 inline void on_every_path(const std::function<void()>& check) {
 #if THRUST_EXT_HAS_CUDA
   check();
+  SCOPED_TRACE("wide from 64 chunks");
+  size_t& min_wide_chunks = thrust_ext::detail::cuda::min_wide_chunks();
+  const size_t real = std::exchange(min_wide_chunks, 64);
+  check();
+  min_wide_chunks = real;
 #else
   using processor = pretend_processor::processor;
   for (const processor& each : {processor{true, SIZE_MAX, 1}, processor{true, 0, 1}, processor{true, 0, SIZE_MAX},

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
+#include <random>
 #include <vector>
 
 using byte = unsigned char;
@@ -25,6 +27,17 @@ T distinct_bytes(size_t seed = 0) {
   T value;
   std::memcpy(static_cast<void*>(&value), bytes, sizeof(T));
   return value;
+}
+
+// Any floating-point type made of these bytes is an ordinary number.
+inline byte_vector random_bytes(size_t count, std::mt19937& random) {
+  byte_vector bytes(count);
+  auto state = static_cast<std::uint32_t>(random());
+  for (byte& each : bytes) {
+    state = state * 1664525 + 1013904223;
+    each = static_cast<byte>(0x30 + (state >> 24U) % 0x13);
+  }
+  return bytes;
 }
 
 // Writes `count` copies of `value` into a model of the memory.

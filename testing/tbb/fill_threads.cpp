@@ -14,13 +14,13 @@ struct observed_split {
   std::set<std::thread::id> threads;
 };
 
-observed_split split_in_arena(int concurrency, size_t address, size_t bytes) {
+observed_split split_in_arena(int concurrency, size_t address, size_t bytes, bool may_steal = false) {
   observed_split seen;
   std::mutex mutex;
   tbb::task_arena(concurrency).execute([&] {
-    thrust_ext::detail::tbb::arena_threads::split_evenly(address, bytes, [&](size_t begin, size_t end) {
+    thrust_ext::detail::tbb::arena_threads::split_evenly(address, bytes, may_steal, [&](size_t begin, size_t end) {
       const std::lock_guard lock(mutex);
-      seen.parts[begin] = end;
+      EXPECT_TRUE(seen.parts.emplace(begin, end).second);
       seen.threads.insert(std::this_thread::get_id());
     });
   });
@@ -40,6 +40,15 @@ TEST(TbbThreads, PartsCoverTheRunAndMeetOnPageBoundaries) {
   }
   EXPECT_EQ(covered, bytes);
   EXPECT_EQ(split_in_arena(2, address, bytes).parts, parts);
+}
+
+TEST(TbbThreads, StolenPiecesCoverTheRunOnce) {
+  size_t covered = 0;
+  for (const auto& [begin, end] : split_in_arena(2, 0x10007, 10'000'019, true).parts) {
+    EXPECT_EQ(begin, covered);
+    covered = end;
+  }
+  EXPECT_EQ(covered, 10'000'019U);
 }
 
 TEST(TbbThreads, SmallRunsAndArenasOfOneStayOnTheCallingThread) {

@@ -17,6 +17,11 @@ THRUST_EXT_HOST_DEVICE constexpr size_t larger(size_t a, size_t b) { return a < 
 THRUST_EXT_HOST_DEVICE constexpr size_t ceil_div(size_t a, size_t b) { return (a + b - 1) / b; }
 THRUST_EXT_HOST_DEVICE constexpr size_t round_up(size_t a, size_t step) { return ceil_div(a, step) * step; }
 
+template <class Size>
+THRUST_EXT_HOST_DEVICE constexpr size_t count_from(Size size) {
+  return size > Size{0} ? static_cast<size_t>(size) : 0;
+}
+
 // The largest power of two that divides `value`, at most `limit` (a power of two).
 THRUST_EXT_HOST_DEVICE constexpr size_t alignment_of(size_t value, size_t limit) {
   const size_t bits = value | limit;

@@ -49,6 +49,12 @@
 #define THRUST_EXT_HAS_TBB 0
 #endif
 
+#define THRUST_EXT_HAS_CUDA_ITERATORS (THRUST_VERSION >= 300100)
+#define THRUST_EXT_SEQUENCE_FUNCTOR_HAS_TWO_PARAMETERS (THRUST_VERSION < 300100)
+
+#define THRUST_EXT_ALLOW_DEPRECATED_BEGIN _CCCL_SUPPRESS_DEPRECATED_PUSH
+#define THRUST_EXT_ALLOW_DEPRECATED_END _CCCL_SUPPRESS_DEPRECATED_POP
+
 // The inline namespaces keep the linker from merging code built for different systems or GPUs.
 #define THRUST_EXT_JOIN_TOKENS(a, b, c, d) abi_##a##_##b##_##c##_##d
 #define THRUST_EXT_JOIN(a, b, c, d) THRUST_EXT_JOIN_TOKENS(a, b, c, d)

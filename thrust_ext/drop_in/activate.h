@@ -27,6 +27,7 @@
 #undef THRUST_EXT_PROBING_INCLUDE_ORDER
 #ifndef THRUST_EXT_SHADOWS_COME_FIRST
 #include <thrust_ext/drop_in/fill.h>
+#include <thrust_ext/drop_in/transform.h>
 #endif
 #endif
 

@@ -53,13 +53,17 @@ template <class Policy, class Iterator, class Size, class Value>
 THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE Iterator fill_range(const char* algorithm, Policy& policy,
                                                                     Iterator first, Size size,
                                                                     const Value& value) {
-  const size_t count = size > Size{0} ? static_cast<size_t>(size) : 0;
+  const size_t count = count_from(size);
   if (THRUST_EXT_ON_HOST) {
-    fill_on(system_of<Policy>{}, algorithm, policy, count == 0 ? nullptr : raw_pointer(first), count, value);
+    if (count == 0) {
+      finish_empty_fill(system_of<Policy>{}, policy);
+    } else {
+      fill_on(system_of<Policy>{}, algorithm, policy, raw_pointer(first), count, value);
+    }
   } else {
     const auto element = static_cast<element_t<Iterator>>(value);
     for (size_t i = 0; i < count; ++i) {
-      thrust::raw_reference_cast(first[static_cast<std::ptrdiff_t>(i)]) = element;
+      raw_pointer(first)[i] = element;
     }
   }
   return first + static_cast<std::ptrdiff_t>(count);

@@ -3,6 +3,7 @@
 
 #include <thrust/detail/allocator_aware_execution_policy.h>
 #include <thrust_ext/system/fill.h>
+#include <thrust_ext/system/transform.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {

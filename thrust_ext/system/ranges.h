@@ -33,8 +33,9 @@ using is_plain_range =
     std::conjunction<thrust::is_contiguous_iterator<Iterator>, refers_to_plain_elements<Iterator>>;
 
 // Dereferences the iterator, so the range must not be empty.
+THRUST_EXT_NO_EXEC_CHECK
 template <class Iterator>
-element_t<Iterator>* raw_pointer(Iterator iterator) {
+THRUST_EXT_HOST_DEVICE element_t<Iterator>* raw_pointer(Iterator iterator) {
   if constexpr (std::is_pointer_v<Iterator>) {
     return iterator;
   } else {

@@ -64,7 +64,7 @@ void fill_bytes(const char* algorithm, byte* first, size_t bytes, const line_pat
   // In the cache, the C library's memset has stores that the compiler does not emit.
   const bool use_memset = bytes <= this_processor().cache_bytes && kind != store_kind::untouched && repeats_one_byte(value);
   trace(algorithm, Threads::name, bytes, use_memset ? "memset" : name_of(kind));
-  Threads::split_evenly(address_of(first), bytes, [&](size_t begin, size_t end) {
+  Threads::split_evenly(address_of(first), bytes, kind != store_kind::untouched, [&](size_t begin, size_t end) {
     if (use_memset) {
       std::memset(first + begin, value.bytes()[0], end - begin);
       return;
@@ -132,7 +132,7 @@ THRUST_EXT_ALWAYS_INLINE void fill_on(host_system<Threads> /*system*/, const cha
                                       Policy& /*policy*/, T* out, size_t count, const Value& value) {
   if (count > max_short_bytes<T> / sizeof(T)) {
     fill_long<Threads>(algorithm, out, count, static_cast<T>(value));
-  } else if (count != 0) {
+  } else {
     trace(algorithm, Threads::name, count * sizeof(T), "short");
     fill_short(out, count, static_cast<T>(value));
   }

@@ -74,6 +74,8 @@ inline void fault_in([[maybe_unused]] byte* first, [[maybe_unused]] size_t bytes
 // `untouched` stores are cached ones: the kernel clears a new page through the cache, so they hit there.
 enum class store_kind : std::uint8_t { cached, untouched, prefetched, streamed };
 
+constexpr bool leaves_cache(store_kind kind) { return kind == store_kind::prefetched || kind == store_kind::streamed; }
+
 constexpr const char* name_of(store_kind kind) {
   constexpr const char* names[] = {"cached", "untouched", "prefetched", "streamed"};
   return names[static_cast<size_t>(kind)];

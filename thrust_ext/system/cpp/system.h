@@ -36,8 +36,14 @@ struct calling_thread {
 
   // Calls `work(begin, end)` on parts of the byte offsets of the run at `address`.
   template <class Work>
-  static void split_evenly(size_t /*address*/, size_t bytes, const Work& work) {
+  static void split_evenly(size_t /*address*/, size_t bytes, bool /*may_steal*/, const Work& work) {
     work(size_t{0}, bytes);
+  }
+
+  // Calls `work(begin, end)` on parts of [0, count), whose items may differ in cost.
+  template <class Work>
+  static void split_on_demand(size_t count, const Work& work) {
+    work(size_t{0}, count);
   }
 };
 
@@ -45,6 +51,9 @@ struct calling_thread {
 struct strict_order : calling_thread {
   static constexpr const char* name = "seq";
 };
+
+template <class Threads, class Policy>
+void finish_empty_fill(host_system<Threads> /*system*/, Policy& /*policy*/) {}
 
 using system = host_system<calling_thread>;
 using seq_system = host_system<strict_order>;

@@ -62,13 +62,9 @@ void fill_on(system /*system*/, const char* algorithm, Policy& policy, T* out, s
       return;
     }
   }
-  if (count != 0) {
-    fill_bytes(algorithm, stream_of(policy), reinterpret_cast<byte*>(out), count * sizeof(T),
-               make_word_pattern(static_cast<T>(value)));
-  }
-  if (count != 0 || empty_fill_synchronizes) {
-    finish(policy);
-  }
+  fill_bytes(algorithm, stream_of(policy), reinterpret_cast<byte*>(out), count * sizeof(T),
+             make_word_pattern(static_cast<T>(value)));
+  finish(policy);
 }
 
 }  // namespace detail::cuda

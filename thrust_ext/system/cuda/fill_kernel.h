@@ -25,10 +25,17 @@ class fill_plan {
 
   template <class Memory>
   THRUST_EXT_HOST_DEVICE void run(unsigned block, unsigned thread, Memory memory) const {
+    with_pattern(value_, thread, memory,
+                 [this, block, thread, memory](const word_pattern<Period>& value) { store(value, block, thread, memory); });
+  }
+
+ private:
+  template <class Memory>
+  THRUST_EXT_HOST_DEVICE void store(const word_pattern<Period>& value, unsigned block, unsigned thread, Memory memory) const {
     const auto column_bytes = static_cast<unsigned>(block % group_blocks * block_bytes + thread * WordBytes);
     const size_t offset = block / group_blocks * group_bytes + column_bytes;
     const auto phase = (static_cast<unsigned>(split_.head) + column_bytes) % static_cast<unsigned>(Period);
-    const word<WordBytes> wide = word_at<WordBytes>(value_, phase);
+    const word<WordBytes> wide = word_at<WordBytes>(value, phase);
     THRUST_EXT_UNROLL
     for (size_t i = 0; i < WordsPerThread; ++i) {
       if (offset + i * stride_bytes < split_.body) {
@@ -38,11 +45,10 @@ class fill_plan {
 
     if (block == 0 && thread < split_.head + split_.tail) {
       const size_t edge = thread < split_.head ? thread : split_.body + thread;
-      memory.store(first_ + edge, value_.bytes()[edge % Period]);
+      memory.store(first_ + edge, value.bytes()[edge % Period]);
     }
   }
 
- private:
   static_assert(body_alignment_bytes + WordBytes <= block_threads, "block 0 writes the head and the tail");
 
   static constexpr size_t block_bytes = block_threads * WordBytes;

@@ -48,17 +48,48 @@ void finish(Policy& policy) {
                                    "thrust_ext: failed to synchronize");
 }
 
-// The one kernel. A plan holds the arguments and says what each thread does.
-template <class Plan>
-__global__ void __launch_bounds__(block_threads) run_plan(const __grid_constant__ Plan plan) {
+template <class Policy>
+void finish_empty_fill(system /*system*/, [[maybe_unused]] Policy& policy) {
+  if constexpr (empty_fill_synchronizes) {
+    finish(policy);
+  }
+}
+
+struct device_memory : plain_memory {
+  __device__ void prefetch(const void* address) const { asm volatile("prefetch.L2 [%0];" : : "l"(address)); }
+
+  // The block's shared memory.
+  template <size_t Bytes>
+  __device__ byte* shared() const {
+    __shared__ word<max_word_bytes> words[ceil_div(Bytes, max_word_bytes)];
+    return reinterpret_cast<byte*>(words);
+  }
+
+  template <class Step>
+  __device__ void after_warp_barrier(const Step& step) const {
+    __syncwarp();
+    step();
+  }
+
+  template <class Step>
+  __device__ void after_block_barrier(const Step& step) const {
+    __syncthreads();
+    step();
+  }
+};
+
+// The one kernel. A plan holds the arguments and says what each thread does. A functor travels beside
+// it, because a call may change the functor and must not change a grid constant.
+template <class Plan, class... Op>
+__global__ void __launch_bounds__(block_threads) run_plan(const __grid_constant__ Plan plan, Op... op) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
 #endif
-  plan.run(blockIdx.x, threadIdx.x, device_memory{});
+  plan.run(blockIdx.x, threadIdx.x, device_memory{}, op...);
 }
 
-template <class Plan>
-void launch(const Plan& plan, cudaStream_t stream) {
+template <class Plan, class... Op>
+void launch(const Plan& plan, cudaStream_t stream, Op&... op) {
   check(plan.blocks() <= INT_MAX ? cudaSuccess : cudaErrorInvalidConfiguration,
         "thrust_ext: the range is too large for one launch");
 
@@ -76,8 +107,8 @@ void launch(const Plan& plan, cudaStream_t stream) {
   config.stream = stream;
   config.attrs = &dependent;
   config.numAttrs = ptx_version >= 900 ? 1 : 0;
-  void* arguments[] = {const_cast<Plan*>(&plan)};
-  check(cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(&run_plan<Plan>), arguments),
+  void* arguments[] = {const_cast<Plan*>(&plan), __builtin_addressof(op)...};
+  check(cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(&run_plan<Plan, Op...>), arguments),
         "thrust_ext: failed to launch a kernel");
 }
 

@@ -7,6 +7,8 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
 
 inline constexpr unsigned block_threads = 256;
+inline constexpr unsigned warp_threads = 32;
+inline constexpr unsigned block_warps = block_threads / warp_threads;
 inline constexpr size_t max_word_bytes = 16;
 
 // A body that starts on a 16-byte boundary alone makes every warp share two sectors with its neighbours.
@@ -20,11 +22,43 @@ struct fill_tuning {
   size_t words_per_thread;
 };
 
-// Threads that read different parts of a kernel parameter take turns, so the longer the period, the more
-// often a thread stores the word that it has read.
+// Threads that read different parts of a kernel parameter take turns, so a pattern with a longer period
+// than this is first copied to shared memory.
+inline constexpr size_t max_unshared_period = 24;
+
+// Few words a thread keep the stores of the running blocks close together. More make up for that copy.
 THRUST_EXT_HOST_DEVICE constexpr fill_tuning tune_fill(size_t period, size_t word_bytes = max_word_bytes) {
-  const size_t bytes_per_thread = period <= 16 ? 32 : period <= 64 ? 64 : 256;
+  const size_t bytes_per_thread = period <= max_unshared_period ? 32 : period <= 1024 ? 64 : 256;
   return {word_bytes, bytes_per_thread / word_bytes};
+}
+
+// About as many threads as the largest GPUs run at once.
+inline constexpr size_t resident_threads = size_t{1} << 18;
+
+// A chunk is the neighbouring elements that one thread loads, computes and stores together.
+inline constexpr size_t max_chunk_bytes = 128;
+
+struct transform_tuning {
+  size_t chunk_elements;
+  size_t chunks_per_thread;
+};
+
+// The fewest elements that fill whole dwords.
+THRUST_EXT_HOST_DEVICE constexpr size_t min_chunk_elements(size_t element_bytes) {
+  return 4 / alignment_of(element_bytes, 4);
+}
+
+// The largest element type moves in the widest words, and about 32 bytes of it a thread: less leaves the
+// memory idle, and more spreads out the accesses of the running blocks.
+THRUST_EXT_HOST_DEVICE constexpr transform_tuning tune_transform(size_t output_bytes, size_t largest_input_bytes) {
+  const size_t largest_bytes = larger(output_bytes, largest_input_bytes);
+  size_t chunk_elements = min_chunk_elements(output_bytes);
+  while (2 * chunk_elements * largest_bytes <= max_word_bytes) {
+    chunk_elements *= 2;
+  }
+  const size_t chunks = largest_input_bytes > output_bytes ? ceil_div(32, chunk_elements * largest_bytes)
+                                                           : larger(1, 32 / (chunk_elements * largest_bytes));
+  return {chunk_elements, chunks};
 }
 
 }  // namespace detail::cuda

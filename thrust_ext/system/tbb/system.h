@@ -8,6 +8,8 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
+#include <atomic>
+
 THRUST_NAMESPACE_BEGIN
 namespace system::tbb::detail {
 struct tag;
@@ -27,31 +29,58 @@ struct arena_threads {
   // Writing less than this takes about as long as handing it to another thread.
   static constexpr size_t min_part_bytes = size_t{64} << 10;
 
+  static constexpr size_t max_parts = 256;
+
   static size_t count(size_t bytes) {
-    return bytes < 2 * min_part_bytes
-               ? 1
-               : smaller(bytes / min_part_bytes, static_cast<size_t>(::tbb::this_task_arena::max_concurrency()));
+    const size_t parts = smaller(bytes / min_part_bytes, max_parts);
+    return parts < 2 ? 1 : smaller(parts, static_cast<size_t>(::tbb::this_task_arena::max_concurrency()));
   }
 
   // Parts end on page boundaries, and the same run gives the same parts to the same arena slots, so the
-  // thread that first touches a page is the one that writes it later.
+  // thread that first touches a page is the one that writes it later. With `may_steal`, a thread that has
+  // finished takes pieces of other parts, so that a slow or sleeping thread does not hold up the rest.
   template <class Work>
-  static void split_evenly(size_t address, size_t bytes, const Work& work) {
+  static void split_evenly(size_t address, size_t bytes, bool may_steal, const Work& work) {
     const size_t parts = count(bytes);
     if (parts == 1) {
       work(size_t{0}, bytes);
       return;
     }
     const auto boundary = [=](size_t part) {
-      if (part == 0 || part == parts) {
-        return part == 0 ? 0 : bytes;
-      }
       const size_t offset = bytes / parts * part;
-      return offset + bytes_to_boundary(address + offset, cpp::page_bytes);
+      return part == 0 ? 0 : part == parts ? bytes : offset + bytes_to_boundary(address + offset, cpp::page_bytes);
     };
-    ::tbb::parallel_for(
-        size_t{0}, parts, [&](size_t part) { work(boundary(part), boundary(part + 1)); },
-        ::tbb::static_partitioner());
+    const auto for_each_part = [parts](const auto& body) { ::tbb::parallel_for(size_t{0}, parts, body, ::tbb::static_partitioner()); };
+    if (!may_steal || bytes / parts < 4 * min_part_bytes) {
+      for_each_part([&](size_t part) { work(boundary(part), boundary(part + 1)); });
+      return;
+    }
+
+    const size_t piece_bytes = larger(min_part_bytes, round_up(bytes / parts / 16, cpp::page_bytes));
+    struct alignas(cpp::line_bytes) cursor {
+      std::atomic<size_t> next;
+    } cursors[max_parts];
+    for (size_t part = 0; part < parts; ++part) {
+      cursors[part].next.store(boundary(part), std::memory_order_relaxed);
+    }
+    for_each_part([&](size_t own_part) {
+      for (size_t turn = 0; turn < parts; ++turn) {
+        const size_t part = (own_part + turn) % parts;
+        std::atomic<size_t>& next = cursors[part].next;
+        for (const size_t end = boundary(part + 1); next.load(std::memory_order_relaxed) < end;) {
+          if (const size_t begin = next.fetch_add(piece_bytes, std::memory_order_relaxed); begin < end) {
+            work(begin, smaller(end, begin + piece_bytes));
+          }
+        }
+      }
+    });
+  }
+
+  // Splits as stock does, because even a few calls of a functor may be worth a thread each.
+  template <class Work>
+  static void split_on_demand(size_t count, const Work& work) {
+    ::tbb::parallel_for(::tbb::blocked_range<size_t>(0, count),
+                        [&](const ::tbb::blocked_range<size_t>& part) { work(part.begin(), part.end()); });
   }
 };
 

@@ -1,0 +1,176 @@
+// Transforms and generators write the bytes that stock writes, and no others.
+#include <testing/support/device.h>
+#include <testing/support/functors.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust_ext/generate.h>
+#include <thrust_ext/transform.h>
+
+#if THRUST_EXT_HAS_CUDA_ITERATORS
+using ::cuda::constant_iterator;
+#else
+#include <thrust/iterator/constant_iterator.h>
+using thrust::constant_iterator;
+#endif
+
+#if THRUST_EXT_HAS_CUDA
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#endif
+
+namespace {
+
+using TransformResults = OnDevice;
+
+// Random elements that end exactly where their allocation does.
+template <class T>
+struct random_input {
+  random_input(size_t count, std::mt19937& random)
+      : offset_bytes(random() % 3 == 0 ? 0 : random() % 40 * alignof(T)),
+        buffer(random_bytes(offset_bytes + count * sizeof(T), random)) {}
+  const T* begin() const { return buffer.at<T>(offset_bytes); }
+
+  size_t offset_bytes;
+  device_buffer buffer;
+};
+
+// `write(policy, out, count, random)` runs once on thrust_ext and once on stock, with equal generators.
+template <class T, class Write>
+void expect_like_stock(Write write) {
+  std::mt19937 random(5);
+  on_every_path([&] {
+    for (size_t limit = 30; limit < 100'000; limit *= 3) {
+      const size_t count = 1 + random() % limit;
+      const size_t offset_bytes = random() % 140 * alignof(T);
+      const device_buffer ours(random_bytes(offset_bytes + count * sizeof(T) + 256, random));
+      const device_buffer stock(ours.read());
+      std::mt19937 same_random = random;
+      EXPECT_TRUE(mentions(trace_of([&] { write(thrust::device, ours.at<T>(offset_bytes), count, random); }), device_system));
+      write(stock_policy{}, stock.at<T>(offset_bytes), count, same_random);
+      ASSERT_TRUE(same_bytes(ours.read(), stock.read())) << count << " x " << sizeof(T) << " bytes at +" << offset_bytes;
+    }
+  });
+}
+
+template <class Out, class In, class Op = scramble<Out, In>>
+void expect_unary_like_stock(Op op = {}) {
+  expect_like_stock<Out>([&](const auto& policy, Out* out, size_t count, std::mt19937& random) {
+    const random_input<In> in(count, random);
+    EXPECT_EQ(thrust::transform(policy, in.begin(), in.begin() + count, out, op), out + count);
+  });
+}
+
+template <class Out, class In1, class In2, class Op>
+void expect_binary_like_stock(Op op) {
+  expect_like_stock<Out>([&](const auto& policy, Out* out, size_t count, std::mt19937& random) {
+    const random_input<In1> in1(count, random);
+    const random_input<In2> in2(count, random);
+    EXPECT_EQ(thrust::transform(policy, in1.begin(), in1.begin() + count, in2.begin(), out, op), out + count);
+  });
+}
+
+TEST_F(TransformResults, TypePairsMatchStock) {
+  expect_unary_like_stock<byte, byte>();
+  expect_unary_like_stock<std::uint32_t, byte>();
+  expect_unary_like_stock<byte, blob<3>>();
+  expect_unary_like_stock<blob<3>, blob<3>>();
+  expect_unary_like_stock<blob<12, 4>, blob<12, 4>>();
+  expect_unary_like_stock<blob<16>, std::uint64_t>();
+}
+
+TEST_F(TransformResults, FunctorsThatTakeReferencesMatchStock) {
+  if (THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CPP) {
+    GTEST_SKIP() << "the sequential system leaves them to stock";
+  }
+  expect_unary_like_stock<byte, byte, scramble_by_reference<byte, byte>>();
+  expect_unary_like_stock<blob<3>, short, scramble_by_reference<blob<3>, short>>();
+}
+
+// A fused multiply-add would round these differently.
+TEST_F(TransformResults, PlaceholdersRoundAsOnStock) {
+  using namespace thrust::placeholders;
+  expect_binary_like_stock<float, float, float>(_1 * 1.2345678F + _2);
+}
+
+TEST_F(TransformResults, StandardOperatorsTakeMixedTypes) {
+  expect_binary_like_stock<int, byte, short>(::cuda::std::plus<>{});
+}
+
+struct add_without_const {
+  HOST_DEVICE byte operator()(byte a, int b) { return static_cast<byte>(a + b); }  // NOLINT(*-const, *-static)
+};
+
+TEST_F(TransformResults, InPlaceWithAConstantInput) {
+  expect_like_stock<byte>([](const auto& policy, byte* out, size_t count, std::mt19937& /*random*/) {
+    thrust::transform(policy, out, out + count, constant_iterator<int>(3), out, add_without_const{});
+  });
+}
+
+TEST_F(TransformResults, CountingInput) {
+  expect_like_stock<short>([](const auto& policy, short* out, size_t count, std::mt19937& /*random*/) {
+    const thrust::counting_iterator<int> first(-77);
+    thrust::transform(policy, first, first + static_cast<int>(count), out, scramble<short, int>{});
+  });
+}
+
+struct same_pixel {
+  HOST_DEVICE blob<3> operator()() const { return {{1, 2, 3}}; }
+};
+
+TEST_F(TransformResults, GeneratorsMatchStock) {
+  expect_like_stock<blob<3>>([](const auto& policy, blob<3>* out, size_t count, std::mt19937& /*random*/) {
+    EXPECT_EQ(thrust::generate_n(policy, out, count / 2, same_pixel{}), out + count / 2);
+    thrust::generate(policy, out + count / 2, out + count, same_pixel{});
+  });
+  expect_like_stock<byte>([](const auto& policy, byte* out, size_t count, std::mt19937& /*random*/) {
+    thrust::tabulate(policy, out, out + count, scramble<byte, std::ptrdiff_t>{});
+  });
+  expect_like_stock<float>([](const auto& policy, float* out, size_t count, std::mt19937& /*random*/) {
+    thrust::sequence(policy, out, out + count, 0.1F, 1.2345678F);
+  });
+}
+
+struct hash_200_rounds {
+  HOST_DEVICE byte operator()(byte in) const {
+    std::uint32_t state = in;
+    for (std::uint32_t round = 0; round < 200; ++round) {
+      state = (state ^ (state >> 15U)) * 0x2C1B3C6DU + round;
+    }
+    return static_cast<byte>(state);
+  }
+};
+
+TEST_F(TransformResults, HeavyFunctor) { expect_unary_like_stock<byte, byte, hash_200_rounds>(); }
+
+TEST_F(TransformResults, ByteOffsetsPast32Bits) {
+  constexpr size_t count = (size_t{1} << 29) + 77;
+  const device_buffer buffer((count + 1) * 8);
+  auto* const first = buffer.at<std::uint64_t>(0);
+  thrust::sequence(thrust::device, first + count - 5000, first + count);
+  thrust::transform(thrust::device, first, first + count, first, thrust::placeholders::_1 + 1U);
+  std::vector<std::uint64_t> expected(5002, 0xEEEEEEEEEEEEEEEFU);
+  for (size_t i = 1; i <= 5000; ++i) {
+    expected[i] = i;
+  }
+  expected.back() = 0xEEEEEEEEEEEEEEEEU;
+  EXPECT_EQ(read_elements(first + count - 5001, 5002), expected);
+  EXPECT_EQ(read_elements(first, 100), std::vector<std::uint64_t>(100, expected.front()));
+}
+
+TEST_F(TransformResults, EmptyRangesCallNothing) {
+  byte* const null = nullptr;
+  EXPECT_EQ(thrust::transform(thrust::device, null, null, null, scramble<byte, byte>{}), null);
+  EXPECT_EQ(thrust::generate_n(thrust::device, static_cast<blob<3>*>(nullptr), 0, same_pixel{}), nullptr);
+}
+
+#if THRUST_EXT_HAS_CUDA
+// nvcc allows no extended lambda in a test's body, which is private.
+void expect_lambdas_like_stock() {
+  const float scale = 1.5F;
+  expect_unary_like_stock<__half, float>([scale] __device__(float x) { return x * scale; });
+  expect_unary_like_stock<__nv_bfloat16, __half>([scale] __host__ __device__(__half x) { return __nv_bfloat16(float(x) * scale); });
+}
+
+TEST_F(TransformResults, LambdasAndHalfPrecision) { expect_lambdas_like_stock(); }
+#endif
+
+}  // namespace

@@ -1,0 +1,6 @@
+// Stands in front of Thrust's header of the same name.
+#pragma once
+#pragma GCC system_header
+
+#include_next <thrust/transform.h>
+#include <thrust_ext/drop_in/transform.h>

@@ -1,0 +1,148 @@
+// Transforms contiguous ranges on the host: which loop is safe for a functor, and which is fastest.
+#pragma once
+
+#include <thrust_ext/detail/trace.h>
+#include <thrust_ext/system/cpp/system.h>
+#include <thrust_ext/system/cpp/transform_loops.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::cpp {
+
+template <class T>
+inline constexpr bool may_hold_pointer = !is_number<T> && !std::is_enum_v<T> && alignof(T) >= alignof(void*);
+
+// State, an argument's address or a pointer in an argument could each lead to the output. Without them,
+// only a global can.
+template <class Op, class... Arguments>
+inline constexpr bool is_self_contained =
+    is_pure<Op, Arguments...> ||
+    (std::is_empty_v<Op> && ignores_addresses<Op, Arguments...> && !(may_hold_pointer<plain_t<Arguments>> || ...));
+
+// Whether the functor may run before the results of earlier elements are stored.
+template <class Threads, class Op, class... Arguments>
+inline constexpr bool may_run_ahead = std::is_same_v<Threads, strict_order>     ? is_pure<Op, Arguments...>
+                                      : std::is_same_v<Threads, calling_thread> ? is_self_contained<Op, Arguments...>
+                                                                                : true;
+
+template <class Threads, class T, class Op, class... Arguments>
+constexpr bool may_vectorize() {
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__)
+  return false;  // These let vector code round differently from scalar code.
+#else
+  if constexpr (sizeof(T) <= line_bytes && may_run_ahead<Threads, Op, Arguments...> && is_callable<void, Op, Arguments...>) {
+    return assigns_as_bytes<T, call_result_t<Op, Arguments...>>;
+  } else {
+    return false;
+  }
+#endif
+}
+
+template <class Threads, class T, class Op, class... Sources>
+auto serves_transform(host_system<Threads>, T*, type_list<Op, Sources...>)
+    -> std::bool_constant<may_vectorize<Threads, T, Op, argument_t<Sources>...>()>;
+
+template <class T, class Source>
+bool is_in_place([[maybe_unused]] const T* out, [[maybe_unused]] const Source& source) {
+  if constexpr (stored_bytes<Source> == sizeof(T)) {
+    return address_of(source) == address_of(out);
+  } else {
+    return false;
+  }
+}
+
+template <class T, class Source>
+bool overlaps_partly([[maybe_unused]] const T* out, [[maybe_unused]] size_t count, [[maybe_unused]] const Source& source) {
+  if constexpr (stored_bytes<Source> != 0) {
+    return address_of(source) < address_of(out + count) && address_of(out) < address_of(source + count) && !is_in_place(out, source);
+  } else {
+    return false;
+  }
+}
+
+// Without an input in memory, stock's loop is as fast in the cache or faster: a constant becomes a memset,
+// and vectors are slow to make floating-point or 64-bit numbers from an index.
+template <class T, class Op, class... Sources>
+inline constexpr bool gains_in_cache =
+    is_self_contained<Op, argument_t<Sources>...> &&
+    (((stored_bytes<Sources> != 0) || ...) || (sizeof...(Sources) != 0 && std::is_integral_v<T> && sizeof(T) < 8));
+
+// Returns whether it could. The usual in-place call, on the first input, has a loop of its own.
+template <class T, class Op, class First, class... Others>
+THRUST_EXT_ALWAYS_INLINE bool try_direct(T* out, size_t begin, size_t chunks, Op& op, First first, Others... others) {
+  if ((is_in_place(out, others) || ...)) {
+    return false;
+  }
+  if (!is_in_place(out, first)) {
+    transform_direct(out, begin, chunks, op, first, others...);
+    return true;
+  }
+  if constexpr (std::is_same_v<First, T*> || std::is_same_v<First, const T*>) {
+    transform_direct(out, begin, chunks, op, output_source<std::remove_pointer_t<First>>{}, others...);
+    return true;
+  }
+  return false;
+}
+
+// The caller fences the stores.
+template <class T, class Op, class... Sources>
+THRUST_EXT_ALWAYS_INLINE void transform_run(store_kind kind, T* out, size_t begin, size_t end, Op& op, Sources... sources) {
+  const run_split split = split_run(end - begin, elements_to_boundary<sizeof(T)>(address_of(out + begin), line_bytes), chunk_elements<T>);
+  const size_t body = begin + split.head;
+  const size_t chunks = split.body / chunk_elements<T>;
+  transform_narrow(out, begin, body, op, sources...);
+  bool done = false;
+  if constexpr (gains_in_cache<T, Op, Sources...>) {
+    done = !leaves_cache(kind) && try_direct(out, body, chunks, op, sources...);
+  }
+  if (!done) {
+    // Elements that are less aligned than their size may never start on a line.
+    const bool is_aligned = address_of(out + body) % line_bytes == 0;
+    transform_buffered(is_aligned ? kind : store_kind::cached, out, body, chunks, op, sources...);
+  }
+  transform_narrow(out, body + split.body, end, op, sources...);
+}
+
+// In place, each line is in the cache already, so streaming it saves no read.
+template <class Threads, class T, class... Sources>
+store_kind choose_transform_stores(const T* out, size_t count, const Sources&... sources) {
+  const size_t bytes = count * sizeof(T);
+  const size_t input_bytes = count * (stored_bytes<Sources> + ... + 0);
+  return bytes + input_bytes <= this_processor().cache_bytes || (is_in_place(out, sources) || ...)
+             ? store_kind::cached
+             : choose_stores(out, bytes, Threads::count(bytes), input_bytes);
+}
+
+// Takes copies, so that the caller's constants still fold into its narrow loop.
+template <class Threads, class T, class Op, class... Sources>
+void transform_wide(store_kind kind, T* out, size_t count, Op op, Sources... sources) {
+  Threads::split_on_demand(count, [&](size_t begin, size_t end) {
+    const store_fence fence(kind);
+    run_vectorized([&] {
+      Op own_op = op;
+      transform_run(kind, out, begin, end, own_op, sources...);
+    });
+  });
+}
+
+template <class Threads, class Policy, class T, class Op, class... Sources>
+THRUST_EXT_ALWAYS_INLINE void transform_on(host_system<Threads> /*system*/, const char* algorithm, Policy& /*policy*/, T* out,
+                  size_t count, Op& op, const Sources&... sources) {
+  if (!(overlaps_partly(out, count, sources) || ...)) {
+    if (count > 2 * chunk_elements<T>) {
+      const store_kind kind = choose_transform_stores<Threads>(out, count, sources...);
+      if (gains_in_cache<T, Op, Sources...> || leaves_cache(kind)) {
+        trace(algorithm, Threads::name, count * sizeof(T), name_of(kind));
+        transform_wide<Threads>(kind, out, count, op, sources...);
+        return;
+      }
+    }
+    trace(algorithm, Threads::name, count * sizeof(T), "narrow");
+  }
+  Threads::split_on_demand(count, [&](size_t begin, size_t end) {
+    Op own_op = op;
+    transform_narrow(out, begin, end, own_op, sources...);
+  });
+}
+
+}  // namespace detail::cpp
+THRUST_EXT_NAMESPACE_END
