@@ -32,3 +32,12 @@ T distinct_bytes() {
 
 template <class T>
 void stock_fill(T* first, size_t count, const T& value);
+
+// A box of rows that are contiguous. Sizes are from the outermost dimension in.
+struct box {
+  size_t offset_bytes, planes, rows, columns, plane_pitch_bytes, row_pitch_bytes;
+};
+
+// What a user would write by hand: nested loops on the host, and one element a thread on CUDA.
+template <class T>
+void naive_fill(T* first, const box& shape, const T& value);

@@ -14,11 +14,6 @@ __attribute__((noinline)) void our_fill(T* first, size_t count, const T& value) 
 }
 
 template <class T>
-std::string element_name() {
-  return std::to_string(sizeof(T)) + "-byte";
-}
-
-template <class T>
 row fill_row(const std::string& name, size_t bytes, size_t offset = 0, const T& value = distinct_bytes<T>()) {
   T* const first = reinterpret_cast<T*>(output_buffer()) + offset;
   const size_t count = bytes / sizeof(T);

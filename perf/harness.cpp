@@ -34,12 +34,10 @@ std::uint64_t checksum_after(const row& job, const action& call) {
 }
 
 const contender* find_wrong_contender(const row& job) {
-  const auto stock = std::find_if(job.contenders.begin(), job.contenders.end(),
-                                  [](const contender& each) { return each.name == "stock"; });
-  const std::uint64_t expected = checksum_after(job, stock->call);
+  const contender& baseline = job.contenders[1];
+  const std::uint64_t expected = checksum_after(job, baseline.call);
   for (const contender& each : job.contenders) {
-    if (&each != &*stock &&
-        checksum_after(job, each.call) != (each.reference ? checksum_after(job, each.reference) : expected)) {
+    if (&each != &baseline && checksum_after(job, each.call) != (each.reference ? checksum_after(job, each.reference) : expected)) {
       return &each;
     }
   }
@@ -139,6 +137,7 @@ std::vector<size_t> other_sizes() {
 
 void add_fill_rows();
 void add_transform_rows();
+void add_view_rows();
 
 int main(int argc, char** argv) try {
   benchmark::Initialize(&argc, argv);
@@ -150,6 +149,7 @@ int main(int argc, char** argv) try {
                                           "." + std::to_string(THRUST_SUBMINOR_VERSION));
   add_fill_rows();
   add_transform_rows();
+  add_view_rows();
   benchmark::RunSpecifiedBenchmarks();
   return any_result_was_wrong ? 1 : 0;
 } catch (const std::exception& error) {

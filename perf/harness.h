@@ -11,7 +11,7 @@ using action = std::function<void()>;
 struct contender {
   std::string name;
   action call;
-  // Writes what `call` must write. Without one, that is what the row's "stock" writes.
+  // Writes what `call` must write. Without one, that is what the row's baseline writes.
   action reference = {};
   // Bytes read plus written, where they differ from the row's.
   size_t moved_bytes = 0;
@@ -21,7 +21,7 @@ struct row {
   std::string name;  // group/case/size
   size_t moved_bytes;
   size_t output_bytes;  // How far into the output buffer the contenders write.
-  std::vector<contender> contenders;
+  std::vector<contender> contenders;  // thrust_ext, its baseline, and any others.
   // If given, runs untimed before every call.
   action before_each_call = {};
 };
@@ -35,6 +35,11 @@ const byte* input_buffer(size_t which);
 // The ceiling of a job that only writes, and of one that reads as much as it writes.
 contender set_ceiling(size_t bytes);
 contender copy_ceiling(size_t bytes);
+
+template <class T>
+std::string element_name() {
+  return std::to_string(sizeof(T)) + "-byte";
+}
 
 std::string size_name(size_t bytes);
 

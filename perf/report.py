@@ -10,6 +10,7 @@ from typing import Any
 
 OWN_FIELDS = {"name", "run_name", "run_type", "family_index", "per_family_instance_index", "repetitions",
               "repetition_index", "threads", "iterations", "real_time", "cpu_time", "time_unit"}
+BASELINES = ["flat", "memset", "naive", "stock"]
 
 
 @dataclass
@@ -73,10 +74,10 @@ def groups(run: Run) -> dict[str, list[Row]]:
 
 def group_table(name: str, rows: list[Row]) -> str:
     contenders = list(dict.fromkeys(itertools.chain(["thrust_ext", "stock", "ceiling"], *(r.speeds for r in rows))))
-    table = [[name, "size", *contenders, "of ceiling", "× stock"]]
+    table = [[name, "size", *contenders, "of ceiling", *(f"× {each}" for each in BASELINES)]]
     for row in rows:
         table.append([row.case, row.size, *(speed_text(row.speeds.get(each)) for each in contenders),
-                      ratio_text(row, "ceiling"), ratio_text(row, "stock")])
+                      *(ratio_text(row, each) for each in ["ceiling", *BASELINES])])
     return markdown(table)
 
 

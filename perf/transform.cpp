@@ -59,7 +59,7 @@ void add_case(const std::string& name, Op op, bool also_skewed = false) {
 template <class T, class Call>
 void add_generator(const std::string& algorithm, Call call) {
   const auto make_row = [&](const std::string& group, size_t bytes) {
-    return writer_row<T>(group + algorithm + " " + std::to_string(sizeof(T)) + "-byte/" + size_name(bytes), bytes / sizeof(T), 0, call);
+    return writer_row<T>(group + algorithm + " " + element_name<T>() + "/" + size_name(bytes), bytes / sizeof(T), 0, call);
   };
   row large = make_row("generate/", machine::large_bytes());
   large.contenders.push_back(set_ceiling(machine::large_bytes()));

@@ -6,6 +6,7 @@
 #include <thrust_ext/detail/trace.h>
 
 #include <algorithm>
+#include <stdexcept>
 #include <string>
 
 inline testing::AssertionResult same_bytes(const byte_vector& actual, const byte_vector& expected) {
@@ -29,6 +30,17 @@ std::string trace_of(Call call) {
   call();
   enabled = was_enabled;
   return testing::internal::GetCapturedStderr();
+}
+
+// The message of the `Error` that `call` throws.
+template <class Error = std::invalid_argument, class Call>
+std::string refusal_of(Call call) {
+  try {
+    call();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "nothing was thrown";
 }
 
 inline testing::AssertionResult mentions(const std::string& text, const std::string& part) {

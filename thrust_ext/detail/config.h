@@ -26,7 +26,8 @@
 #endif
 
 // Test THRUST_EXT_ON_HOST with a plain `if`: a kernel that nvcc's device pass does not instantiate is
-// left out of the binary without an error.
+// left out of the binary without an error. A branch that calls a functor needs `if constexpr`, because the
+// host pass sees only a stand-in for a `__device__` lambda.
 #ifdef __CUDA_ARCH__
 #define THRUST_EXT_ON_HOST false
 #define THRUST_EXT_UNROLL _Pragma("unroll")
@@ -50,6 +51,7 @@
 #endif
 
 #define THRUST_EXT_HAS_CUDA_ITERATORS (THRUST_VERSION >= 300100)
+#define THRUST_EXT_HAS_DEVICE_ACCESSORS (THRUST_VERSION >= 300100)
 #define THRUST_EXT_SEQUENCE_FUNCTOR_HAS_TWO_PARAMETERS (THRUST_VERSION < 300100)
 
 #define THRUST_EXT_ALLOW_DEPRECATED_BEGIN _CCCL_SUPPRESS_DEPRECATED_PUSH

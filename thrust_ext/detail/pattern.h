@@ -12,8 +12,10 @@ namespace detail {
 inline constexpr size_t max_pattern_element_bytes = 16384;
 
 // Elements whose size divides 16 share one period, and so one kernel.
+THRUST_EXT_HOST_DEVICE constexpr size_t period_for(size_t element_bytes) { return 16 % element_bytes == 0 ? 16 : element_bytes; }
+
 template <class T>
-inline constexpr size_t period_of = 16 % sizeof(T) == 0 ? 16 : sizeof(T);
+inline constexpr size_t period_of = period_for(sizeof(T));
 
 // The byte at offset `i` of the output is `bytes()[i % Period]`; `i % Period` is that offset's phase.
 // The pattern runs on for `Reach` bytes, so that many can be read from any phase without wrapping.

@@ -6,6 +6,8 @@
 
 #include <thrust_ext/detail/config.h>
 
+#include <thrust/detail/execution_policy.h>
+
 #include <type_traits>
 
 THRUST_NAMESPACE_BEGIN
@@ -41,6 +43,15 @@ using system_of = typename policy_system<Policy>::type;
 
 template <class Policy>
 using is_served = std::negation<std::is_same<system_of<Policy>, stock_system>>;
+
+// How Thrust's algorithms take a policy, and get its own type back.
+template <class Policy>
+using policy_base = thrust::detail::execution_policy_base<Policy>;
+
+template <class Policy>
+THRUST_EXT_HOST_DEVICE Policy& derived(const policy_base<Policy>& policy) {
+  return thrust::detail::derived_cast(thrust::detail::strip_const(policy));
+}
 
 // Acts as `Policy` does, but is not on the list: a call with it resolves as it would without thrust_ext.
 template <class Policy>

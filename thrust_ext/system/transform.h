@@ -75,7 +75,7 @@ THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void transform_sources(const cha
                                               const Sources&... sources) {
   if (THRUST_EXT_ON_HOST) {
     transform_on(system_of<Policy>{}, algorithm, policy, out, count, op, sources...);
-  } else {
+  } else if constexpr (!THRUST_EXT_ON_HOST) {
     for (size_t i = 0; i < count; ++i) {
       detail::assign_result(out[i], op, sources[i]...);
     }

@@ -5,8 +5,6 @@
 
 #include <thrust_ext/system/policies.h>
 
-#include <thrust/detail/execution_policy.h>
-
 #include <utility>
 
 THRUST_NAMESPACE_BEGIN

@@ -84,10 +84,14 @@ constexpr const char* name_of(store_kind kind) {
 // Up to here a run fits the cores' own caches, and a system call would cost more than it can save.
 inline constexpr size_t near_cache_bytes_per_thread = size_t{4} << 20;
 
-inline store_kind choose_stores(const void* first, size_t bytes, size_t threads, size_t input_bytes = 0) {
+// Shorter runs share too many of their lines with their neighbours for streaming to pay.
+inline constexpr size_t min_streamed_run_bytes = 1024;
+
+// For a run of the output, in a call that moves `other_bytes` too.
+inline store_kind choose_stores(const void* first, size_t bytes, size_t threads, size_t other_bytes = 0) {
   const processor& host = this_processor();
-  const bool fits_cache = bytes + input_bytes <= host.cache_bytes;
-  if (fits_cache && bytes < near_cache_bytes_per_thread * threads) {
+  const bool fits_cache = bytes + other_bytes <= host.cache_bytes;
+  if (fits_cache && bytes + other_bytes < near_cache_bytes_per_thread * threads) {
     return store_kind::cached;
   }
   if (is_untouched(first, bytes)) {

@@ -68,16 +68,16 @@ inline constexpr bool gains_in_cache =
 
 // Returns whether it could. The usual in-place call, on the first input, has a loop of its own.
 template <class T, class Op, class First, class... Others>
-THRUST_EXT_ALWAYS_INLINE bool try_direct(T* out, size_t begin, size_t chunks, Op& op, First first, Others... others) {
+THRUST_EXT_ALWAYS_INLINE bool try_direct(T* out, size_t begin, size_t groups, Op& op, First first, Others... others) {
   if ((is_in_place(out, others) || ...)) {
     return false;
   }
   if (!is_in_place(out, first)) {
-    transform_direct(out, begin, chunks, op, first, others...);
+    transform_direct(out, begin, groups, op, first, others...);
     return true;
   }
   if constexpr (std::is_same_v<First, T*> || std::is_same_v<First, const T*>) {
-    transform_direct(out, begin, chunks, op, output_source<std::remove_pointer_t<First>>{}, others...);
+    transform_direct(out, begin, groups, op, output_source<std::remove_pointer_t<First>>{}, others...);
     return true;
   }
   return false;
@@ -86,20 +86,26 @@ THRUST_EXT_ALWAYS_INLINE bool try_direct(T* out, size_t begin, size_t chunks, Op
 // The caller fences the stores.
 template <class T, class Op, class... Sources>
 THRUST_EXT_ALWAYS_INLINE void transform_run(store_kind kind, T* out, size_t begin, size_t end, Op& op, Sources... sources) {
-  const run_split split = split_run(end - begin, elements_to_boundary<sizeof(T)>(address_of(out + begin), line_bytes), chunk_elements<T>);
-  const size_t body = begin + split.head;
-  const size_t chunks = split.body / chunk_elements<T>;
+  // Aligning a short run costs more in narrow steps than it saves.
+  const size_t head = (end - begin) * sizeof(T) < 4 * min_streamed_run_bytes && !leaves_cache(kind)
+                          ? 0
+                          : smaller(end - begin, elements_to_boundary<sizeof(T)>(address_of(out + begin), line_bytes));
+  const size_t body = begin + head;
   transform_narrow(out, begin, body, op, sources...);
-  bool done = false;
+  size_t tail = body;
   if constexpr (gains_in_cache<T, Op, Sources...>) {
-    done = !leaves_cache(kind) && try_direct(out, body, chunks, op, sources...);
+    if (const size_t groups = (end - body) / group_elements<T>; !leaves_cache(kind) && try_direct(out, body, groups, op, sources...)) {
+      tail += groups * group_elements<T>;
+    }
   }
-  if (!done) {
+  if (tail == body) {
     // Elements that are less aligned than their size may never start on a line.
     const bool is_aligned = address_of(out + body) % line_bytes == 0;
+    const size_t chunks = (end - body) / chunk_elements<T>;
     transform_buffered(is_aligned ? kind : store_kind::cached, out, body, chunks, op, sources...);
+    tail += chunks * chunk_elements<T>;
   }
-  transform_narrow(out, body + split.body, end, op, sources...);
+  transform_narrow(out, tail, end, op, sources...);
 }
 
 // In place, each line is in the cache already, so streaming it saves no read.

@@ -42,8 +42,8 @@ THRUST_EXT_ALWAYS_INLINE Element* through(T* out, output_source<Element> /*sourc
 
 // Neither the functor nor a source may reach the output.
 template <class T, class Op, class... Sources>
-THRUST_EXT_ALWAYS_INLINE void transform_direct(T* __restrict out, size_t begin, size_t chunks, Op& op, Sources... sources) {
-  for (size_t i = 0; i < chunks * chunk_elements<T>; ++i) {
+THRUST_EXT_ALWAYS_INLINE void transform_direct(T* __restrict out, size_t begin, size_t groups, Op& op, Sources... sources) {
+  for (size_t i = 0; i < groups * group_elements<T>; ++i) {
     detail::assign_result(out[begin + i], op, through(out, sources)[begin + i]...);
   }
 }

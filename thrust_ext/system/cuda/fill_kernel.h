@@ -43,13 +43,10 @@ class fill_plan {
       }
     }
 
-    if (block == 0 && thread < split_.head + split_.tail) {
-      const size_t edge = thread < split_.head ? thread : split_.body + thread;
-      memory.store(first_ + edge, value.bytes()[edge % Period]);
+    if (block == 0) {
+      fill_edges(first_, split_, value, thread, memory);
     }
   }
-
-  static_assert(body_alignment_bytes + WordBytes <= block_threads, "block 0 writes the head and the tail");
 
   static constexpr size_t block_bytes = block_threads * WordBytes;
   static constexpr auto group_blocks = static_cast<unsigned>(Period / alignment_of(Period, block_bytes));

@@ -11,6 +11,8 @@ inline constexpr unsigned warp_threads = 32;
 inline constexpr unsigned block_warps = block_threads / warp_threads;
 inline constexpr size_t max_word_bytes = 16;
 
+inline constexpr size_t sector_bytes = 32;
+
 // A body that starts on a 16-byte boundary alone makes every warp share two sectors with its neighbours.
 inline constexpr size_t body_alignment_bytes = 128;
 
@@ -47,6 +49,9 @@ struct transform_tuning {
 THRUST_EXT_HOST_DEVICE constexpr size_t min_chunk_elements(size_t element_bytes) {
   return 4 / alignment_of(element_bytes, 4);
 }
+
+template <class T>
+inline constexpr bool fits_chunk = sizeof(T) * min_chunk_elements(sizeof(T)) <= max_chunk_bytes;
 
 // The largest element type moves in the widest words, and about 32 bytes of it a thread: less leaves the
 // memory idle, and more spreads out the accesses of the running blocks.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust_ext/detail/pattern.h>
+#include <thrust_ext/detail/split.h>
 #include <thrust_ext/system/cuda/tuning.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -53,6 +54,16 @@ THRUST_EXT_HOST_DEVICE void with_pattern(const word_pattern<Period>& value, [[ma
       copy->dwords[i] = value.dwords[i];
     }
     memory.after_block_barrier([=] { use(*copy); });
+  }
+}
+
+// One block writes the head and the tail of a run, a byte a thread.
+template <size_t Period, class Memory>
+THRUST_EXT_HOST_DEVICE void fill_edges(byte* first, const run_split& split, const word_pattern<Period>& value, unsigned thread, Memory memory) {
+  static_assert(body_alignment_bytes + max_word_bytes <= block_threads);
+  if (thread < split.head + split.tail) {
+    const size_t edge = thread < split.head ? thread : split.body + thread;
+    memory.store(first + edge, value.bytes()[edge % Period]);
   }
 }
 
