@@ -8,7 +8,7 @@
 
 namespace {
 
-constexpr int rounds = THRUST_EXT_HAS_CUDA ? 15 : 7;
+constexpr int rounds = THRUST_EXT_HAS_CUDA ? 15 : 5;
 constexpr double min_sample_seconds = 0.002;
 constexpr size_t slack_bytes = 64 * kib;
 

@@ -11,7 +11,7 @@ function(register_suite name)
     target_compile_options(${name} PRIVATE ${sanitizers})
     target_link_options(${name} PRIVATE ${sanitizers})
   endif()
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST TEST_FILTER -Ranks.*)
 endfunction()
 
 # The suite's sources are conformance/NAME_*, and the same in the folders of the device system.
@@ -35,6 +35,23 @@ if(NOT THRUST_DEVICE_SYSTEM STREQUAL OMP)
   add_suite(fill)
   add_suite(transform)
   add_suite(view)
+
+  # With MPI, the distributed suite also runs under mpirun.
+  find_package(MPI COMPONENTS CXX)
+  add_suite(distributed)
+  if(MPI_FOUND)
+    target_compile_definitions(distributed_tests PRIVATE THRUST_EXT_TEST_MPI OMPI_SKIP_MPICXX)
+    target_include_directories(distributed_tests SYSTEM PRIVATE ${MPI_CXX_INCLUDE_DIRS})
+    target_link_libraries(distributed_tests PRIVATE ${MPI_CXX_LIBRARIES})
+    foreach(ranks RANGE 1 4)
+      add_test(NAME Mpi.Ranks${ranks} COMMAND ${PROJECT_SOURCE_DIR}/scripts/mpirun ${ranks} $<TARGET_FILE:distributed_tests> --gtest_filter=Ranks.* --gtest_brief=1)
+      # Open MPI keeps some memory until exit.
+      set_tests_properties(Mpi.Ranks${ranks} PROPERTIES
+        TIMEOUT 120 PROCESSORS 2 ENVIRONMENT ASAN_OPTIONS=detect_leaks=0 SKIP_REGULAR_EXPRESSION "no GPU")
+    endforeach()
+  else()
+    message(WARNING "MPI was not found, so its tests are left out")
+  endif()
 endif()
 
 if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)

@@ -13,7 +13,7 @@ THRUST_EXT_NAMESPACE_BEGIN
 ///
 ///   auto image = thrust_ext::pitched(pixels, {height, width}, {row_pitch_bytes, sizeof(uchar3)});
 template <class T, size_t Rank>
-THRUST_EXT_HOST_DEVICE auto pitched(T* first, const detail::type_identity_t<detail::index_list<Rank>>& extents,
+THRUST_EXT_HOST_DEVICE auto pitched(T* first, const detail::indices<Rank>& extents,
                                     const detail::any_index (&pitch_bytes)[Rank]) {
   detail::index_list<Rank> pitches;
   for (size_t d = 0; d < Rank; ++d) {
@@ -24,7 +24,7 @@ THRUST_EXT_HOST_DEVICE auto pitched(T* first, const detail::type_identity_t<deta
 
 /// The same, with the pitches in a std::array or a cuda::std::array.
 template <class T, template <class, size_t> class Array, class Integer, size_t Rank>
-THRUST_EXT_HOST_DEVICE auto pitched(T* first, const detail::type_identity_t<detail::index_list<Rank>>& extents,
+THRUST_EXT_HOST_DEVICE auto pitched(T* first, const detail::indices<Rank>& extents,
                                     const Array<Integer, Rank>& pitch_bytes) {
   return detail::checked_pitched(first, extents, detail::index_list<Rank>(pitch_bytes));
 }
@@ -33,8 +33,8 @@ THRUST_EXT_HOST_DEVICE auto pitched(T* first, const detail::type_identity_t<deta
 ///
 ///   auto corner = thrust_ext::subview(image, {0, width - 8}, {8, 8});
 template <class View, detail::if_views<View> = 0>
-THRUST_EXT_HOST_DEVICE auto subview(const View& view, const detail::index_list<View::rank()>& offsets,
-                                    const detail::index_list<View::rank()>& extents) {
+THRUST_EXT_HOST_DEVICE auto subview(const View& view, const detail::indices<View::rank()>& offsets,
+                                    const detail::indices<View::rank()>& extents) {
   return detail::checked_box(detail::as_pitched(view), offsets, extents);
 }
 

@@ -6,7 +6,7 @@
 namespace {
 
 template <class Out, class In>
-using plan_from = kernels::transform_plan<kernels::transform_shape<Out, const In*>, Out, const In*>;
+using plan_from = kernels::transform_plan<Out, const In*>;
 
 class TransformKernel : public testing::Test {
  protected:

@@ -11,9 +11,6 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-template <class T>
-using type_identity_t = typename std::enable_if<true, T>::type;
-
 // An integer of any type, so that a braced list may mix them.
 struct any_index {
   template <class Integer, std::enable_if_t<std::is_integral_v<Integer>, int> = 0>
@@ -49,6 +46,10 @@ struct index_list {
     }
   }
 };
+
+// For parameters: the rank is not deduced from it.
+template <size_t Rank>
+using indices = std::common_type_t<index_list<Rank>>;
 
 template <class T, size_t Rank>
 class pitched_view {

@@ -60,9 +60,10 @@ inline constexpr size_t fault_piece_bytes = size_t{256} << 10;
 
 template <class Threads, size_t Period>
 void fill_bytes(const char* algorithm, byte* first, size_t bytes, const line_pattern<Period>& value) {
-  const store_kind kind = choose_stores(first, bytes, Threads::count(bytes));
+  const size_t threads = Threads::count(bytes);
+  const store_kind kind = choose_stores(first, bytes, threads);
   // In the cache, the C library's memset has stores that the compiler does not emit.
-  const bool use_memset = bytes <= this_processor().cache_bytes && kind != store_kind::untouched && repeats_one_byte(value);
+  const bool use_memset = this_processor().holds(bytes, threads) && kind != store_kind::untouched && repeats_one_byte(value);
   trace(algorithm, Threads::name, bytes, use_memset ? "memset" : name_of(kind));
   Threads::split_evenly(address_of(first), bytes, kind != store_kind::untouched, [&](size_t begin, size_t end) {
     if (use_memset) {

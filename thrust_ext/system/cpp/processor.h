@@ -24,6 +24,13 @@ struct processor {
   size_t cache_bytes = SIZE_MAX;
   // On fewer threads than this, prefetched stores beat streaming ones.
   size_t min_streaming_threads = 1;
+
+  // A cache of hundreds of MiB serves many cores, often of other virtual machines. A few get only a share.
+  bool holds(size_t bytes, size_t threads) const {
+    constexpr size_t mib = size_t{1} << 20;
+    const bool is_shared = cache_bytes > 128 * mib && cache_bytes != SIZE_MAX;
+    return bytes <= cache_bytes && (!is_shared || bytes <= larger(32 * mib, 8 * mib * threads));
+  }
 };
 
 inline processor detect_processor() {
@@ -90,7 +97,7 @@ inline constexpr size_t min_streamed_run_bytes = 1024;
 // For a run of the output, in a call that moves `other_bytes` too.
 inline store_kind choose_stores(const void* first, size_t bytes, size_t threads, size_t other_bytes = 0) {
   const processor& host = this_processor();
-  const bool fits_cache = bytes + other_bytes <= host.cache_bytes;
+  const bool fits_cache = host.holds(bytes + other_bytes, threads);
   if (fits_cache && bytes + other_bytes < near_cache_bytes_per_thread * threads) {
     return store_kind::cached;
   }

@@ -113,7 +113,7 @@ template <class Threads, class T, class... Sources>
 store_kind choose_transform_stores(const T* out, size_t count, const Sources&... sources) {
   const size_t bytes = count * sizeof(T);
   const size_t input_bytes = count * (stored_bytes<Sources> + ... + 0);
-  return bytes + input_bytes <= this_processor().cache_bytes || (is_in_place(out, sources) || ...)
+  return this_processor().holds(bytes + input_bytes, 1) || (is_in_place(out, sources) || ...)
              ? store_kind::cached
              : choose_stores(out, bytes, Threads::count(bytes), input_bytes);
 }
@@ -121,7 +121,7 @@ store_kind choose_transform_stores(const T* out, size_t count, const Sources&...
 // Takes copies, so that the caller's constants still fold into its narrow loop.
 template <class Threads, class T, class Op, class... Sources>
 void transform_wide(store_kind kind, T* out, size_t count, Op op, Sources... sources) {
-  Threads::split_on_demand(count, [&](size_t begin, size_t end) {
+  Threads::split_on_demand(count, [=](size_t begin, size_t end) {
     const store_fence fence(kind);
     run_vectorized([&] {
       Op own_op = op;
@@ -144,7 +144,7 @@ THRUST_EXT_ALWAYS_INLINE void transform_on(host_system<Threads> /*system*/, cons
     }
     trace(algorithm, Threads::name, count * sizeof(T), "narrow");
   }
-  Threads::split_on_demand(count, [&](size_t begin, size_t end) {
+  Threads::split_on_demand(count, [=](size_t begin, size_t end) {
     Op own_op = op;
     transform_narrow(out, begin, end, own_op, sources...);
   });

@@ -73,7 +73,8 @@ THRUST_EXT_ALWAYS_INLINE void transform_buffered(store_kind kind, T* out, size_t
       for (at.in_group = 0; at.in_group < group_elements<T>; ++at.in_group) {
         detail::assign_result(results.elements[at.group + at.in_group], op, sources[first + at.group + at.in_group]...);
       }
-      asm volatile("" : "+m"(results.dwords));  // Merged groups could become a slow `rep stos`.
+      // Merged groups could become a slow `rep stos`. Naming the buffer here would let inputs alias it.
+      asm volatile("");
     }
     for (size_t offset = 0; offset < sizeof(results.elements); offset += line_bytes) {
       store_line(kind, reinterpret_cast<byte*>(out + first) + offset, reinterpret_cast<const byte*>(results.elements) + offset);

@@ -8,8 +8,9 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
 
 // The list travels in the kernel's parameters, so it needs no upload or scratch memory, and a graph keeps
-// a copy. CUDA allows 32,764 bytes.
-inline constexpr size_t max_batch_parameter_bytes = 32'700;
+// a copy. CUDA allows 32,764 bytes, but ptxas 13.0 misreads an indexed parameter that lies 32 KiB or more
+// into the constant bank, where parameters start at up to 1 KiB.
+inline constexpr size_t max_batch_parameter_bytes = 31 * 1024 - 16;
 
 constexpr size_t batch_capacity(size_t element_bytes, bool one_value_each) {
   return one_value_each ? max_batch_parameter_bytes / (16 + element_bytes) : (max_batch_parameter_bytes - element_bytes) / 16;

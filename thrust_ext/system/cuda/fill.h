@@ -21,9 +21,7 @@ inline bool memset_may_replace_kernel(const void* first, cudaStream_t stream) {
   }
   cudaPointerAttributes memory{};
   check(cudaPointerGetAttributes(&memory, first), "thrust_ext: failed to query the output's memory");
-  int device = 0;
-  check(cudaGetDevice(&device), "thrust_ext: failed to query the current device");
-  return memory.type == cudaMemoryTypeDevice && memory.device == device;
+  return memory.type == cudaMemoryTypeDevice && memory.device == current_device();
 }
 
 template <size_t Period>

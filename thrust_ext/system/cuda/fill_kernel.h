@@ -25,7 +25,7 @@ class fill_plan {
 
   template <class Memory>
   THRUST_EXT_HOST_DEVICE void run(unsigned block, unsigned thread, Memory memory) const {
-    with_pattern(value_, thread, memory,
+    with_pattern<(Period > max_unshared_period)>(value_, thread, memory,
                  [this, block, thread, memory](const word_pattern<Period>& value) { store(value, block, thread, memory); });
   }
 

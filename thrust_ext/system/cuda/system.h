@@ -7,6 +7,7 @@
 #include <thrust/system/cuda/detail/util.h>
 
 #include <climits>
+#include <cstdio>
 
 THRUST_NAMESPACE_BEGIN
 namespace cuda_cub {
@@ -34,6 +35,19 @@ inline void check(cudaError_t status, const char* what) {
   if (status != cudaSuccess) {
     thrust::cuda_cub::throw_on_error(status, what);
   }
+}
+
+// For destructors, which cannot throw. At exit, the runtime may have released everything already.
+inline void report(cudaError_t status, const char* action) {
+  if (status != cudaSuccess && status != cudaErrorCudartUnloading) {
+    std::fprintf(stderr, "thrust_ext: failed to %s: %s\n", action, cudaGetErrorString(status));
+  }
+}
+
+inline int current_device() {
+  int device = 0;
+  check(cudaGetDevice(&device), "thrust_ext: failed to query the current device");
+  return device;
 }
 
 template <class Policy>

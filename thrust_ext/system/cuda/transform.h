@@ -17,7 +17,7 @@ auto serves_transform(system, T*, type_list<Op, Sources...>)
 template <class Policy, class T, class Op, class... Sources>
 void transform_on(system /*system*/, const char* algorithm, Policy& policy, T* out, size_t count, Op& op,
                   const Sources&... sources) {
-  const transform_plan<transform_shape<T, Sources...>, T, Sources...> plan(out, count, sources...);
+  const transform_plan<T, Sources...> plan(out, count, sources...);
   trace(algorithm, system::name, count * sizeof(T), plan.is_wide() ? "wide" : "narrow");
   launch(plan, stream_of(policy), op);
   finish(policy);

@@ -15,17 +15,17 @@ inline size_t& min_wide_chunks() {
   return chunks;
 }
 
-template <class Shape, class T, class... Sources>
+template <class T, class... Sources>
 class transform_plan {
  public:
   // Each thread gets more work only once every thread has some, because the functor may be heavy.
   transform_plan(T* out, size_t count, const Sources&... sources)
-      : out_(out), sources_(sources...), is_wide_(count / Shape::chunk_elements >= min_wide_chunks()) {
+      : out_(out), sources_(sources...), is_wide_(count / tiling::chunk_elements >= min_wide_chunks()) {
     size_t thread_elements = ceil_div(count, resident_threads);
     if (is_wide_) {
-      split_ = split_transform<Shape::chunk_elements, body_alignment_bytes>(out, count, sources...);
-      const size_t chunks = count / Shape::chunk_elements / larger(1, min_wide_chunks());
-      thread_elements = Shape::chunk_elements * larger(1, smaller(chunks, Shape::chunks_per_thread));
+      split_ = split_transform<tiling::chunk_elements, body_alignment_bytes>(out, count, sources...);
+      const size_t chunks = count / tiling::chunk_elements / larger(1, min_wide_chunks());
+      thread_elements = tiling::chunk_elements * larger(1, smaller(chunks, tiling::chunks_per_thread));
     } else {
       split_ = {0, count, 0};
     }
@@ -43,9 +43,11 @@ class transform_plan {
   }
 
  private:
+  using tiling = transform_shape<false, T, Sources...>;
+
   template <class Memory, class Op, size_t... Source>
   THRUST_EXT_HOST_DEVICE void run_tile(tile work, unsigned thread, Memory memory, Op& op, std::index_sequence<Source...> /*sources*/) const {
-    transform_tile<Shape>(out_, work, thread, memory, op, ::cuda::std::get<Source>(sources_)...);
+    transform_tile<tiling>(out_, work, thread, memory, op, ::cuda::std::get<Source>(sources_)...);
   }
 
   T* out_;

@@ -140,14 +140,14 @@ THRUST_EXT_HOST_DEVICE void transform_narrow(T* out, tile work, unsigned lane, [
 }
 
 // The shape of a transform's tiles follows from its element types alone, because the host must know it.
-template <class T, class... Sources>
+template <bool ForRows, class T, class... Sources>
 struct transform_shape {
   static constexpr size_t largest_input_bytes = [] {
     size_t bytes = 0;
     ((bytes = larger(bytes, stored_bytes<Sources>)), ...);
     return bytes;
   }();
-  static constexpr transform_tuning tuning = tune_transform(sizeof(T), largest_input_bytes);
+  static constexpr transform_tuning tuning = tune_transform(sizeof(T), largest_input_bytes, ForRows);
   static constexpr size_t chunk_elements = tuning.chunk_elements;
   static constexpr size_t chunks_per_thread = tuning.chunks_per_thread;
   // The compiler does not merge loads through references, and they coalesce best in small chunks.

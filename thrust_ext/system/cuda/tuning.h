@@ -53,17 +53,23 @@ THRUST_EXT_HOST_DEVICE constexpr size_t min_chunk_elements(size_t element_bytes)
 template <class T>
 inline constexpr bool fits_chunk = sizeof(T) * min_chunk_elements(sizeof(T)) <= max_chunk_bytes;
 
-// The largest element type moves in the widest words, and about 32 bytes of it a thread: less leaves the
-// memory idle, and more spreads out the accesses of the running blocks.
-THRUST_EXT_HOST_DEVICE constexpr transform_tuning tune_transform(size_t output_bytes, size_t largest_input_bytes) {
+// The largest element type moves in the widest words, and 16 to 32 bytes of it a thread: less leaves the
+// memory idle, and more spreads out the accesses of the running blocks. A thread of a view has to find
+// its row first, and takes more to make up for that.
+THRUST_EXT_HOST_DEVICE constexpr transform_tuning tune_transform(size_t output_bytes, size_t largest_input_bytes, bool for_rows) {
   const size_t largest_bytes = larger(output_bytes, largest_input_bytes);
+  if (for_rows && output_bytes == 3 && largest_bytes == 3) {
+    return {16, 1};
+  }
   size_t chunk_elements = min_chunk_elements(output_bytes);
   while (2 * chunk_elements * largest_bytes <= max_word_bytes) {
     chunk_elements *= 2;
   }
-  const size_t chunks = largest_input_bytes > output_bytes ? ceil_div(32, chunk_elements * largest_bytes)
-                                                           : larger(1, 32 / (chunk_elements * largest_bytes));
-  return {chunk_elements, chunks};
+  const size_t chunk_bytes = chunk_elements * largest_bytes;
+  if (largest_input_bytes == output_bytes && chunk_bytes == max_word_bytes && !for_rows) {
+    return {chunk_elements, 1};
+  }
+  return {chunk_elements, largest_input_bytes > output_bytes ? ceil_div(32, chunk_bytes) : larger(1, 32 / chunk_bytes)};
 }
 
 }  // namespace detail::cuda

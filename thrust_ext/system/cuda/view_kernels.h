@@ -48,34 +48,37 @@ class view_fill_plan {
     const size_t row_words = round_up(max_lead_bytes + row_bytes_, alignment) / max_word_bytes;
     lead_mask_ = static_cast<unsigned>(alignment - 1);
     row_words_ = divider(row_words);
-    words_ = rows_.points() * row_words;
+    threads_ = ceil_div(rows_.points(), rows_per_thread) * row_words;
   }
 
-  size_t blocks() const { return ceil_div(words_, block_threads * words_per_thread); }
+  size_t blocks() const { return ceil_div(threads_, block_threads); }
 
   template <class Memory>
   THRUST_EXT_HOST_DEVICE void run(unsigned block, unsigned thread, Memory memory) const {
-    with_pattern(value_, thread, memory, [this, block, thread, memory](const word_pattern<Period>& value) {
+    with_pattern<shares_pattern>(value_, thread, memory, [this, block, thread, memory](const word_pattern<Period>& value) {
+      size_t row_group = size_t{block} * block_threads + thread;
+      const size_t word_start = row_words_.divide(row_group) * max_word_bytes;
+      const auto phase = static_cast<unsigned>(word_start % Period);
+      const size_t end = smaller((row_group + 1) * rows_per_thread, rows_.points());
       THRUST_EXT_NO_UNROLL
-      for (size_t i = 0; i < words_per_thread; ++i) {
-        if (const size_t index = (block * words_per_thread + i) * block_threads + thread; index < words_) {
-          store_word(value, index, memory);
-        }
+      for (size_t row = row_group * rows_per_thread; row < end; ++row) {
+        store_word(value, first_ + rows_.offset_bytes(row).of[0], word_start, phase, memory);
       }
     });
   }
 
  private:
-  static constexpr size_t words_per_thread = tune_fill(Period).words_per_thread;
+  // A thread stores the same word of several rows, so that it divides only once.
+  static constexpr size_t rows_per_thread = Period == max_word_bytes ? 2 : 4;
+  // Picking a word for every store pays for a copy as soon as threads pick from different dwords.
+  static constexpr bool shares_pattern = Period > 4 && Period != max_word_bytes;
 
   template <class Memory>
-  THRUST_EXT_HOST_DEVICE void store_word(const word_pattern<Period>& value, size_t index, Memory memory) const {
-    const size_t word_start = row_words_.divide(index) * max_word_bytes;
-    byte* const row = first_ + rows_.offset_bytes(index).of[0];
+  THRUST_EXT_HOST_DEVICE void store_word(const word_pattern<Period>& value, byte* row, size_t word_start, unsigned start_phase, Memory memory) const {
     const unsigned lead_bytes = static_cast<unsigned>(address_of(row)) & lead_mask_;
     const size_t row_end = lead_bytes + row_bytes_;
     byte* const to = row - lead_bytes + word_start;
-    const auto phase = static_cast<unsigned>((word_start + round_up(sector_bytes, Period) - lead_bytes) % Period);
+    const unsigned phase = (start_phase + unsigned{round_up(sector_bytes, Period)} - lead_bytes) % unsigned{Period};
     const word<max_word_bytes> wide = word_at<max_word_bytes>(value, phase);
     if (word_start >= lead_bytes && word_start + max_word_bytes <= row_end) {
       memory.store(to, wide);
@@ -89,7 +92,7 @@ class view_fill_plan {
   locator<1> rows_;
   size_t row_bytes_;
   divider row_words_;
-  size_t words_ = 0;
+  size_t threads_ = 0;
   unsigned lead_mask_ = 0;
   word_pattern<Period> value_;
 };
@@ -124,7 +127,7 @@ class view_transform_plan {
   }
 
  private:
-  using tiling = transform_shape<T, In*...>;
+  using tiling = transform_shape<true, T, In*...>;
   static constexpr auto tile_elements = static_cast<unsigned>(warp_threads * tiling::chunk_elements * tiling::chunks_per_thread);
 
   template <class Memory, class Op, size_t... View>

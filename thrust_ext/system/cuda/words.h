@@ -43,10 +43,10 @@ THRUST_EXT_HOST_DEVICE word<WordBytes> word_at(const word_pattern<Period>& value
   return result;
 }
 
-// Every thread of the block calls this. It calls `use(pattern)` with a copy that is quick to index.
-template <size_t Period, class Memory, class Use>
+// Every thread of the block calls this. It calls `use(pattern)`, if `Shared` with a copy in shared memory.
+template <bool Shared, size_t Period, class Memory, class Use>
 THRUST_EXT_HOST_DEVICE void with_pattern(const word_pattern<Period>& value, [[maybe_unused]] unsigned thread, [[maybe_unused]] Memory memory, const Use& use) {
-  if constexpr (Period <= max_unshared_period) {
+  if constexpr (!Shared) {
     use(value);
   } else {
     auto* const copy = reinterpret_cast<word_pattern<Period>*>(memory.template shared<sizeof(value)>());

@@ -76,11 +76,12 @@ struct arena_threads {
     });
   }
 
-  // Splits as stock does, because even a few calls of a functor may be worth a thread each.
+  // Splits as stock does, because even a few calls of a functor may be worth a thread each. Tasks
+  // get their own copy of `work`, because reading it from the caller's stack slows them all.
   template <class Work>
   static void split_on_demand(size_t count, const Work& work) {
     ::tbb::parallel_for(::tbb::blocked_range<size_t>(0, count),
-                        [&](const ::tbb::blocked_range<size_t>& part) { work(part.begin(), part.end()); });
+                        [work](const ::tbb::blocked_range<size_t>& part) { work(part.begin(), part.end()); });
   }
 };
 

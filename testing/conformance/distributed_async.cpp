@@ -1,0 +1,93 @@
+// Asynchronous fills and their events.
+#include <testing/support/device.h>
+#include <thrust/device_vector.h>
+#include <thrust_ext/async.h>
+
+#include <thread>
+
+#if THRUST_EXT_HAS_TBB
+#include <tbb/global_control.h>
+#endif
+
+namespace {
+
+using Async = OnDevice;
+using thrust_ext::event;
+using thrust_ext::fill_async;
+
+TEST_F(Async, EachFormFillsAndEventsCombineAcrossSystems) {
+  const device_buffer buffer(48);
+  int* const first = buffer.at<int>(0);
+  thrust::device_vector<int> on_device(1000);
+  std::vector<int> on_host(1000);
+  const event all = thrust_ext::when_all(std::vector<event>{
+      fill_async(first, first + 4, 1), fill_async(thrust::device, first + 4, first + 8, 2),
+      fill_async(thrust::device, thrust_ext::pitched(first + 8, {2}, {8}), 3), fill_async(::cuda::std::span<int>(first + 11, 1), 4),
+      fill_async(on_device, 5), fill_async(on_host, 6), fill_async(first, first, 7), event()});
+  all.wait();
+  EXPECT_TRUE(all.ready());
+  const auto guard = static_cast<int>(0xEEEEEEEE);
+  EXPECT_EQ(read_elements(first, 12), (std::vector<int>{1, 1, 1, 1, 2, 2, 2, 2, 3, guard, 3, 4}));
+  EXPECT_EQ(read_elements(on_device.data().get(), 1000), std::vector<int>(1000, 5));
+  EXPECT_EQ(on_host, std::vector<int>(1000, 6));
+}
+
+TEST(HostAsync, CopiesTheValueAndProgressesOnOneCoreWithoutAWait) {
+#if THRUST_EXT_HAS_TBB
+  const tbb::global_control one_core(tbb::global_control::max_allowed_parallelism, 1);
+#endif
+  std::vector<int> values(1'000'000);
+  auto value = std::make_unique<int>(7);
+  const event done = fill_async(values, *value);
+  *value = 8;
+  value.reset();
+  for (int tries = 0; THRUST_EXT_HAS_TBB && !done.ready() && tries < 30'000; ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  ASSERT_TRUE(done.ready());
+  EXPECT_EQ(values, std::vector<int>(values.size(), 7));
+}
+
+TEST(HostAsync, DroppingTheEventWaits) {
+  std::vector<int> values(1'000'000);
+  static_cast<void>(fill_async(values, 7));
+  EXPECT_EQ(values, std::vector<int>(values.size(), 7));
+}
+
+struct refuses_assignment {
+  refuses_assignment& operator=(int /*value*/) { throw std::range_error("refused"); }
+};
+
+TEST(HostAsync, WaitThrowsTheWorksErrorAfterTheRestIsDone) {
+  refuses_assignment bad[3];
+  std::vector<int> good(100'000);
+  const event both = thrust_ext::when_all({fill_async(thrust::host, bad, bad + 3, 1), fill_async(good, 2)});
+  EXPECT_THROW(both.wait(), std::range_error);
+  EXPECT_TRUE(both.ready());
+  EXPECT_EQ(good.back(), 2);
+}
+
+TEST(HostAsync, ABadViewThrowsAtOnce) {
+  int values[4] = {};
+  EXPECT_TRUE(mentions(refusal_of([&] { return fill_async(thrust::host, thrust_ext::pitched(values, {2}, {0}), 1); }), "overlap"));
+}
+
+#if THRUST_EXT_HAS_TBB
+TEST(HostAsync, ReturnsBeforeTheWorkIsDone) {
+  struct gated {
+    gated& operator=(const std::atomic<bool>* gate) {
+      while (!*gate) {
+        std::this_thread::yield();
+      }
+      return *this;
+    }
+  } element;
+  std::atomic<bool> gate{false};
+  const event done = fill_async(&element, &element + 1, &gate);
+  EXPECT_FALSE(done.ready());
+  gate = true;
+  done.wait();
+}
+#endif
+
+}  // namespace

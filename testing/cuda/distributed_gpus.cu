@@ -1,0 +1,90 @@
+// Events and segments on GPUs. It follows conformance/distributed_segments.cpp in one translation unit.
+#include <testing/support/streams.h>
+#include <thrust_ext/distributed.h>
+
+namespace {
+
+using Gpus = OnDevice;
+
+TEST_F(Gpus, FillAsyncReturnsAtOnceAndAStreamCanWaitForIt) {
+  const test_stream first_stream;
+  const test_stream second_stream;
+  const device_buffer buffer(4000);
+  int* const first = buffer.at<int>(0);
+  thrust::fill_n(thrust::device, first, 1000, 9);  // Loading a kernel may wait for the GPU.
+  start_slow_kernel(first_stream, first, 1000, 5);
+  const thrust_ext::event slow = thrust_ext::fill_async(thrust::cuda::par.on(first_stream), first, first + 1000, 1);
+  slow.wait(second_stream);
+  const thrust_ext::event after = thrust_ext::fill_async(thrust::cuda::par.on(second_stream), first, first + 1000, 2);
+  EXPECT_FALSE(slow.ready());
+  EXPECT_FALSE(after.ready());
+  after.wait();
+  EXPECT_TRUE(slow.ready());
+  EXPECT_EQ(read_elements(first, 1000), std::vector<int>(1000, 2));
+}
+
+TEST_F(Gpus, RandomCallsOnMixedPlaces) { expect_random_calls_exact({place::host(), place::cuda(0)}); }
+
+TEST_F(Gpus, ADeviceSegmentIsReachedThroughLocal) {
+  distributed_vector<int> vector(4, {place::cuda(0), place::host()});
+  const auto local = vector.segments()[0].local();
+  thrust::fill(local.begin(), local.end(), 3);
+  EXPECT_EQ(contents_of(vector), (std::vector<int>{3, 3, 0, 0}));
+  EXPECT_TRUE(mentions(refusal_of<std::logic_error>([&] { vector.segments()[0].begin(); }), "use local()"));
+  EXPECT_THROW(vector.segments()[1].local(), std::logic_error);
+}
+
+size_t free_gpu_bytes() {
+  size_t free_bytes = 0;
+  size_t total_bytes = 0;
+  require(cudaMemGetInfo(&free_bytes, &total_bytes));
+  return free_bytes;
+}
+
+struct throws_on_host {
+  HOST_DEVICE long operator()(int value) const {
+    NV_IF_TARGET(NV_IS_HOST, (if (value >= 0) { throw std::range_error("on the host"); }));
+    return value;
+  }
+};
+
+TEST_F(Gpus, StagingWorksInStepsAndIsFreedOnEveryPath) {
+  std::vector<int> values(20'000'003);
+  std::iota(values.begin(), values.end(), 0);
+  distributed_vector<int> in(values.size(), {place::cuda(0), place::host()});
+  distributed_vector<long> out(values.size(), {place::host(), place::cuda(0)});
+  thrust_ext::copy(values.begin(), values.end(), in.begin());
+  EXPECT_THROW(thrust_ext::transform(in, out, throws_on_host{}), std::range_error);
+  thrust_ext::transform(in, out, widen{});  // Both kernels are loaded by now.
+
+  const size_t free_before = free_gpu_bytes();
+  EXPECT_THROW(thrust_ext::transform(in, out, throws_on_host{}), std::range_error);
+  thrust_ext::transform(in, out, widen{});
+  EXPECT_EQ(free_gpu_bytes(), free_before);
+  std::vector<long> expected(values.size());
+  std::transform(values.begin(), values.end(), expected.begin(), widen{});
+  EXPECT_TRUE(contents_of(out) == expected);
+}
+
+TEST_F(Gpus, AFailedAllocationLeaksNothing) {
+  const size_t free_before = free_gpu_bytes();
+  EXPECT_THROW(distributed_vector<byte>(free_before / 2 * 3, {place::cuda(0), place::cuda(0)}), std::bad_alloc);
+  EXPECT_EQ(free_gpu_bytes(), free_before);
+  EXPECT_EQ(cudaPeekAtLastError(), cudaSuccess);
+}
+
+TEST(TwoGpus, WorkRunsWhereTheMemoryLivesAndTheCurrentDeviceStays) {
+  if (gpu_count() < 2) {
+    GTEST_SKIP() << "needs two GPUs";
+  }
+  expect_random_calls_exact({place::host(), place::cuda(0), place::cuda(1)});
+  distributed_vector<int> vector(100, {place::cuda(1)});
+  int* const first = vector.segments()[0].data();
+  thrust_ext::fill_async(first, first + 100, 7).wait();
+  EXPECT_EQ(contents_of(vector), std::vector<int>(100, 7));
+  int device = -1;
+  require(cudaGetDevice(&device));
+  EXPECT_EQ(device, 0);
+}
+
+}  // namespace

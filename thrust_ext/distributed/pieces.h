@@ -1,0 +1,190 @@
+// Cuts segmented ranges into pieces that each lie in one segment, and runs the pieces where they live.
+#pragma once
+
+#include <thrust_ext/distributed/segments.h>
+#include <thrust_ext/transform.h>
+
+#include <map>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+// Results move between places in steps of this size, so a call's staging does not grow with its range.
+inline constexpr size_t staging_bytes = size_t{32} << 20;
+
+template <class T>
+void check_range(const char* role, const segmented_iterator<T>& first, const segmented_iterator<T>& last) {
+  if (first.table() == nullptr || first.table() != last.table()) {
+    refuse("thrust_ext: the iterators of the %s are not of one range", role);
+  }
+  check_bounds(role, first.index(), last.index(), first.table()->size());
+}
+
+template <class T>
+std::vector<segment<T>> pieces_of(const char* role, segmented_iterator<T> first, const segmented_iterator<T>& last) {
+  check_range(role, first, last);
+  std::vector<segment<T>> pieces;
+  for (; first != last; first += static_cast<std::ptrdiff_t>(pieces.back().size())) {
+    pieces.push_back(first.piece(static_cast<size_t>(last - first)));
+  }
+  return pieces;
+}
+
+// One event for each GPU: an event after each piece would keep its kernels from following on closely.
+template <class T>
+std::vector<event> work_so_far(const std::vector<segment<T>>& pieces) {
+  std::vector<place> seen;
+  std::vector<event> events;
+  for (const segment<T>& piece : pieces) {
+    if (std::find(seen.begin(), seen.end(), piece.place()) == seen.end()) {
+      seen.push_back(piece.place());
+      events.push_back(work_so_far(piece.place()));
+    }
+  }
+  return events;
+}
+
+// GPUs go first, because without TBB a host piece is done before the next one starts.
+template <class HostPolicy, class T>
+event start_fill(const HostPolicy& host_policy, const std::vector<segment<T>>& pieces, const T& value) {
+#if THRUST_EXT_HAS_CUDA
+  for (const segment<T>& piece : pieces) {
+    if (!piece.place().is_host()) {
+      const place_guard guard(piece.place());
+      thrust::fill_n(thrust_ext::cuda::par_nosync, piece.data(), piece.size(), value);
+    }
+  }
+#endif
+  std::vector<event> events = work_so_far(pieces);
+  for (const segment<T>& piece : pieces) {
+    if (piece.place().is_host()) {
+      events.push_back(thrust_ext::fill_async(host_policy, piece.begin(), piece.end(), value));
+    }
+  }
+  return when_all(events);
+}
+
+// Piece `i` of the input is transformed into piece `i` of the output.
+template <class In, class Out>
+struct matched_pieces {
+  std::vector<segment<In>> in;
+  std::vector<segment<Out>> out;
+
+  matched_pieces(const segmented_iterator<In>& first, const segmented_iterator<In>& last, segmented_iterator<Out> output) {
+    for (const segment<In>& whole : pieces_of("input", first, last)) {
+      if (in.empty()) {
+        check_range("output", output, output + (last - first));
+      }
+      for (size_t done = 0; done < whole.size(); done += out.back().size()) {
+        out.push_back(output.piece(whole.size() - done));
+        in.emplace_back(whole.data() + done, out.back().size(), whole.place());
+        output += static_cast<std::ptrdiff_t>(out.back().size());
+      }
+    }
+    check_no_overlap();
+  }
+
+  // Pieces run in no order, so no result could be relied on.
+  void check_no_overlap() const {
+    for (size_t i = 0; i < in.size(); ++i) {
+      for (size_t j = 0; j < out.size(); ++j) {
+        const size_t from = address_of(in[i].data());
+        const size_t to = address_of(out[j].data());
+        const bool is_in_place = i == j && from == to && sizeof(In) == sizeof(Out);
+        if (!is_in_place && from < to + out[j].size() * sizeof(Out) && to < from + in[i].size() * sizeof(In)) {
+          throw std::invalid_argument("thrust_ext: the input and the output overlap without being the same elements");
+        }
+      }
+    }
+  }
+};
+
+// Holds the staging buffers of one transform. Freeing a GPU's memory waits for the work that uses it.
+template <class Out>
+class piece_transformer {
+ public:
+  explicit piece_transformer(size_t count) : staging_elements_(smaller(count, larger(1, staging_bytes / sizeof(Out)))) {}
+
+  // Before anything is written, so that a failure leaves the output as it was.
+  void reserve(place from, place to) {
+    if (from != to && staging_.count(from.device()) == 0) {
+      staging_[from.device()] = allocate<Out>(from, staging_elements_);
+    }
+  }
+
+  // `policy` is one for the input's place. On a GPU, the work is only started.
+  template <class Policy, class In, class Op>
+  void run(const Policy& policy, const segment<In>& in, const segment<Out>& out, const Op& op) const {
+    const place_guard guard(in.place());
+    const bool is_direct = in.place() == out.place();
+    for (size_t done = 0, step = is_direct ? in.size() : staging_elements_; done < in.size(); done += step) {
+      const size_t count = smaller(step, in.size() - done);
+      Out* const results = is_direct ? out.data() : staging_.at(in.place().device()).get();
+      thrust::transform(policy, in.data() + done, in.data() + done + count, results, op);
+      if (!is_direct) {
+        start_copy(out.place(), out.data() + done, in.place(), results, count * sizeof(Out));
+      }
+    }
+  }
+
+ private:
+  size_t staging_elements_;
+  std::map<int, std::shared_ptr<Out>> staging_;
+};
+
+// Thrust calls functors with the check of execution spaces turned off, where a call to the wrong space
+// silently does nothing. Here the check is on, so such a functor fails to compile.
+template <class Op, class In>
+void functor_must_be_host_device(Op& op, In& element) {
+  static_cast<void>(op(element));
+}
+
+#if THRUST_EXT_HAS_CUDA
+template <class Op, class In>
+__device__ auto functor_must_be_host_device_on_gpu(Op& op, In& element) {
+  static_cast<void>(op(element));
+}
+#endif
+
+template <class HostPolicy, class In, class Out, class Op>
+void transform_pieces(const HostPolicy& host_policy, const matched_pieces<In, Out>& pieces, size_t count, Op& op) {
+#ifdef __CUDACC_EXTENDED_LAMBDA__
+  static_assert(!__nv_is_extended_device_lambda_closure_type(Op), "thrust_ext: a segment may be on the host, so the functor must be __host__ __device__");
+#endif
+  static_cast<void>(&functor_must_be_host_device<Op, In>);
+
+  piece_transformer<Out> transformer(count);
+  std::vector<size_t> on_host;
+  std::vector<size_t> from_host;
+  for (size_t i = 0; i < pieces.in.size(); ++i) {
+    transformer.reserve(pieces.in[i].place(), pieces.out[i].place());
+    if (pieces.in[i].place().is_host()) {
+      (pieces.out[i].place().is_host() ? on_host : from_host).push_back(i);
+    }
+  }
+  const auto run_on_host = [&](size_t i) { transformer.run(host_policy, pieces.in[i], pieces.out[i], op); };
+  const auto wait_for_gpus = [&] { when_all({when_all(work_so_far(pieces.in)), when_all(work_so_far(pieces.out))}).wait(); };
+
+  try {
+#if THRUST_EXT_HAS_CUDA
+    static_assert(std::is_void_v<decltype(functor_must_be_host_device_on_gpu(op, std::declval<In&>()))>);
+    // A copy to pageable memory blocks the host, so the pieces that need none start first.
+    for (const bool is_direct : {true, false}) {
+      for (size_t i = 0; i < pieces.in.size(); ++i) {
+        if (!pieces.in[i].place().is_host() && (pieces.in[i].place() == pieces.out[i].place()) == is_direct) {
+          transformer.run(thrust_ext::cuda::par_nosync, pieces.in[i], pieces.out[i], op);
+        }
+      }
+    }
+#endif
+    thrust::for_each(host_policy, on_host.begin(), on_host.end(), run_on_host);
+    std::for_each(from_host.begin(), from_host.end(), run_on_host);  // These share the host's staging.
+  } catch (...) {
+    wait_for_gpus();  // The caller may free the ranges next.
+    throw;
+  }
+  wait_for_gpus();
+}
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END
