@@ -13,3 +13,21 @@ install(FILES
   cmake/thrust_ext-dependencies.cmake
   ${PROJECT_BINARY_DIR}/thrust_ext-config-version.cmake
   DESTINATION ${package_dir})
+
+# One .pc file for each system. Their paths are relative to the file, so the package can move.
+set(pkgconfig_dir ${CMAKE_INSTALL_DATADIR}/pkgconfig)
+file(RELATIVE_PATH pc_to_include /${pkgconfig_dir} /${CMAKE_INSTALL_INCLUDEDIR})
+foreach(system "" cpp tbb)
+  string(REGEX REPLACE "-$" "" pc_name thrust_ext-${system})
+  string(TOUPPER "${system}" pc_system)
+  string(REGEX REPLACE ".+" "-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_\\0" pc_define "${pc_system}")
+  string(REGEX MATCH tbb pc_requires "${system}")
+  configure_file(cmake/thrust_ext.pc.in ${pc_name}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${pc_name}.pc DESTINATION ${pkgconfig_dir})
+endforeach()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_FILE_NAME thrust_ext-${PROJECT_VERSION})
+  include(CPack)
+endif()

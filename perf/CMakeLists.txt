@@ -1,6 +1,6 @@
 find_package(benchmark REQUIRED)
 
-set(sources harness.cpp fill.cpp transform.cpp views.cpp)
+set(sources harness.cpp fill.cpp transform.cpp views.cpp distributed.cpp main.cpp)
 if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
   thrust_ext_add_program(thrust_ext_perf ${sources} machine_cuda.cu baselines.cpp)
 else()
@@ -11,3 +11,4 @@ endif()
 target_compile_options(thrust_ext_perf PRIVATE -O2)
 target_compile_definitions(thrust_ext_perf PRIVATE NDEBUG)
 target_link_libraries(thrust_ext_perf PRIVATE benchmark::benchmark)
+thrust_ext_link_mpi(thrust_ext_perf THRUST_EXT_PERF_MPI)

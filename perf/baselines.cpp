@@ -18,7 +18,8 @@ __global__ void fill_one_each(byte* first, box shape, T value) {
   const Index row = element / static_cast<Index>(shape.columns);
   const Index plane = row / static_cast<Index>(shape.rows);
   if (plane < shape.planes) {
-    byte* const start = first + plane * shape.plane_pitch_bytes + row % static_cast<Index>(shape.rows) * shape.row_pitch_bytes;
+    byte* const start = first + plane * shape.plane_pitch_bytes +
+                        row % static_cast<Index>(shape.rows) * shape.row_pitch_bytes;
     reinterpret_cast<T*>(start)[element % static_cast<Index>(shape.columns)] = value;
   }
 }
@@ -36,7 +37,8 @@ void naive_fill(T* first, const box& shape, const T& value) {
   const T element = value;
   for (size_t plane = 0; plane < local.planes; ++plane) {
     for (size_t row = 0; row < local.rows; ++row) {
-      T* const start = reinterpret_cast<T*>(reinterpret_cast<byte*>(first) + plane * local.plane_pitch_bytes + row * local.row_pitch_bytes);
+      T* const start = reinterpret_cast<T*>(reinterpret_cast<byte*>(first) + plane * local.plane_pitch_bytes +
+                                            row * local.row_pitch_bytes);
       for (size_t column = 0; column < local.columns; ++column) {
         start[column] = element;
       }

@@ -17,8 +17,11 @@ template <class T>
 row fill_row(const std::string& name, size_t bytes, size_t offset = 0, const T& value = distinct_bytes<T>()) {
   T* const first = reinterpret_cast<T*>(output_buffer()) + offset;
   const size_t count = bytes / sizeof(T);
-  row job{name, count * sizeof(T), bytes,
-          {{"thrust_ext", [=] { our_fill(first, count, value); }}, {"stock", [=] { stock_fill(first, count, value); }}}};
+  row job{name,
+          count * sizeof(T),
+          bytes,
+          {{"thrust_ext", [=] { our_fill(first, count, value); }},
+           {"stock", [=] { stock_fill(first, count, value); }}}};
   if (THRUST_EXT_HAS_CUDA || bytes >= machine::large_bytes()) {
     job.contenders.push_back(set_ceiling(bytes));
   }
@@ -30,7 +33,8 @@ template <size_t WordBytes, class T>
 contender in_words_of(T* first, size_t count) {
   namespace detail = thrust_ext::detail;
   const detail::cuda::fill_plan<detail::period_of<T>, WordBytes> plan(
-      reinterpret_cast<byte*>(first), count * sizeof(T), detail::cuda::make_word_pattern(distinct_bytes<T>()));
+      reinterpret_cast<byte*>(first), count * sizeof(T),
+      detail::cuda::make_word_pattern(distinct_bytes<T>()));
   return {std::to_string(8 * WordBytes) + "-bit", [=] { detail::cuda::launch(plan, machine::stream()); }};
 }
 
@@ -48,7 +52,8 @@ contender three_generates(T* first, size_t count) {
   for (size_t offset = 0; offset < 8; offset += sizeof(T)) {
     std::memcpy(reinterpret_cast<byte*>(&word) + offset, &value, sizeof(T));
   }
-  const size_t head = thrust_ext::detail::bytes_to_boundary(thrust_ext::detail::address_of(first), 8) / sizeof(T);
+  const size_t head =
+      thrust_ext::detail::bytes_to_boundary(thrust_ext::detail::address_of(first), 8) / sizeof(T);
   auto* const body = reinterpret_cast<std::uint64_t*>(first + head);
   const size_t words = (count - head) * sizeof(T) / 8;
   return {"3 generates", [=] {

@@ -21,7 +21,8 @@ double seconds_per_call(const action& call, size_t calls) {
     call();
   }
   machine::wait();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / static_cast<double>(calls);
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
+         static_cast<double>(calls);
 }
 
 // Covers the bytes round the output too.
@@ -34,10 +35,19 @@ std::uint64_t checksum_after(const row& job, const action& call) {
 }
 
 const contender* find_wrong_contender(const row& job) {
+  const auto checksum_of = [&](const contender& each) {
+    return checksum_after(job, [&] {
+      each.call();
+      if (job.collect_output) {
+        job.collect_output();
+      }
+    });
+  };
   const contender& baseline = job.contenders[1];
-  const std::uint64_t expected = checksum_after(job, baseline.call);
+  const std::uint64_t expected = checksum_of(baseline);
   for (const contender& each : job.contenders) {
-    if (&each != &baseline && checksum_after(job, each.call) != (each.reference ? checksum_after(job, each.reference) : expected)) {
+    const std::uint64_t actual = &each == &baseline ? expected : checksum_of(each);
+    if (actual != (each.reference ? checksum_after(job, each.reference) : expected)) {
       return &each;
     }
   }
@@ -53,7 +63,8 @@ double sample_seconds(const row& job, const action& call) {
   const double once = seconds_per_call(call, 1);
   return once > 4 * min_sample_seconds
              ? once
-             : seconds_per_call(call, static_cast<size_t>(min_sample_seconds / seconds_per_call(call, 1)) + 1);
+             : seconds_per_call(call,
+                                static_cast<size_t>(min_sample_seconds / seconds_per_call(call, 1)) + 1);
 }
 
 // Each contender's counter is its GB/s in its median round.
@@ -135,24 +146,6 @@ std::vector<size_t> other_sizes() {
   return sizes;
 }
 
-void add_fill_rows();
-void add_transform_rows();
-void add_view_rows();
-
-int main(int argc, char** argv) try {
-  benchmark::Initialize(&argc, argv);
-  if (benchmark::ReportUnrecognizedArguments(argc, argv)) {
-    return 2;
-  }
-  benchmark::AddCustomContext("machine", machine::description());
-  benchmark::AddCustomContext("cccl", std::to_string(THRUST_MAJOR_VERSION) + "." + std::to_string(THRUST_MINOR_VERSION) +
-                                          "." + std::to_string(THRUST_SUBMINOR_VERSION));
-  add_fill_rows();
-  add_transform_rows();
-  add_view_rows();
-  benchmark::RunSpecifiedBenchmarks();
-  return any_result_was_wrong ? 1 : 0;
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "benchmark failed: %s\n", error.what());
-  return 1;
+bool all_results_were_right() {
+  return !any_result_was_wrong;
 }

@@ -20,13 +20,16 @@ struct contender {
 struct row {
   std::string name;  // group/case/size
   size_t moved_bytes;
-  size_t output_bytes;  // How far into the output buffer the contenders write.
+  size_t output_bytes;                // How far into the output buffer the contenders write.
   std::vector<contender> contenders;  // thrust_ext, its baseline, and any others.
   // If given, runs untimed before every call.
   action before_each_call = {};
+  // If the contenders write elsewhere, copies that into the output buffer for the check.
+  action collect_output = {};
 };
 
 void add_row(const row& added);
+bool all_results_were_right();
 
 // Page-aligned buffers of `machine::largest_bytes()` and a little more. The inputs hold noise.
 byte* output_buffer();

@@ -55,10 +55,18 @@ void require(cudaError_t status);
 }  // namespace machine
 
 struct stock_policy : thrust::cuda_cub::execute_on_stream_nosync_base<stock_policy> {};
-inline stock_policy stock() { return stock_policy{}.on(machine::stream()); }
-inline auto ours() { return thrust::cuda::par_nosync.on(machine::stream()); }
+inline stock_policy stock() {
+  return stock_policy{}.on(machine::stream());
+}
+inline auto ours() {
+  return thrust::cuda::par_nosync.on(machine::stream());
+}
 #else
 struct stock_policy : thrust::device_execution_policy<stock_policy> {};
-inline stock_policy stock() { return {}; }
-inline auto ours() { return thrust::device; }
+inline stock_policy stock() {
+  return {};
+}
+inline auto ours() {
+  return thrust::device;
+}
 #endif

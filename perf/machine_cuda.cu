@@ -44,9 +44,13 @@ cudaStream_t stream() {
   return only;
 }
 
-std::string description() { return std::string("CUDA on ") + properties().name; }
+std::string description() {
+  return std::string("CUDA on ") + properties().name;
+}
 
-size_t large_bytes() { return gib; }
+size_t large_bytes() {
+  return gib;
+}
 
 size_t largest_bytes() {
   static const size_t bytes = properties().totalGlobalMem > 48 * gib ? 10 * gib : gib;
@@ -59,10 +63,13 @@ byte* allocate(size_t bytes) {
   return memory;
 }
 
-void wait() { require(cudaStreamSynchronize(stream())); }
+void wait() {
+  require(cudaStreamSynchronize(stream()));
+}
 
 void scramble(byte* first, size_t bytes, std::uint64_t seed) {
-  scramble_words<<<helper_threads / 256, 256, 0, stream()>>>(reinterpret_cast<std::uint64_t*>(first), bytes / 8, seed);
+  scramble_words<<<helper_threads / 256, 256, 0, stream()>>>(reinterpret_cast<std::uint64_t*>(first),
+                                                             bytes / 8, seed);
   require(cudaGetLastError());
   wait();
 }
@@ -70,14 +77,17 @@ void scramble(byte* first, size_t bytes, std::uint64_t seed) {
 std::uint64_t checksum(const byte* first, size_t bytes) {
   static auto* const total = reinterpret_cast<unsigned long long*>(allocate(8));
   require(cudaMemsetAsync(total, 0, 8, stream()));
-  sum_words<<<helper_threads / 256, 256, 0, stream()>>>(reinterpret_cast<const std::uint64_t*>(first), bytes / 8, total);
+  sum_words<<<helper_threads / 256, 256, 0, stream()>>>(reinterpret_cast<const std::uint64_t*>(first),
+                                                        bytes / 8, total);
   require(cudaGetLastError());
   std::uint64_t sum = 0;
   require(cudaMemcpy(&sum, total, 8, cudaMemcpyDeviceToHost));
   return sum;
 }
 
-void set_at_ceiling(byte* first, size_t bytes, byte value) { require(cudaMemsetAsync(first, value, bytes, stream())); }
+void set_at_ceiling(byte* first, size_t bytes, byte value) {
+  require(cudaMemsetAsync(first, value, bytes, stream()));
+}
 
 void copy_at_ceiling(byte* to, const byte* from, size_t bytes) {
   require(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream()));

@@ -20,7 +20,9 @@ namespace machine {
 namespace {
 
 #if THRUST_EXT_HAS_TBB
-size_t threads() { return static_cast<size_t>(tbb::this_task_arena::max_concurrency()); }
+size_t threads() {
+  return static_cast<size_t>(tbb::this_task_arena::max_concurrency());
+}
 
 // Calls `work(begin, end)` on one part of [0, bytes) for each thread.
 template <class Work>
@@ -31,7 +33,9 @@ void on_all_threads(size_t bytes, Work work) {
       tbb::static_partitioner());
 }
 #else
-size_t threads() { return 1; }
+size_t threads() {
+  return 1;
+}
 
 template <class Work>
 void on_all_threads(size_t bytes, Work work) {
@@ -69,14 +73,17 @@ std::string description() {
       model = line.substr(line.find(':') + 2);
     }
   }
-  return (THRUST_EXT_HAS_TBB ? "TBB, " + std::to_string(threads()) + " threads of " : "Sequential on ") + model;
+  return (THRUST_EXT_HAS_TBB ? "TBB, " + std::to_string(threads()) + " threads of " : "Sequential on ") +
+         model;
 }
 
 size_t large_bytes() {
   return thrust_ext::detail::cpp::this_processor().cache_bytes <= 64 * mib ? 256 * mib : gib;
 }
 
-size_t largest_bytes() { return large_bytes(); }
+size_t largest_bytes() {
+  return large_bytes();
+}
 
 byte* allocate(size_t bytes) {
   void* const pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -28,15 +28,18 @@ class Run:
     rows: list[Row]
 
 
-def load(path: Path) -> Run:
-    data: dict[str, Any] = json.loads(path.read_text())
+def load(*paths: Path) -> Run:
+    """Google Benchmark leaves a file empty when its filter matches nothing."""
+    files: list[dict[str, Any]] = [json.loads(text) for text in map(Path.read_text, paths) if text]
+    if not files:
+        raise SystemExit("No row was measured.")
     rows = []
-    for entry in data["benchmarks"]:
+    for entry in itertools.chain(*(file["benchmarks"] for file in files)):
         if entry.get("error_occurred"):
             raise SystemExit(f"{entry['name']}: {entry['error_message']}")
         group, case, size = entry["name"].split("/")[:3]
         rows.append(Row(group, case, size, {k: v for k, v in entry.items() if k not in OWN_FIELDS}))
-    return Run(data["context"]["machine"], data["context"]["cccl"], rows)
+    return Run(files[0]["context"]["machine"], files[0]["context"]["cccl"], rows)
 
 
 def save(run: Run, path: Path) -> None:
@@ -83,14 +86,15 @@ def group_table(name: str, rows: list[Row]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("json", type=Path)
+    parser.add_argument("json", type=Path, nargs="+")
     parser.add_argument("--save", type=Path, metavar="FILE", help="where to write the condensed JSON")
     arguments = parser.parse_args()
-    run = load(arguments.json)
+    run = load(*arguments.json)
     if arguments.save:
         save(run, arguments.save)
-    # The headline groups, whose names have no qualifier, come last and stay on the screen.
-    for name, rows in sorted(groups(run).items(), key=lambda group: "," not in group[0]):
+    # The headline groups, whose names have no qualifier, come last, and "fill" stays on the screen.
+    order = sorted(groups(run).items(), key=lambda group: (group[0] == "fill", "," not in group[0]))
+    for name, rows in order:
         print("\n" + group_table(name, rows))
     print(f"\nGB/s read plus written. {run.machine}, CCCL {run.cccl}.")
 

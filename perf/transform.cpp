@@ -19,16 +19,19 @@ namespace {
 template <class Out, class Call>
 row writer_row(const std::string& name, size_t count, size_t input_bytes, Call call) {
   auto* const out = reinterpret_cast<Out*>(output_buffer());
-  return {name, count * (sizeof(Out) + input_bytes), count * sizeof(Out),
+  return {name,
+          count * (sizeof(Out) + input_bytes),
+          count * sizeof(Out),
           {{"thrust_ext", [=] { call(ours(), out, count); }}, {"stock", [=] { call(stock(), out, count); }}}};
 }
 
 // The largest of the ranges holds `bytes`. Input `i` starts `(i + 1) * skew` elements off alignment.
 template <class Out, class... In, class Op, size_t... Index>
-void add_transform(const std::string& name, size_t bytes, Op op, size_t skew, std::index_sequence<Index...> /*inputs*/) {
+void add_transform(const std::string& name, size_t bytes, Op op, size_t skew,
+                   std::index_sequence<Index...> /*inputs*/) {
   const std::tuple inputs{reinterpret_cast<const In*>(input_buffer(Index)) + (Index + 1) * skew...};
-  row job = writer_row<Out>(name + "/" + size_name(bytes), bytes / std::max({sizeof(Out), sizeof(In)...}), (sizeof(In) + ...),
-                            [=](const auto& policy, Out* out, size_t count) {
+  row job = writer_row<Out>(name + "/" + size_name(bytes), bytes / std::max({sizeof(Out), sizeof(In)...}),
+                            (sizeof(In) + ...), [=](const auto& policy, Out* out, size_t count) {
                               const auto run = [&](auto first, auto... others) {
                                 thrust::transform(policy, first, first + count, others..., out, op);
                               };
@@ -59,7 +62,8 @@ void add_case(const std::string& name, Op op, bool also_skewed = false) {
 template <class T, class Call>
 void add_generator(const std::string& algorithm, Call call) {
   const auto make_row = [&](const std::string& group, size_t bytes) {
-    return writer_row<T>(group + algorithm + " " + element_name<T>() + "/" + size_name(bytes), bytes / sizeof(T), 0, call);
+    return writer_row<T>(group + algorithm + " " + element_name<T>() + "/" + size_name(bytes),
+                         bytes / sizeof(T), 0, call);
   };
   row large = make_row("generate/", machine::large_bytes());
   large.contenders.push_back(set_ceiling(machine::large_bytes()));
@@ -80,9 +84,15 @@ struct triple_index {
 
 template <class T>
 void add_generators() {
-  add_generator<T>("sequence", [](const auto& policy, T* out, size_t count) { thrust::sequence(policy, out, out + count); });
-  add_generator<T>("generate", [](const auto& policy, T* out, size_t count) { thrust::generate_n(policy, out, count, always_seven<T>{}); });
-  add_generator<T>("tabulate", [](const auto& policy, T* out, size_t count) { thrust::tabulate(policy, out, out + count, triple_index<T>{}); });
+  add_generator<T>("sequence", [](const auto& policy, T* out, size_t count) {
+    thrust::sequence(policy, out, out + count);
+  });
+  add_generator<T>("generate", [](const auto& policy, T* out, size_t count) {
+    thrust::generate_n(policy, out, count, always_seven<T>{});
+  });
+  add_generator<T>("tabulate", [](const auto& policy, T* out, size_t count) {
+    thrust::tabulate(policy, out, out + count, triple_index<T>{});
+  });
 }
 
 template <class T>
@@ -108,13 +118,18 @@ HOST_DEVICE byte grey(const rgb& pixel) {
 #endif
 
 void add_transform_rows() {
-  const auto increment = LAMBDA(byte x) { return static_cast<byte>(x + 1); };
+  const auto increment = LAMBDA(byte x) {
+    return static_cast<byte>(x + 1);
+  };
   add_case<byte, byte>("bytes", increment, true);
   add_case<byte, byte>("bytes by reference", LAMBDA(const byte& x) { return static_cast<byte>(x + 1); });
   add_case<byte, byte, byte>("add bytes", ::cuda::std::plus<>{}, true);
   add_case<float, float, float>("add floats", ::cuda::std::plus<float>{}, true);
-  add_case<rgb, rgb>("RGB to BGR", LAMBDA(rgb x) { return rgb{{x.members[2], x.members[1], x.members[0]}}; }, true);
-  add_case<point, point>("scale 3 floats", LAMBDA(point x) { return point{{2 * x.members[0], 2 * x.members[1], 2 * x.members[2]}}; }, true);
+  add_case<rgb, rgb>(
+      "RGB to BGR", LAMBDA(rgb x) { return rgb{{x.members[2], x.members[1], x.members[0]}}; }, true);
+  add_case<point, point>(
+      "scale 3 floats",
+      LAMBDA(point x) { return point{{2 * x.members[0], 2 * x.members[1], 2 * x.members[2]}}; }, true);
   add_case<float, byte>("bytes to float", LAMBDA(byte x) { return static_cast<float>(x) * (1.0F / 255); });
   add_case<byte, float>("float to bytes", LAMBDA(float x) { return static_cast<byte>(x * 255); });
   add_case<byte, rgb>("RGB to grey", LAMBDA(rgb x) { return grey(x); });
@@ -122,7 +137,8 @@ void add_transform_rows() {
 #if THRUST_EXT_HAS_CUDA
   add_case<__half, float>("float to half", LAMBDA(float x) { return __float2half(x); });
 #else
-  add_case<std::uint64_t, std::uint64_t>("scalar-only hash", LAMBDA(std::uint64_t x) { return machine::mix(x); });
+  add_case<std::uint64_t, std::uint64_t>(
+      "scalar-only hash", LAMBDA(std::uint64_t x) { return machine::mix(x); });
 #endif
 
   using namespace thrust::placeholders;
@@ -134,8 +150,10 @@ void add_transform_rows() {
   for (const size_t bytes : other_sizes()) {
     add_transform<byte, byte>("transform, by size/bytes", bytes, increment);
     if (bytes <= (THRUST_EXT_HAS_CUDA ? 64 * mib : 64 * kib)) {
-      add_transform<byte, byte>("transform, heavy/bytes", bytes, LAMBDA(byte x) { return hash_200_rounds(x); });
-      add_transform<unsigned, unsigned>("transform, heavy/4-byte", bytes, LAMBDA(unsigned x) { return hash_200_rounds(x); });
+      add_transform<byte, byte>(
+          "transform, heavy/bytes", bytes, LAMBDA(byte x) { return hash_200_rounds(x); });
+      add_transform<unsigned, unsigned>(
+          "transform, heavy/4-byte", bytes, LAMBDA(unsigned x) { return hash_200_rounds(x); });
     }
   }
 

@@ -9,7 +9,8 @@ namespace {
 
 template <class T>
 auto view_of(T* buffer, const box& shape) {
-  return thrust_ext::pitched(thrust_ext::detail::offset_by(buffer, shape.offset_bytes), {shape.planes, shape.rows, shape.columns},
+  return thrust_ext::pitched(thrust_ext::detail::offset_by(buffer, shape.offset_bytes),
+                             {shape.planes, shape.rows, shape.columns},
                              {shape.plane_pitch_bytes, shape.row_pitch_bytes, sizeof(T)});
 }
 
@@ -25,13 +26,17 @@ contender pitched_memset(const box& shape, size_t element_bytes) {
   byte* const first = output_buffer() + shape.offset_bytes;
   box bytes = shape;
   bytes.columns *= element_bytes;
-  return {"memset",
-          [=] {
-            const cudaPitchedPtr target{first, bytes.row_pitch_bytes, bytes.columns, bytes.plane_pitch_bytes / bytes.row_pitch_bytes};
-            machine::require(bytes.planes == 1 ? cudaMemset2DAsync(first, target.pitch, 7, bytes.columns, bytes.rows, machine::stream())
-                                               : cudaMemset3DAsync(target, 7, {bytes.columns, bytes.rows, bytes.planes}, machine::stream()));
-          },
-          [=] { naive_fill(first, bytes, byte{7}); }};
+  return {
+      "memset",
+      [=] {
+        const cudaPitchedPtr target{first, bytes.row_pitch_bytes, bytes.columns,
+                                    bytes.plane_pitch_bytes / bytes.row_pitch_bytes};
+        machine::require(
+            bytes.planes == 1
+                ? cudaMemset2DAsync(first, target.pitch, 7, bytes.columns, bytes.rows, machine::stream())
+                : cudaMemset3DAsync(target, 7, {bytes.columns, bytes.rows, bytes.planes}, machine::stream()));
+      },
+      [=] { naive_fill(first, bytes, byte{7}); }};
 }
 #endif
 
@@ -41,8 +46,12 @@ void add_view_fill(const std::string& name, const box& shape, bool has_long_rows
   const auto view = view_of(buffer, shape);
   const T value = distinct_bytes<T>();
   const size_t count = shape.planes * shape.rows * shape.columns;
-  row job{"view fill/" + element_name<T>() + "/" + name, count * sizeof(T), std::max(machine::large_bytes(), shape.offset_bytes + (shape.planes - 1) * shape.plane_pitch_bytes + shape.rows * shape.row_pitch_bytes),
-          {{"thrust_ext", [=] { thrust_ext::fill(ours(), view, value); }}, {"naive", [=] { naive_fill(view.data_handle(), shape, value); }}}};
+  row job{"view fill/" + element_name<T>() + "/" + name,
+          count * sizeof(T),
+          std::max(machine::large_bytes(), shape.offset_bytes + (shape.planes - 1) * shape.plane_pitch_bytes +
+                                               shape.rows * shape.row_pitch_bytes),
+          {{"thrust_ext", [=] { thrust_ext::fill(ours(), view, value); }},
+           {"naive", [=] { naive_fill(view.data_handle(), shape, value); }}}};
 #if THRUST_EXT_HAS_CUDA
   job.contenders.push_back(pitched_memset(shape, sizeof(T)));
   if (has_long_rows) {
@@ -50,7 +59,8 @@ void add_view_fill(const std::string& name, const box& shape, bool has_long_rows
   }
 #else
   if (has_long_rows) {
-    job.contenders.push_back({"flat", [=] { thrust::fill_n(ours(), buffer, count, value); }, [=] { stock_fill(buffer, count, value); }});
+    job.contenders.push_back({"flat", [=] { thrust::fill_n(ours(), buffer, count, value); },
+                              [=] { stock_fill(buffer, count, value); }});
   }
 #endif
   add_row(job);
@@ -72,8 +82,10 @@ void add_grid_fills() {
   if (side * plane_bytes > machine::largest_bytes()) {
     return;
   }
-  const auto add = [&](const std::string& name, size_t z, size_t y, size_t x, size_t planes, size_t rows, size_t columns) {
-    add_view_fill<T>("512³ " + name, {z * plane_bytes + y * row_bytes + x * sizeof(T), planes, rows, columns, plane_bytes, row_bytes});
+  const auto add = [&](const std::string& name, size_t z, size_t y, size_t x, size_t planes, size_t rows,
+                       size_t columns) {
+    add_view_fill<T>("512³ " + name, {z * plane_bytes + y * row_bytes + x * sizeof(T), planes, rows, columns,
+                                      plane_bytes, row_bytes});
   };
   add("interior", 1, 1, 1, side - 2, side - 2, side - 2);
   for (const size_t at : {size_t{0}, side - 1}) {
@@ -104,9 +116,14 @@ void add_view_transform(const std::string& name, size_t input_pitch_bytes) {
   const auto out = view_of(reinterpret_cast<T*>(output_buffer()), to);
   const size_t count = to.rows * to.columns;
   const light_work<T> op;
-  add_row({"view transform/" + element_name<T>() + "/" + name, 2 * count * sizeof(T), machine::large_bytes(),
-           {{"thrust_ext", [=] { thrust_ext::transform(ours(), in, out, op); }, [=] { thrust_ext::transform(stock(), in, out, op); }},
-            {"flat", [=] { thrust::transform(ours(), in.data_handle(), in.data_handle() + count, out.data_handle(), op); }}}});
+  add_row({"view transform/" + element_name<T>() + "/" + name,
+           2 * count * sizeof(T),
+           machine::large_bytes(),
+           {{"thrust_ext", [=] { thrust_ext::transform(ours(), in, out, op); },
+             [=] { thrust_ext::transform(stock(), in, out, op); }},
+            {"flat", [=] {
+               thrust::transform(ours(), in.data_handle(), in.data_handle() + count, out.data_handle(), op);
+             }}}});
 }
 
 void add_batch(const std::string& name, const std::vector<size_t>& span_bytes, bool with_ceiling) {
@@ -127,10 +144,14 @@ void add_batch(const std::string& name, const std::vector<size_t>& span_bytes, b
 #endif
     }
   };
-  row job{"batch/" + name, bytes, static_cast<size_t>(next - output_buffer()),
+  row job{"batch/" + name,
+          bytes,
+          static_cast<size_t>(next - output_buffer()),
           {{"thrust_ext", [=] { thrust_ext::fill_batch(ours(), spans, 7); }},
            {"memset", one_by_one},
-           {"each", [=, values = std::vector<byte>(spans.size(), 7)] { thrust_ext::fill_batch_each(ours(), spans, values); }}}};
+           {"each", [=, values = std::vector<byte>(spans.size(), 7)] {
+              thrust_ext::fill_batch_each(ours(), spans, values);
+            }}}};
   if (with_ceiling) {
     job.contenders.push_back(set_ceiling(machine::large_bytes()));
   }

@@ -2,6 +2,8 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 option(THRUST_EXT_SANITIZE "Run the host tests under AddressSanitizer and UBSan" ON)
+option(THRUST_EXT_TEST_SUITES_ONLY "Leave out the tests of packaging, headers, examples and kernels' arithmetic" OFF)
+option(THRUST_EXT_TEST_SLOW_BUILDS "Build the examples, lone headers and every way to install on any system, not only CPP" OFF)
 
 function(register_suite name)
   target_link_libraries(${name} PRIVATE GTest::gtest_main)
@@ -37,12 +39,9 @@ if(NOT THRUST_DEVICE_SYSTEM STREQUAL OMP)
   add_suite(view)
 
   # With MPI, the distributed suite also runs under mpirun.
-  find_package(MPI COMPONENTS CXX)
   add_suite(distributed)
+  thrust_ext_link_mpi(distributed_tests THRUST_EXT_TEST_MPI)
   if(MPI_FOUND)
-    target_compile_definitions(distributed_tests PRIVATE THRUST_EXT_TEST_MPI OMPI_SKIP_MPICXX)
-    target_include_directories(distributed_tests SYSTEM PRIVATE ${MPI_CXX_INCLUDE_DIRS})
-    target_link_libraries(distributed_tests PRIVATE ${MPI_CXX_LIBRARIES})
     foreach(ranks RANGE 1 4)
       add_test(NAME Mpi.Ranks${ranks} COMMAND ${PROJECT_SOURCE_DIR}/scripts/mpirun ${ranks} $<TARGET_FILE:distributed_tests> --gtest_filter=Ranks.* --gtest_brief=1)
       # Open MPI keeps some memory until exit.
@@ -52,6 +51,10 @@ if(NOT THRUST_DEVICE_SYSTEM STREQUAL OMP)
   else()
     message(WARNING "MPI was not found, so its tests are left out")
   endif()
+endif()
+
+if(THRUST_EXT_TEST_SUITES_ONLY)
+  return()
 endif()
 
 if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
@@ -68,12 +71,4 @@ if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/check_ptx $<TARGET_OBJECTS:ptx_probe>)
 endif()
 
-set(package_cases installed)
-if(THRUST_DEVICE_SYSTEM STREQUAL CPP)  # These do not depend on the system, so they run once.
-  list(APPEND package_cases subdirectory omp unset_system bad_system conflicting_system changed_system fetched_cccl)
-endif()
-foreach(case IN LISTS package_cases)
-  add_test(NAME Package.${case}
-    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check ${case} ${THRUST_DEVICE_SYSTEM} ${PROJECT_BINARY_DIR} ${CCCL_DIR})
-  set_tests_properties(Package.${case} PROPERTIES LABELS package ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER}")
-endforeach()
+include(outside_builds.cmake)

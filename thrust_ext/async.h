@@ -16,7 +16,8 @@ template <class RangeOrIterator>
 inline constexpr bool is_segmented = false;
 
 template <class Range>
-using if_ordinary_range = std::enable_if_t<!is_segmented<Range>, decltype(std::begin(std::declval<Range&>()), 0)>;
+using if_ordinary_range =
+    std::enable_if_t<!is_segmented<Range>, decltype(std::begin(std::declval<Range&>()), 0)>;
 
 // A proxy such as device_reference is read now.
 template <class Value>
@@ -56,9 +57,13 @@ event start_at([[maybe_unused]] place where, StartWith start_with) {
 /// Starts a fill on the policy's system and stream.
 ///
 ///   thrust_ext::event done = thrust_ext::fill_async(thrust::cuda::par.on(stream), v.begin(), v.end(), 7);
-template <class Policy, class Iterator, class Value, std::enable_if_t<!detail::is_segmented<Iterator>, int> = 0>
-event fill_async(const detail::policy_base<Policy>& policy, Iterator first, Iterator last, const Value& value) {
-  return detail::start(detail::derived(policy), [first, last, copy = detail::copy_of(value)](const auto& on) { thrust::fill(on, first, last, copy); });
+template <class Policy, class Iterator, class Value,
+          std::enable_if_t<!detail::is_segmented<Iterator>, int> = 0>
+event fill_async(const detail::policy_base<Policy>& policy, Iterator first, Iterator last,
+                 const Value& value) {
+  return detail::start(detail::derived(policy), [first, last, copy = detail::copy_of(value)](const auto& on) {
+    thrust::fill(on, first, last, copy);
+  });
 }
 
 /// The same for a view. A bad view throws here, and not from `wait`.
@@ -68,7 +73,10 @@ event fill_async(const detail::policy_base<Policy>& policy, const View& view, co
   if (!pitched_view.empty()) {
     detail::checked_layout(pitched_view);
   }
-  return detail::start(detail::derived(policy), [pitched_view, copy = detail::copy_of(value)](const auto& on) { thrust_ext::fill(on, pitched_view, copy); });
+  return detail::start(detail::derived(policy),
+                       [pitched_view, copy = detail::copy_of(value)](const auto& on) {
+                         thrust_ext::fill(on, pitched_view, copy);
+                       });
 }
 
 /// Starts a fill where the memory lives, on that device's default stream. The current device stays as it is.
@@ -83,7 +91,9 @@ event fill_async(Iterator first, Iterator last, const Value& value) {
   // Only the address tells whether a pointer, or a span's iterator, leads to a GPU.
   if constexpr (THRUST_EXT_HAS_CUDA && thrust::is_contiguous_iterator_v<Iterator>) {
     auto* const out = detail::raw_pointer(first);
-    return detail::start_at(detail::place_of(out), [&](const auto& policy) { return thrust_ext::fill_async(policy, out, out + (last - first), value); });
+    return detail::start_at(detail::place_of(out), [&](const auto& policy) {
+      return thrust_ext::fill_async(policy, out, out + (last - first), value);
+    });
   } else if constexpr (detail::is_cuda_policy<system>) {
     return thrust_ext::fill_async(thrust_ext::device, first, last, value);
   } else {

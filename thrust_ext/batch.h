@@ -28,7 +28,8 @@ size_t length_of(const Range& range) {
 
 // `next_value()` gives each span's value in turn.
 template <bool OneValueEach, class Policy, class Spans, class NextValue>
-void fill_spans([[maybe_unused]] const char* algorithm, Policy& policy, const Spans& spans, NextValue next_value) {
+void fill_spans([[maybe_unused]] const char* algorithm, Policy& policy, const Spans& spans,
+                NextValue next_value) {
   using T = span_element_t<Spans>;
   static_assert(!std::is_const_v<T>, "thrust_ext: the spans' elements must not be const");
   span_list<T, OneValueEach> list(length_of(spans));
@@ -55,7 +56,8 @@ void fill_spans([[maybe_unused]] const char* algorithm, Policy& policy, const Sp
 ///   thrust_ext::fill_batch(thrust::device, gradients, 0.0f);
 template <class Policy, class Spans, class Value = detail::span_element_t<Spans>>
 void fill_batch(const detail::policy_base<Policy>& policy, const Spans& spans, const Value& value) {
-  detail::fill_spans<false>("fill_batch", detail::derived(policy), spans, [&]() -> const Value& { return value; });
+  detail::fill_spans<false>("fill_batch", detail::derived(policy), spans,
+                            [&]() -> const Value& { return value; });
 }
 
 /// Sets every element of each span to the value at the same place in `values`, a host range.
@@ -64,9 +66,11 @@ void fill_batch(const detail::policy_base<Policy>& policy, const Spans& spans, c
 template <class Policy, class Spans, class Values = std::initializer_list<detail::span_element_t<Spans>>>
 void fill_batch_each(const detail::policy_base<Policy>& policy, const Spans& spans, const Values& values) {
   if (detail::length_of(values) != detail::length_of(spans)) {
-    detail::refuse("thrust_ext: fill_batch_each has %llu values for %llu spans", detail::length_of(values), detail::length_of(spans));
+    detail::refuse("thrust_ext: fill_batch_each has %llu values for %llu spans", detail::length_of(values),
+                   detail::length_of(spans));
   }
-  detail::fill_spans<true>("fill_batch_each", detail::derived(policy), spans, [next = std::begin(values)]() mutable { return *next++; });
+  detail::fill_spans<true>("fill_batch_each", detail::derived(policy), spans,
+                           [next = std::begin(values)]() mutable { return *next++; });
 }
 
 THRUST_EXT_NAMESPACE_END

@@ -69,9 +69,11 @@ struct base_system<overloads::nosync_stream_base> : served_by<cuda::system> {};
 }  // namespace detail
 
 namespace cuda {
-THRUST_EXT_GLOBAL_CONSTANT detail::overloads::default_stream_policy<detail::overloads::stream_base, true> par{};
-THRUST_EXT_GLOBAL_CONSTANT detail::overloads::default_stream_policy<detail::overloads::nosync_stream_base, false>
-    par_nosync{};
+THRUST_EXT_GLOBAL_CONSTANT detail::overloads::default_stream_policy<detail::overloads::stream_base, true>
+    par{};
+THRUST_EXT_GLOBAL_CONSTANT
+    detail::overloads::default_stream_policy<detail::overloads::nosync_stream_base, false>
+        par_nosync{};
 }  // namespace cuda
 #endif
 

@@ -42,9 +42,12 @@ THRUST_EXT_HOST_DEVICE auto subview(const View& view, const detail::indices<View
 ///
 ///   thrust_ext::fill(thrust::device, corner, uchar3{255, 0, 0});
 THRUST_EXT_NO_EXEC_CHECK
-template <class Policy, class View, detail::if_views<View> = 0, class Value = std::remove_cv_t<typename View::element_type>>
-THRUST_EXT_HOST_DEVICE void fill(const detail::policy_base<Policy>& policy, const View& view, const Value& value) {
-  detail::fill_view(detail::derived(policy), detail::as_pitched(view), static_cast<std::remove_cv_t<typename View::element_type>>(value));
+template <class Policy, class View, detail::if_views<View> = 0,
+          class Value = std::remove_cv_t<typename View::element_type>>
+THRUST_EXT_HOST_DEVICE void fill(const detail::policy_base<Policy>& policy, const View& view,
+                                 const Value& value) {
+  detail::fill_view(detail::derived(policy), detail::as_pitched(view),
+                    static_cast<std::remove_cv_t<typename View::element_type>>(value));
 }
 
 /// Sets each element of `out` to `op` of the same element of `in`. The views have equal extents and any
@@ -53,15 +56,18 @@ THRUST_EXT_HOST_DEVICE void fill(const detail::policy_base<Policy>& policy, cons
 ///   thrust_ext::transform(thrust::device, image, grey, [] __device__(uchar3 pixel) { return pixel.y; });
 THRUST_EXT_NO_EXEC_CHECK
 template <class Policy, class In, class Out, class Op, detail::if_views<In, Out> = 0>
-THRUST_EXT_HOST_DEVICE void transform(const detail::policy_base<Policy>& policy, const In& in, const Out& out, Op op) {
+THRUST_EXT_HOST_DEVICE void transform(const detail::policy_base<Policy>& policy, const In& in, const Out& out,
+                                      Op op) {
   detail::transform_views(detail::derived(policy), detail::as_pitched(out), op, detail::as_pitched(in));
 }
 
 /// The same, with two inputs.
 THRUST_EXT_NO_EXEC_CHECK
 template <class Policy, class In1, class In2, class Out, class Op, detail::if_views<In1, In2, Out> = 0>
-THRUST_EXT_HOST_DEVICE void transform(const detail::policy_base<Policy>& policy, const In1& in1, const In2& in2, const Out& out, Op op) {
-  detail::transform_views(detail::derived(policy), detail::as_pitched(out), op, detail::as_pitched(in1), detail::as_pitched(in2));
+THRUST_EXT_HOST_DEVICE void transform(const detail::policy_base<Policy>& policy, const In1& in1,
+                                      const In2& in2, const Out& out, Op op) {
+  detail::transform_views(detail::derived(policy), detail::as_pitched(out), op, detail::as_pitched(in1),
+                          detail::as_pitched(in2));
 }
 
 THRUST_EXT_NAMESPACE_END

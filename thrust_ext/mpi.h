@@ -20,7 +20,8 @@ class vector {
   using value_type = T;
   using iterator = detail::mpi::iterator<T>;
   using const_iterator = detail::mpi::iterator<const T>;
-  static_assert(std::is_trivially_copyable_v<T>, "thrust_ext: elements that move between ranks must be trivially copyable");
+  static_assert(std::is_trivially_copyable_v<T>,
+                "thrust_ext: elements that move between ranks must be trivially copyable");
 
   /// Collective, as destruction is.
   vector(MPI_Comm comm, std::size_t count) : blocks_(std::make_unique<detail::mpi::blocks<T>>(comm, count)) {
@@ -66,7 +67,8 @@ auto fill(detail::mpi::iterator<T> first, detail::mpi::iterator<T> last, const V
   const auto& vector = first.vector();
   vector.comm.check_agreement({{"the output's start", first.index()}, {"the output's end", last.index()}});
   detail::check_bounds("output", first.index(), &last.vector() == &vector ? last.index() : -1, vector.size);
-  vector.fill(static_cast<std::size_t>(first.index()), static_cast<std::size_t>(last.index()), static_cast<T>(value));
+  vector.fill(static_cast<std::size_t>(first.index()), static_cast<std::size_t>(last.index()),
+              static_cast<T>(value));
   return last;
 }
 
@@ -75,24 +77,31 @@ auto fill(detail::mpi::iterator<T> first, detail::mpi::iterator<T> last, const V
 ///
 ///   thrust_ext::transform(m, other.begin() + 5, op);
 template <class In, class Out, class Op>
-auto transform(detail::mpi::iterator<In> first, detail::mpi::iterator<In> last, detail::mpi::iterator<Out> output, Op op) {
+auto transform(detail::mpi::iterator<In> first, detail::mpi::iterator<In> last,
+               detail::mpi::iterator<Out> output, Op op) {
   static_assert(!std::is_const_v<Out>, "thrust_ext: the output must not be const");
   const auto& in = first.vector();
   const auto& out = output.vector();
   int relation = MPI_UNEQUAL;
   detail::mpi::check(MPI_Comm_compare(in.comm.handle(), out.comm.handle(), &relation), "MPI_Comm_compare");
-  in.comm.check_agreement({{"the input's start", first.index()}, {"the input's end", last.index()}, {"the output's start", output.index()},
-                           {"the output's size", static_cast<std::ptrdiff_t>(out.size)}, {"the output's communicator", relation}});
+  in.comm.check_agreement({{"the input's start", first.index()},
+                           {"the input's end", last.index()},
+                           {"the output's start", output.index()},
+                           {"the output's size", static_cast<std::ptrdiff_t>(out.size)},
+                           {"the output's communicator", relation}});
   if (relation != MPI_IDENT && relation != MPI_CONGRUENT) {
     throw std::invalid_argument("thrust_ext: the input and the output are not spread over the same ranks");
   }
   const std::ptrdiff_t count = last - first;
   detail::check_bounds("input", first.index(), &last.vector() == &in ? last.index() : -1, in.size);
   detail::check_bounds("output", output.index(), output.index() + count, out.size);
-  if (const std::ptrdiff_t shift = output.index() - first.index(); relation == MPI_IDENT && shift != 0 && shift < count && -shift < count) {
-    throw std::invalid_argument("thrust_ext: the input and the output overlap without being the same elements");
+  if (const std::ptrdiff_t shift = output.index() - first.index();
+      relation == MPI_IDENT && shift != 0 && shift < count && -shift < count) {
+    throw std::invalid_argument(
+        "thrust_ext: the input and the output overlap without being the same elements");
   }
-  detail::mpi::exchange(in, static_cast<std::size_t>(first.index()), out, static_cast<std::size_t>(output.index()), static_cast<std::size_t>(count), op);
+  detail::mpi::exchange(in, static_cast<std::size_t>(first.index()), out,
+                        static_cast<std::size_t>(output.index()), static_cast<std::size_t>(count), op);
   return transform_result<decltype(last), decltype(output)>{last, output + count};
 }
 

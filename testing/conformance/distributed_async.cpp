@@ -20,10 +20,11 @@ TEST_F(Async, EachFormFillsAndEventsCombineAcrossSystems) {
   int* const first = buffer.at<int>(0);
   thrust::device_vector<int> on_device(1000);
   std::vector<int> on_host(1000);
-  const event all = thrust_ext::when_all(std::vector<event>{
-      fill_async(first, first + 4, 1), fill_async(thrust::device, first + 4, first + 8, 2),
-      fill_async(thrust::device, thrust_ext::pitched(first + 8, {2}, {8}), 3), fill_async(::cuda::std::span<int>(first + 11, 1), 4),
-      fill_async(on_device, 5), fill_async(on_host, 6), fill_async(first, first, 7), event()});
+  const event all = thrust_ext::when_all(
+      std::vector<event>{fill_async(first, first + 4, 1), fill_async(thrust::device, first + 4, first + 8, 2),
+                         fill_async(thrust::device, thrust_ext::pitched(first + 8, {2}, {8}), 3),
+                         fill_async(::cuda::std::span<int>(first + 11, 1), 4), fill_async(on_device, 5),
+                         fill_async(on_host, 6), fill_async(first, first, 7), event()});
   all.wait();
   EXPECT_TRUE(all.ready());
   const auto guard = static_cast<int>(0xEEEEEEEE);
@@ -69,7 +70,9 @@ TEST(HostAsync, WaitThrowsTheWorksErrorAfterTheRestIsDone) {
 
 TEST(HostAsync, ABadViewThrowsAtOnce) {
   int values[4] = {};
-  EXPECT_TRUE(mentions(refusal_of([&] { return fill_async(thrust::host, thrust_ext::pitched(values, {2}, {0}), 1); }), "overlap"));
+  EXPECT_TRUE(
+      mentions(refusal_of([&] { return fill_async(thrust::host, thrust_ext::pitched(values, {2}, {0}), 1); }),
+               "overlap"));
 }
 
 #if THRUST_EXT_HAS_TBB

@@ -30,7 +30,9 @@ void expect_random_calls_exact(const std::vector<place>& choices) {
     }
     return places;
   };
-  const auto up_to = [&](std::ptrdiff_t limit) { return std::uniform_int_distribution<std::ptrdiff_t>(0, limit)(random); };
+  const auto up_to = [&](std::ptrdiff_t limit) {
+    return std::uniform_int_distribution<std::ptrdiff_t>(0, limit)(random);
+  };
   for (int round = 0; round < 40; ++round) {
     const std::ptrdiff_t size = up_to(round % 2 == 0 ? 4 : 3000);  // Small sizes leave segments empty.
     std::vector<int> in_model(static_cast<size_t>(size));
@@ -46,7 +48,8 @@ void expect_random_calls_exact(const std::vector<place>& choices) {
     std::fill(in_model.begin() + begin / 2, in_model.begin() + begin, -1);
 
     const std::ptrdiff_t target = up_to(static_cast<std::ptrdiff_t>(out.size()) - (end - begin));
-    const auto ends = thrust_ext::transform(in.begin() + begin, in.begin() + end, out.begin() + target, widen{});
+    const auto ends =
+        thrust_ext::transform(in.begin() + begin, in.begin() + end, out.begin() + target, widen{});
     std::transform(in_model.begin() + begin, in_model.begin() + end, out_model.begin() + target, widen{});
     EXPECT_EQ(ends.in, in.begin() + end);
     EXPECT_EQ(ends.out, out.begin() + target + (end - begin));
@@ -55,14 +58,17 @@ void expect_random_calls_exact(const std::vector<place>& choices) {
   }
 }
 
-TEST(Segments, RandomCallsOnTheHost) { expect_random_calls_exact({place::host()}); }
+TEST(Segments, RandomCallsOnTheHost) {
+  expect_random_calls_exact({place::host()});
+}
 
 TEST(Segments, WholeRangesSingleSegmentsAndPolicies) {
   distributed_vector<int> in(5, {place::host(), place::host()});
   distributed_vector<long> out(7, {place::host(), place::host(), place::host()});
   EXPECT_EQ(thrust_ext::fill(thrust::seq, in, 1), in.end());
   thrust_ext::fill_async(in.segments()[1], 2).wait();
-  EXPECT_EQ(thrust_ext::transform(thrust::device, std::as_const(in), out.begin() + 1, widen{}).out, out.end() - 1);
+  EXPECT_EQ(thrust_ext::transform(thrust::device, std::as_const(in), out.begin() + 1, widen{}).out,
+            out.end() - 1);
   EXPECT_EQ(contents_of(out), (std::vector<long>{0, 3, 3, 3, 6, 6, 0}));
   thrust_ext::transform(in.segments()[1], out, widen{});
   thrust_ext::fill(out.segments()[2], 9);
@@ -77,7 +83,8 @@ TEST(Segments, WholeRangesSingleSegmentsAndPolicies) {
 TEST(Segments, AProgramsOwnBuffers) {
   int first[2] = {};
   int second[3] = {};
-  const thrust_ext::segmented_span<int> all{{first, 2, place::host()}, {nullptr, 0, place::host()}, {second, 3, place::host()}};
+  const thrust_ext::segmented_span<int> all{
+      {first, 2, place::host()}, {nullptr, 0, place::host()}, {second, 3, place::host()}};
   const std::list<int> values{1, 2, 3, 4};
   thrust_ext::copy(values.begin(), values.end(), all.begin() + 1);
   EXPECT_EQ(first[1], 1);
@@ -89,15 +96,20 @@ TEST(Segments, BadCallsAreRefusedBeforeAnythingIsWritten) {
   distributed_vector<int> out(6, {place::host()});
   thrust_ext::fill(in, 1);
   const ::cuda::std::negate<> op;
-  EXPECT_TRUE(mentions(refusal_of([&] { thrust_ext::transform(in, out.begin() + 1, op); }), "output is too short: the call needs its elements [1, 7), and it has 6"));
+  EXPECT_TRUE(mentions(refusal_of([&] { thrust_ext::transform(in, out.begin() + 1, op); }),
+                       "output is too short: the call needs its elements [1, 7), and it has 6"));
   EXPECT_TRUE(mentions(refusal_of([&] { thrust_ext::fill(out.end(), out.begin(), 1); }), "not a range"));
   EXPECT_TRUE(mentions(refusal_of([&] { thrust_ext::fill(out.begin(), in.end(), 1); }), "not of one range"));
-  EXPECT_TRUE(mentions(refusal_of([&] { thrust_ext::transform(in.begin(), in.end() - 1, in.begin() + 1, op); }), "overlap"));
+  EXPECT_TRUE(mentions(
+      refusal_of([&] { thrust_ext::transform(in.begin(), in.end() - 1, in.begin() + 1, op); }), "overlap"));
   EXPECT_EQ(contents_of(in), std::vector<int>(6, 1));
   EXPECT_EQ(contents_of(out), std::vector<int>(6, 0));
-  EXPECT_TRUE(mentions(refusal_of([] { distributed_vector<int>(4, {place::host(), place::cuda(99)}); }), "no CUDA device 99"));
-  EXPECT_TRUE(mentions(refusal_of([] { distributed_vector<int>(4, {place::cuda(-1)}); }), "no CUDA device -1"));
-  EXPECT_TRUE(mentions(refusal_of([] { distributed_vector<int>(4, std::vector<place>{}); }), "at least one place"));
+  EXPECT_TRUE(mentions(refusal_of([] { distributed_vector<int>(4, {place::host(), place::cuda(99)}); }),
+                       "no CUDA device 99"));
+  EXPECT_TRUE(
+      mentions(refusal_of([] { distributed_vector<int>(4, {place::cuda(-1)}); }), "no CUDA device -1"));
+  EXPECT_TRUE(
+      mentions(refusal_of([] { distributed_vector<int>(4, std::vector<place>{}); }), "at least one place"));
   EXPECT_THROW(distributed_vector<int>(SIZE_MAX / 2), std::bad_alloc);
 }
 

@@ -29,7 +29,8 @@ template <class T>
 void expect_exact_fill(size_t offset_bytes, size_t count, const T& value) {
   const device_buffer buffer(offset_bytes + count * sizeof(T) + 256);
   T* const first = buffer.at<T>(offset_bytes);
-  EXPECT_TRUE(mentions(trace_of([&] { thrust::fill(thrust::device, first, first + count, value); }), device_system));
+  EXPECT_TRUE(
+      mentions(trace_of([&] { thrust::fill(thrust::device, first, first + count, value); }), device_system));
   byte_vector model(buffer.size(), guard_byte);
   model_fill(model, offset_bytes, count, value);
   EXPECT_TRUE(same_bytes(buffer.read(), model)) << count << " elements of " << sizeof(T) << " bytes";

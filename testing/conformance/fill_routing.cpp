@@ -39,7 +39,8 @@ void expect_all_fills_taken(const Policy& policy, int* first, const std::string&
 template <class Policy>
 void expect_taken_on_device(const Policy& policy) {
   const device_buffer buffer(8000);
-  expect_all_fills_taken(policy, buffer.at<int>(0), device_system, [&] { return read_elements(buffer.at<int>(0), 2000); });
+  expect_all_fills_taken(policy, buffer.at<int>(0), device_system,
+                         [&] { return read_elements(buffer.at<int>(0), 2000); });
 }
 
 template <class Policy>
@@ -78,18 +79,21 @@ TEST(HostFillRouting, HostPolicies) {
 TEST(HostFillRouting, TheValueMayBeAnElementOfTheRange) {
   std::vector<int> values(100'000, 1);
   values[777] = 5;
-  EXPECT_TRUE(mentions(trace_of([&] { thrust::fill(values.begin(), values.end(), values[777]); }), "system=cpp"));
+  EXPECT_TRUE(
+      mentions(trace_of([&] { thrust::fill(values.begin(), values.end(), values[777]); }), "system=cpp"));
   EXPECT_EQ(values, std::vector<int>(100'000, 5));
 }
 
 TEST_F(FillRouting, VectorsAreBuiltResizedAndAssignedByUs) {
   std::unique_ptr<thrust::device_vector<int>> values;
   const auto contents = [&] { return read_elements(values->data().get(), values->size()); };
-  EXPECT_TRUE(mentions(trace_of([&] { values = std::make_unique<thrust::device_vector<int>>(3); }), device_system));
+  EXPECT_TRUE(
+      mentions(trace_of([&] { values = std::make_unique<thrust::device_vector<int>>(3); }), device_system));
   EXPECT_TRUE(mentions(trace_of([&] { values->resize(5, 9); }), device_system));
   EXPECT_EQ(contents(), (std::vector<int>{0, 0, 0, 9, 9}));
   EXPECT_TRUE(mentions(trace_of([&] { values->assign(4, 2); }), device_system));
-  EXPECT_TRUE(mentions(trace_of([&] { thrust::fill(values->begin() + 2, values->end(), 6); }), device_system));
+  EXPECT_TRUE(
+      mentions(trace_of([&] { thrust::fill(values->begin() + 2, values->end(), 6); }), device_system));
   EXPECT_EQ(contents(), (std::vector<int>{2, 2, 6, 6}));
 }
 
@@ -134,7 +138,8 @@ TEST_F(FillRouting, WhatCannotBeShownSafeGoesToStock) {
   expect_stock(5, [&] { thrust::fill_n(stock_policy{}, ints, 100, 5); });
   expect_stock(7, [&] { thrust::fill_n(thrust::device, buffer.at<accumulator>(0), 100, 2); });
   expect_stock(8, [&] { thrust::fill_n(thrust::device, buffer.at<counts_copies>(0), 100, counts_copies{}); });
-  expect_stock(3, [&] { thrust::fill_n(thrust::device, ::cuda::std::make_reverse_iterator(ints + 100), 100, 3); });
+  expect_stock(
+      3, [&] { thrust::fill_n(thrust::device, ::cuda::std::make_reverse_iterator(ints + 100), 100, 3); });
   const thrust::device_vector<int> source(1, 4);
   expect_stock(4, [&] { thrust::fill_n(thrust::device, ints, 100, proxy{source.data().get()}); });
 #if THRUST_EXT_HAS_CUDA  // On the host, UBSan stops in Thrust's own device_reference.
@@ -160,7 +165,8 @@ struct own_policy : thrust::device_execution_policy<own_policy> {};
 inline int fill_calls = 0;
 
 template <class Derived>
-void fill(thrust::system::__THRUST_DEVICE_SYSTEM_NAMESPACE::execution_policy<Derived>& /*policy*/, cell* /*first*/, cell* /*last*/, const cell& /*value*/) {
+void fill(thrust::system::__THRUST_DEVICE_SYSTEM_NAMESPACE::execution_policy<Derived>& /*policy*/,
+          cell* /*first*/, cell* /*last*/, const cell& /*value*/) {
   ++fill_calls;
 }
 

@@ -43,7 +43,9 @@ struct address_catcher {
 
 struct index_by_conversion {
   const byte* first;
-  HOST_DEVICE int operator()(address_catcher element) const { return static_cast<int>(element.address - first); }
+  HOST_DEVICE int operator()(address_catcher element) const {
+    return static_cast<int>(element.address - first);
+  }
 };
 
 TEST_F(TransformFunctors, ThoseThatCanSeeAnAddressGetTheRealElement) {
@@ -85,7 +87,8 @@ TEST_F(TransformFunctors, PlaceholdersThatAssignChangeTheInput) {
     const device_buffer output(4 * element_count);
     int* const in = input.at<int>(0);
     thrust::sequence(thrust::device, in, in + element_count);
-    thrust::transform(thrust::device, in, in + element_count, output.at<int>(0), thrust::placeholders::_1 += 2);
+    thrust::transform(thrust::device, in, in + element_count, output.at<int>(0),
+                      thrust::placeholders::_1 += 2);
     EXPECT_EQ(read_elements(in, element_count), counting_from(2));
     EXPECT_EQ(read_elements(output.at<int>(0), element_count), counting_from(2));
   });
@@ -103,7 +106,8 @@ TEST_F(TransformFunctors, AnElementsOwnAssignmentSeesItsOldValue) {
   on_every_path([] {
     const device_buffer buffer(4 * element_count);
     thrust::fill_n(thrust::device, buffer.at<int>(0), element_count, 5);
-    thrust::sequence(thrust::device, buffer.at<running_total>(0), buffer.at<running_total>(0) + element_count, 0);
+    thrust::sequence(thrust::device, buffer.at<running_total>(0), buffer.at<running_total>(0) + element_count,
+                     0);
     EXPECT_EQ(read_elements(buffer.at<int>(0), element_count), counting_from(5));
   });
 }
@@ -115,7 +119,8 @@ TEST_F(TransformFunctors, VectorsAndOptInPoliciesAreTraced) {
   };
   expect_traced("sequence", [&] { thrust::sequence(values.begin(), values.end()); });
   expect_traced("transform", [&] {
-    thrust::transform(thrust_ext::device, values.cbegin(), values.cend(), values.begin(), ::cuda::std::negate<>{});
+    thrust::transform(thrust_ext::device, values.cbegin(), values.cend(), values.begin(),
+                      ::cuda::std::negate<>{});
   });
   EXPECT_EQ(read_elements(values.data().get() + 98, 2), (std::vector<int>{-98, -99}));
 }
@@ -139,8 +144,8 @@ struct marked_op {
 };
 
 template <class Derived>
-int* transform(thrust::system::__THRUST_DEVICE_SYSTEM_NAMESPACE::execution_policy<Derived>& /*policy*/, int* /*first*/,
-               int* /*last*/, int* /*out*/, marked_op /*op*/) {
+int* transform(thrust::system::__THRUST_DEVICE_SYSTEM_NAMESPACE::execution_policy<Derived>& /*policy*/,
+               int* /*first*/, int* /*last*/, int* /*out*/, marked_op /*op*/) {
   return nullptr;
 }
 

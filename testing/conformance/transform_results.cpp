@@ -44,9 +44,11 @@ void expect_like_stock(Write write) {
       const device_buffer ours(random_bytes(offset_bytes + count * sizeof(T) + 256, random));
       const device_buffer stock(ours.read());
       std::mt19937 same_random = random;
-      EXPECT_TRUE(mentions(trace_of([&] { write(thrust::device, ours.at<T>(offset_bytes), count, random); }), device_system));
+      EXPECT_TRUE(mentions(trace_of([&] { write(thrust::device, ours.at<T>(offset_bytes), count, random); }),
+                           device_system));
       write(stock_policy{}, stock.at<T>(offset_bytes), count, same_random);
-      ASSERT_TRUE(same_bytes(ours.read(), stock.read())) << count << " x " << sizeof(T) << " bytes at +" << offset_bytes;
+      ASSERT_TRUE(same_bytes(ours.read(), stock.read()))
+          << count << " x " << sizeof(T) << " bytes at +" << offset_bytes;
     }
   });
 }
@@ -96,7 +98,9 @@ TEST_F(TransformResults, StandardOperatorsTakeMixedTypes) {
 }
 
 struct add_without_const {
-  HOST_DEVICE byte operator()(byte a, int b) { return static_cast<byte>(a + b); }  // NOLINT(*-const, *-static)
+  HOST_DEVICE byte operator()(byte a, int b) {
+    return static_cast<byte>(a + b);
+  }  // NOLINT(*-const, *-static)
 };
 
 TEST_F(TransformResults, InPlaceWithAConstantInput) {
@@ -139,7 +143,9 @@ struct hash_200_rounds {
   }
 };
 
-TEST_F(TransformResults, HeavyFunctor) { expect_unary_like_stock<byte, byte, hash_200_rounds>(); }
+TEST_F(TransformResults, HeavyFunctor) {
+  expect_unary_like_stock<byte, byte, hash_200_rounds>();
+}
 
 TEST_F(TransformResults, ByteOffsetsPast32Bits) {
   constexpr size_t count = (size_t{1} << 29) + 77;
@@ -167,10 +173,13 @@ TEST_F(TransformResults, EmptyRangesCallNothing) {
 void expect_lambdas_like_stock() {
   const float scale = 1.5F;
   expect_unary_like_stock<__half, float>([scale] __device__(float x) { return x * scale; });
-  expect_unary_like_stock<__nv_bfloat16, __half>([scale] __host__ __device__(__half x) { return __nv_bfloat16(float(x) * scale); });
+  expect_unary_like_stock<__nv_bfloat16, __half>(
+      [scale] __host__ __device__(__half x) { return __nv_bfloat16(float(x) * scale); });
 }
 
-TEST_F(TransformResults, LambdasAndHalfPrecision) { expect_lambdas_like_stock(); }
+TEST_F(TransformResults, LambdasAndHalfPrecision) {
+  expect_lambdas_like_stock();
+}
 #endif
 
 }  // namespace

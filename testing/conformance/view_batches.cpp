@@ -9,7 +9,8 @@ namespace {
 using Batches = OnDevice;
 
 template <class T, class Policy = decltype(thrust::device)>
-void expect_random_batch_exact(size_t span_count, bool one_value_each, std::mt19937& random, Policy policy = {}) {
+void expect_random_batch_exact(size_t span_count, bool one_value_each, std::mt19937& random,
+                               Policy policy = {}) {
   std::vector<std::pair<size_t, size_t>> places;
   size_t end_bytes = 0;
   for (size_t i = 0; i < span_count; ++i) {
@@ -29,9 +30,11 @@ void expect_random_batch_exact(size_t span_count, bool one_value_each, std::mt19
       values.push_back(distinct_bytes<T>(one_value_each ? random() : 0));
       model_fill(model, offset_bytes, count, values.back());
     }
-    one_value_each ? thrust_ext::fill_batch_each(policy, spans, values) : thrust_ext::fill_batch(policy, spans, distinct_bytes<T>());
+    one_value_each ? thrust_ext::fill_batch_each(policy, spans, values)
+                   : thrust_ext::fill_batch(policy, spans, distinct_bytes<T>());
   }
-  EXPECT_TRUE(same_bytes(buffer.read(), model)) << span_count << " spans of " << sizeof(T) << "-byte elements";
+  EXPECT_TRUE(same_bytes(buffer.read(), model))
+      << span_count << " spans of " << sizeof(T) << "-byte elements";
 }
 
 TEST_F(Batches, RandomSizesAndAlignments) {
@@ -55,11 +58,14 @@ TEST(BatchErrors, AreRefusedBeforeAnythingIsWritten) {
   int values[4] = {};
   using span = ::cuda::std::span<int>;
   const auto refusal = [&](span second, std::vector<int> each) {
-    return refusal_of([&] { thrust_ext::fill_batch_each(thrust::host, std::vector<span>{{values, 2}, second}, each); });
+    return refusal_of(
+        [&] { thrust_ext::fill_batch_each(thrust::host, std::vector<span>{{values, 2}, second}, each); });
   };
   EXPECT_TRUE(mentions(refusal({values + 2, 2}, {1, 2, 3}), "3 values for 2 spans"));
-  EXPECT_TRUE(mentions(refusal({static_cast<int*>(nullptr), 2}, {1, 2}), "span at index 1 has a null pointer but 2 elements"));
-  EXPECT_TRUE(mentions(refusal({reinterpret_cast<int*>(reinterpret_cast<byte*>(values) + 2), 1}, {1, 2}), "misaligned by 2"));
+  EXPECT_TRUE(mentions(refusal({static_cast<int*>(nullptr), 2}, {1, 2}),
+                       "span at index 1 has a null pointer but 2 elements"));
+  EXPECT_TRUE(mentions(refusal({reinterpret_cast<int*>(reinterpret_cast<byte*>(values) + 2), 1}, {1, 2}),
+                       "misaligned by 2"));
   EXPECT_TRUE(mentions(refusal({values, size_t{1} << 61}, {1, 2}), "overflows at span 1"));
   EXPECT_EQ(std::vector<int>(values, values + 4), std::vector<int>(4, 0));
 }

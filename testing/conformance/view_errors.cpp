@@ -21,15 +21,18 @@ class ViewErrors : public testing::Test {
 using thrust_ext::pitched;
 
 TEST_F(ViewErrors, OverlappingOutput) {
-  EXPECT_TRUE(mentions(fill_refusal(pitched(first, {3, 4}, {12, 4})), "dimension 0 has a pitch of 12 bytes, but what is inside it spans 16"));
+  EXPECT_TRUE(mentions(fill_refusal(pitched(first, {3, 4}, {12, 4})),
+                       "dimension 0 has a pitch of 12 bytes, but what is inside it spans 16"));
   EXPECT_TRUE(mentions(fill_refusal(pitched(first, {3, 4}, {16, 0})), "dimension 1 has a pitch of 0 bytes"));
   EXPECT_TRUE(mentions(fill_refusal(pitched(first, {2, 2}, {8, 8})), "overlap"));
 }
 
 TEST_F(ViewErrors, MisalignedOrNull) {
-  EXPECT_TRUE(mentions(fill_refusal(pitched(first, {3, 4}, {18, 4})), "dimension 0 of the output has a pitch of 18 bytes, misaligned"));
+  EXPECT_TRUE(mentions(fill_refusal(pitched(first, {3, 4}, {18, 4})),
+                       "dimension 0 of the output has a pitch of 18 bytes, misaligned"));
   int* const odd = reinterpret_cast<int*>(reinterpret_cast<byte*>(first) + 1);
-  EXPECT_TRUE(mentions(fill_refusal(pitched(odd, {3, 4}, {16, 4})), "misaligned by 1 bytes for elements of alignment 4"));
+  EXPECT_TRUE(mentions(fill_refusal(pitched(odd, {3, 4}, {16, 4})),
+                       "misaligned by 1 bytes for elements of alignment 4"));
   const auto null = pitched(static_cast<int*>(nullptr), {3, 4}, {16, 4});
   EXPECT_TRUE(mentions(fill_refusal(null), "null pointer but 12 elements"));
   EXPECT_TRUE(mentions(refusal_of([&] { thrust_ext::subview(null, {1, 1}, {1, 1}); }), "null pointer"));
@@ -37,10 +40,13 @@ TEST_F(ViewErrors, MisalignedOrNull) {
 
 TEST_F(ViewErrors, OverflowingOrNegativeSizes) {
   constexpr size_t huge = size_t{1} << 40;
-  EXPECT_TRUE(mentions(fill_refusal(pitched(first, {huge, 4}, {huge, 4})), "overflows at dimension 0, of extent 1099511627776"));
+  EXPECT_TRUE(mentions(fill_refusal(pitched(first, {huge, 4}, {huge, 4})),
+                       "overflows at dimension 0, of extent 1099511627776"));
   using extents = ::cuda::std::dextents<size_t, 2>;
-  EXPECT_TRUE(mentions(fill_refusal(::cuda::std::mdspan<int, extents>(first, 2, size_t{1} << 62)), "overflows"));
-  EXPECT_TRUE(mentions(refusal_of([&] { pitched(first, {3, 4}, {-16, 4}); }), "pitch of dimension 0 is negative or overflows (-16"));
+  EXPECT_TRUE(
+      mentions(fill_refusal(::cuda::std::mdspan<int, extents>(first, 2, size_t{1} << 62)), "overflows"));
+  EXPECT_TRUE(mentions(refusal_of([&] { pitched(first, {3, 4}, {-16, 4}); }),
+                       "pitch of dimension 0 is negative or overflows (-16"));
 }
 
 TEST_F(ViewErrors, ExtentsThatDifferOrExceedTheParent) {
@@ -48,10 +54,13 @@ TEST_F(ViewErrors, ExtentsThatDifferOrExceedTheParent) {
   const auto transform_from = [&](const auto& in) {
     return refusal_of([&] { thrust_ext::transform(thrust::device, in, view, ::cuda::std::negate<>{}); });
   };
-  EXPECT_TRUE(mentions(transform_from(pitched(first + 32, {4, 7}, {32, 4})), "dimension 1: an input has 7 and the output 8"));
+  EXPECT_TRUE(mentions(transform_from(pitched(first + 32, {4, 7}, {32, 4})),
+                       "dimension 1: an input has 7 and the output 8"));
   EXPECT_TRUE(mentions(transform_from(pitched(first + 32, {4, 8}, {34, 4})), "dimension 0 of the input"));
-  EXPECT_TRUE(mentions(refusal_of([&] { thrust_ext::subview(view, {0, 5}, {4, 4}); }), "dimension 1: offset 5 and extent 4, in a parent of extent 8"));
-  EXPECT_TRUE(mentions(refusal_of([&] { thrust_ext::subview(view, {-1, 0}, {2, 4}); }), "offset of dimension 0 is negative"));
+  EXPECT_TRUE(mentions(refusal_of([&] { thrust_ext::subview(view, {0, 5}, {4, 4}); }),
+                       "dimension 1: offset 5 and extent 4, in a parent of extent 8"));
+  EXPECT_TRUE(mentions(refusal_of([&] { thrust_ext::subview(view, {-1, 0}, {2, 4}); }),
+                       "offset of dimension 0 is negative"));
 }
 
 TEST_F(ViewErrors, EmptyViewsAreFineWhateverElseTheyHold) {
@@ -62,7 +71,8 @@ TEST_F(ViewErrors, EmptyViewsAreFineWhateverElseTheyHold) {
 TEST(HostViews, InputsMayRepeatElementsAndUnusedPitchesAreFree) {
   const int row[] = {1, 2};
   int out[4] = {};
-  thrust_ext::transform(thrust::host, pitched(row, {2, 1, 2}, {0, 3, 4}), pitched(out, {2, 1, 2}, {8, 1, 4}), ::cuda::std::negate<>{});
+  thrust_ext::transform(thrust::host, pitched(row, {2, 1, 2}, {0, 3, 4}), pitched(out, {2, 1, 2}, {8, 1, 4}),
+                        ::cuda::std::negate<>{});
   EXPECT_EQ(std::vector<int>(out, out + 4), (std::vector<int>{-1, -2, -1, -2}));
 }
 

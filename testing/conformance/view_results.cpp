@@ -31,7 +31,8 @@ void expect_random_fills_exact(int rounds, Policy policy = {}) {
 }
 
 TEST_F(ViewResults, RandomFillsOfEachElement) {
-  for_each_type<byte, blob<3>, blob<12, 4>, blob<33>>([](auto type) { expect_random_fills_exact<decltype(type), 3>(20); });
+  for_each_type<byte, blob<3>, blob<12, 4>, blob<33>>(
+      [](auto type) { expect_random_fills_exact<decltype(type), 3>(20); });
 }
 
 template <size_t... Rank>
@@ -39,7 +40,9 @@ void expect_each_rank_exact(std::index_sequence<Rank...> /*ranks*/) {
   (expect_random_fills_exact<blob<3>, Rank>(8), ...);
 }
 
-TEST_F(ViewResults, RanksZeroToEight) { expect_each_rank_exact(std::make_index_sequence<9>{}); }
+TEST_F(ViewResults, RanksZeroToEight) {
+  expect_each_rank_exact(std::make_index_sequence<9>{});
+}
 
 TEST_F(ViewResults, AUsersOwnPolicyRunsOnStock) {
   EXPECT_EQ(trace_of([] { expect_random_fills_exact<blob<3>, 3>(3, stock_policy{}); }), "");
@@ -103,7 +106,8 @@ TEST_F(ViewResults, MdspansOfEachLayoutAndInPlace) {
 TEST_F(ViewResults, TheWholeValueRepeatsInABox) {
   const device_buffer buffer(5 * 8 * 6 * 4);
   const mdspan<std::uint32_t, dextents<int, 3>> grid(buffer.at<std::uint32_t>(0), 5, 8, 6);
-  thrust_ext::fill(thrust::device, thrust_ext::subview(grid, {1, 2, 3}, dextents<int, 3>(3, 5, 2)), 0xA1B2C3D4);
+  thrust_ext::fill(thrust::device, thrust_ext::subview(grid, {1, 2, 3}, dextents<int, 3>(3, 5, 2)),
+                   0xA1B2C3D4);
   byte_vector model(buffer.size(), guard_byte);
   for (size_t z = 1; z < 4; ++z) {
     for (size_t y = 2; y < 7; ++y) {
@@ -116,7 +120,9 @@ TEST_F(ViewResults, TheWholeValueRepeatsInABox) {
 TEST_F(ViewResults, APitchNeedBeNoMultipleOfTheElement) {
   const device_buffer buffer(7 * 64);
   const int height = 7;
-  thrust_ext::fill(thrust::device, thrust_ext::pitched(buffer.at<blob<3>>(0), {height, 9U}, {64, sizeof(blob<3>)}), {{1, 2, 3}});
+  thrust_ext::fill(thrust::device,
+                   thrust_ext::pitched(buffer.at<blob<3>>(0), {height, 9U}, {64, sizeof(blob<3>)}),
+                   {{1, 2, 3}});
   byte_vector model(buffer.size(), guard_byte);
   for (size_t row = 0; row < 7; ++row) {
     model_fill(model, row * 64, 9, blob<3>{{1, 2, 3}});
@@ -146,7 +152,8 @@ struct doubles_on_assignment {
   doubles_on_assignment() = default;
   doubles_on_assignment(const doubles_on_assignment&) = default;
   HOST_DEVICE explicit doubles_on_assignment(int number) : value(number) {}
-  HOST_DEVICE doubles_on_assignment& operator=(const doubles_on_assignment& other) {  // NOLINT(*-self-assignment)
+  HOST_DEVICE doubles_on_assignment& operator=(
+      const doubles_on_assignment& other) {  // NOLINT(*-self-assignment)
     value = 2 * other.value;
     return *this;
   }
@@ -154,7 +161,8 @@ struct doubles_on_assignment {
 
 TEST_F(ViewResults, OtherElementsAreAssignedOneByOne) {
   const device_buffer buffer(byte_vector(24, 0));
-  thrust_ext::fill(thrust::device, thrust_ext::pitched(buffer.at<doubles_on_assignment>(0), {2, 2}, {12, 4}), 4);
+  thrust_ext::fill(thrust::device, thrust_ext::pitched(buffer.at<doubles_on_assignment>(0), {2, 2}, {12, 4}),
+                   4);
   EXPECT_EQ(read_elements(buffer.at<int>(0), 6), (std::vector<int>{8, 8, 0, 8, 8, 0}));
 }
 

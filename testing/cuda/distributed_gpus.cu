@@ -13,9 +13,11 @@ TEST_F(Gpus, FillAsyncReturnsAtOnceAndAStreamCanWaitForIt) {
   int* const first = buffer.at<int>(0);
   thrust::fill_n(thrust::device, first, 1000, 9);  // Loading a kernel may wait for the GPU.
   start_slow_kernel(first_stream, first, 1000, 5);
-  const thrust_ext::event slow = thrust_ext::fill_async(thrust::cuda::par.on(first_stream), first, first + 1000, 1);
+  const thrust_ext::event slow =
+      thrust_ext::fill_async(thrust::cuda::par.on(first_stream), first, first + 1000, 1);
   slow.wait(second_stream);
-  const thrust_ext::event after = thrust_ext::fill_async(thrust::cuda::par.on(second_stream), first, first + 1000, 2);
+  const thrust_ext::event after =
+      thrust_ext::fill_async(thrust::cuda::par.on(second_stream), first, first + 1000, 2);
   EXPECT_FALSE(slow.ready());
   EXPECT_FALSE(after.ready());
   after.wait();
@@ -23,7 +25,9 @@ TEST_F(Gpus, FillAsyncReturnsAtOnceAndAStreamCanWaitForIt) {
   EXPECT_EQ(read_elements(first, 1000), std::vector<int>(1000, 2));
 }
 
-TEST_F(Gpus, RandomCallsOnMixedPlaces) { expect_random_calls_exact({place::host(), place::cuda(0)}); }
+TEST_F(Gpus, RandomCallsOnMixedPlaces) {
+  expect_random_calls_exact({place::host(), place::cuda(0)});
+}
 
 TEST_F(Gpus, ADeviceSegmentIsReachedThroughLocal) {
   distributed_vector<int> vector(4, {place::cuda(0), place::host()});
@@ -68,7 +72,8 @@ TEST_F(Gpus, StagingWorksInStepsAndIsFreedOnEveryPath) {
 
 TEST_F(Gpus, AFailedAllocationLeaksNothing) {
   const size_t free_before = free_gpu_bytes();
-  EXPECT_THROW(distributed_vector<byte>(free_before / 2 * 3, {place::cuda(0), place::cuda(0)}), std::bad_alloc);
+  EXPECT_THROW(distributed_vector<byte>(free_before / 2 * 3, {place::cuda(0), place::cuda(0)}),
+               std::bad_alloc);
   EXPECT_EQ(free_gpu_bytes(), free_before);
   EXPECT_EQ(cudaPeekAtLastError(), cudaSuccess);
 }

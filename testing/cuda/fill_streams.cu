@@ -32,7 +32,8 @@ TEST_F(CudaFill, PinnedAndManagedMemoryAreCompleteOnReturn) {
     thrust::fill_n(thrust::cuda::par, memory, bytes, byte{7});
     EXPECT_EQ(memory[bytes - 1], 7);
     EXPECT_EQ(static_cast<size_t>(std::count(memory, memory + bytes, 7)), bytes);
-    EXPECT_TRUE(mentions(trace_of([&] { thrust::fill_n(thrust::cuda::par, memory, 100, byte{0}); }), "path=wide"));
+    EXPECT_TRUE(
+        mentions(trace_of([&] { thrust::fill_n(thrust::cuda::par, memory, 100, byte{0}); }), "path=wide"));
     EXPECT_EQ(std::count(memory, memory + 200, 0), 100);
   }
   require(cudaFreeHost(pinned));
@@ -80,7 +81,8 @@ TEST_F(CudaFill, AGraphKeepsATemporaryValueInOneNode) {
   const test_stream stream;
   device_buffer buffer(3010);
   const captured_graph graph(stream, [&] {
-    thrust::fill_n(thrust::cuda::par_nosync.on(stream), buffer.at<blob<3>>(1), 1001, distinct_bytes<blob<3>>());
+    thrust::fill_n(thrust::cuda::par_nosync.on(stream), buffer.at<blob<3>>(1), 1001,
+                   distinct_bytes<blob<3>>());
   });
   EXPECT_EQ(graph.nodes(), 1U);
   byte_vector model(buffer.size(), guard_byte);
@@ -96,7 +98,8 @@ TEST_F(CudaFill, AGraphOfZerosUpdatesToAnyValue) {
   const test_stream stream;
   const device_buffer buffer(400);
   const auto capture = [&](int value) {
-    return captured_graph(stream, [&] { thrust::fill_n(thrust::cuda::par_nosync.on(stream), buffer.at<int>(0), 100, value); });
+    return captured_graph(
+        stream, [&] { thrust::fill_n(thrust::cuda::par_nosync.on(stream), buffer.at<int>(0), 100, value); });
   };
   captured_graph graph = capture(0);
   graph.update_to(capture(0x01020304));

@@ -32,7 +32,8 @@ TEST_F(CudaTransform, IsOneNodeOfAGraph) {
   const device_buffer buffer(400);
   int* const first = buffer.at<int>(0);
   thrust::fill_n(thrust::device, first, 100, 3);
-  const captured_graph graph(stream, [&] { negate_in_place(thrust::cuda::par_nosync.on(stream), first, 100); });
+  const captured_graph graph(stream,
+                             [&] { negate_in_place(thrust::cuda::par_nosync.on(stream), first, 100); });
   EXPECT_EQ(graph.nodes(), 1U);
   for (const int expected : {-3, 3, -3}) {
     graph.replay();
@@ -42,8 +43,10 @@ TEST_F(CudaTransform, IsOneNodeOfAGraph) {
 
 TEST_F(CudaTransform, OnlyLargeRangesAreWide) {
   const device_buffer buffer(size_t{4} << 20);
-  EXPECT_TRUE(mentions(trace_of([&] { negate_in_place(thrust::device, buffer.at<int>(0), 1000); }), "path=narrow"));
-  EXPECT_TRUE(mentions(trace_of([&] { negate_in_place(thrust::device, buffer.at<int>(0), 1 << 20); }), "path=wide"));
+  EXPECT_TRUE(
+      mentions(trace_of([&] { negate_in_place(thrust::device, buffer.at<int>(0), 1000); }), "path=narrow"));
+  EXPECT_TRUE(
+      mentions(trace_of([&] { negate_in_place(thrust::device, buffer.at<int>(0), 1 << 20); }), "path=wide"));
 }
 
 __global__ void transform_in_kernel(int* out) {

@@ -26,7 +26,8 @@ void expect_one_replayable_node(device_buffer& buffer, const std::function<void(
 TEST_F(CudaViews, EachCallIsOneNodeOfAGraph) {
   device_buffer buffer(8000);
   const auto view = thrust_ext::pitched(buffer.at(1), {2, 3, 4, 5}, {1000, 100, 10, 1});
-  expect_one_replayable_node(buffer, [&](cudaStream_t stream) { thrust_ext::fill(thrust::cuda::par_nosync.on(stream), view, 0); });
+  expect_one_replayable_node(
+      buffer, [&](cudaStream_t stream) { thrust_ext::fill(thrust::cuda::par_nosync.on(stream), view, 0); });
   buffer.reset();
   expect_one_replayable_node(buffer, [&](cudaStream_t stream) {
     thrust_ext::transform(thrust::cuda::par_nosync.on(stream), view, view, ::cuda::std::negate<>{});
@@ -54,8 +55,10 @@ TEST_F(CudaViews, PitchedAllocationsOfHalfPairs) {
   __half2* pairs = nullptr;
   size_t pitch_bytes = 0;
   require(cudaMallocPitch(&pairs, &pitch_bytes, 3 * sizeof(__half2), 2));
-  thrust_ext::fill(thrust::device, thrust_ext::pitched(pairs, {2, 3}, {pitch_bytes, sizeof(__half2)}), __half2(1.0F, 2.0F));
-  EXPECT_EQ(read_elements(reinterpret_cast<unsigned*>(pairs) + pitch_bytes / 4, 3), std::vector<unsigned>(3, 0x40003C00));
+  thrust_ext::fill(thrust::device, thrust_ext::pitched(pairs, {2, 3}, {pitch_bytes, sizeof(__half2)}),
+                   __half2(1.0F, 2.0F));
+  EXPECT_EQ(read_elements(reinterpret_cast<unsigned*>(pairs) + pitch_bytes / 4, 3),
+            std::vector<unsigned>(3, 0x40003C00));
   require(cudaFree(pairs));
 }
 
@@ -64,7 +67,8 @@ __global__ void fill_tile_in_kernel(int* out) {
   const ::cuda::std::mdspan<int, ::cuda::std::extents<int, 2, 3>> tile(cells);
   thrust_ext::fill(thrust::seq, tile, 1);
   thrust_ext::fill(thrust::seq, thrust_ext::subview(tile, {0, 1}, {2, 1}), 2);
-  thrust_ext::transform(thrust::seq, tile, thrust_ext::pitched(out, {2, 3}, {4, 8}), [](int x) { return 10 * x; });
+  thrust_ext::transform(thrust::seq, tile, thrust_ext::pitched(out, {2, 3}, {4, 8}),
+                        [](int x) { return 10 * x; });
 }
 
 TEST_F(CudaViews, SeqWorksInsideAKernel) {

@@ -22,7 +22,10 @@ class SequentialOrder : public testing::Test {
 };
 
 TEST_F(SequentialOrder, PartlyOverlappingRangesGoToStock) {
-  EXPECT_EQ(trace_of([&] { thrust::transform(thrust::host, first, last - 1, first + 1, thrust::placeholders::_1 + 1); }), "");
+  EXPECT_EQ(trace_of([&] {
+              thrust::transform(thrust::host, first, last - 1, first + 1, thrust::placeholders::_1 + 1);
+            }),
+            "");
 }
 
 TEST_F(SequentialOrder, SoDoesAnOverlappingSecondInput) {
@@ -30,7 +33,8 @@ TEST_F(SequentialOrder, SoDoesAnOverlappingSecondInput) {
 }
 
 TEST_F(SequentialOrder, AFunctorWithStateSeesEarlierResults) {
-  thrust::tabulate(thrust::host, first, last, [out = first](std::ptrdiff_t i) { return i == 0 ? 1 : out[i - 1] + 1; });
+  thrust::tabulate(thrust::host, first, last,
+                   [out = first](std::ptrdiff_t i) { return i == 0 ? 1 : out[i - 1] + 1; });
 }
 
 TEST_F(SequentialOrder, AGeneratorKeepsItsState) {
@@ -44,7 +48,8 @@ TEST_F(SequentialOrder, AnAddressLeadsToEarlierResults) {
 TEST_F(SequentialOrder, SoDoesAPointerInTheInput) {
   std::vector<int*> previous(values.size() - 1);
   std::iota(previous.begin(), previous.end(), first);
-  thrust::transform(thrust::host, previous.begin(), previous.end(), first + 1, [](int* x) { return *x + 1; });  // NOLINT(*-non-const-parameter)
+  thrust::transform(thrust::host, previous.begin(), previous.end(), first + 1,
+                    [](int* x) { return *x + 1; });  // NOLINT(*-non-const-parameter)
 }
 
 TEST_F(SequentialOrder, SeqKeepsItEvenThroughAGlobal) {
@@ -56,7 +61,8 @@ TEST_F(SequentialOrder, SeqKeepsItEvenThroughAGlobal) {
 TEST_F(SequentialOrder, StatelessGeneratorsAreCalledInOrder) {
   static int next = 0;
   next = 0;
-  EXPECT_TRUE(mentions(trace_of([&] { thrust::generate(thrust::host, first, last, [] { return ++next; }); }), "generate"));
+  EXPECT_TRUE(mentions(trace_of([&] { thrust::generate(thrust::host, first, last, [] { return ++next; }); }),
+                       "generate"));
 }
 
 struct throw_at_3001 {
@@ -71,11 +77,13 @@ struct throw_at_3001 {
 TEST(HostExceptions, ReachTheCallerWithTheEarlierResultsStored) {
   on_every_path([] {
     std::vector<int> values(5000, 0);
-    EXPECT_THROW(thrust::tabulate(thrust::host, values.begin(), values.end(), throw_at_3001{}), std::range_error);
+    EXPECT_THROW(thrust::tabulate(thrust::host, values.begin(), values.end(), throw_at_3001{}),
+                 std::range_error);
     std::vector<int> expected(3001, 1);
     expected.resize(5000, 0);
     EXPECT_EQ(values, expected);
-    EXPECT_THROW(thrust::tabulate(thrust::device, values.begin(), values.end(), throw_at_3001{}), std::range_error);
+    EXPECT_THROW(thrust::tabulate(thrust::device, values.begin(), values.end(), throw_at_3001{}),
+                 std::range_error);
   });
 }
 
@@ -87,7 +95,9 @@ TEST(HostTransformStores, StreamPastTheCacheUnlessInPlace) {
   std::vector<int> in(5000, 1);
   std::vector<int> out(5000, 1);
   const auto trace_into = [&](std::vector<int>& target) {
-    return trace_of([&] { thrust::transform(thrust::device, in.begin(), in.end(), target.begin(), [](int x) { return -x; }); });
+    return trace_of([&] {
+      thrust::transform(thrust::device, in.begin(), in.end(), target.begin(), [](int x) { return -x; });
+    });
   };
   EXPECT_TRUE(mentions(trace_into(out), "path=streamed"));
   EXPECT_TRUE(mentions(trace_into(in), "path=cached"));

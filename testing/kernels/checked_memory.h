@@ -34,7 +34,8 @@ class counted_buffer {
   // The model holds guard bytes exactly where nothing may be stored.
   testing::AssertionResult stored_once_each(const byte_vector& model) {
     byte_vector expected_stores(model.size());
-    std::transform(model.begin(), model.end(), expected_stores.begin(), [](byte b) { return b != guard_byte; });
+    std::transform(model.begin(), model.end(), expected_stores.begin(),
+                   [](byte b) { return b != guard_byte; });
     if (auto counts = same_bytes(stores_, expected_stores); !counts) {
       return counts << " (counting stores)";
     }
@@ -73,7 +74,8 @@ struct checked_memory : emulated_memory {
 
   template <class Word>
   Word load(const byte* from) const {
-    if (thrust_ext::detail::address_of(from) % sizeof(Word) != 0 || from < input_begin || from + sizeof(Word) > input_end) {
+    if (thrust_ext::detail::address_of(from) % sizeof(Word) != 0 || from < input_begin ||
+        from + sizeof(Word) > input_end) {
       ADD_FAILURE() << "a load of " << sizeof(Word) << " bytes is misaligned or leaves the input";
       return {};
     }

@@ -13,8 +13,9 @@ template <class T, size_t WordBytes>
 void expect_kernel_exact(size_t offset_bytes, size_t count) {
   const T value = distinct_bytes<T>();
   counted_buffer buffer(offset_bytes + count * sizeof(T) + 64);
-  run_grid(plan_for<T, WordBytes>(buffer.at(offset_bytes), count * sizeof(T), kernels::make_word_pattern(value)),
-           checked_memory(buffer));
+  run_grid(
+      plan_for<T, WordBytes>(buffer.at(offset_bytes), count * sizeof(T), kernels::make_word_pattern(value)),
+      checked_memory(buffer));
   byte_vector model(buffer.size(), guard_byte);
   model_fill(model, offset_bytes, count, value);
   EXPECT_TRUE(buffer.stored_once_each(model))
@@ -32,16 +33,17 @@ TEST(FillKernel, EveryOffsetAndShortLength) {
 
 TEST(FillKernel, RandomRangesInEveryWordWidth) {
   std::mt19937 random(3);
-  for_each_type<blob<1>, blob<3>, blob<12>, blob<16>, blob<33>, blob<100>, blob<512>, blob<8192>>([&](auto type) {
-    using T = decltype(type);
-    for (size_t limit_bytes = 1000; limit_bytes < 5'000'000; limit_bytes *= 4) {
-      const size_t offset_bytes = random() % 256;
-      const size_t count = random() % limit_bytes / sizeof(T);
-      expect_kernel_exact<T, 4>(offset_bytes, count);
-      expect_kernel_exact<T, 8>(offset_bytes, count);
-      expect_kernel_exact<T, 16>(offset_bytes, count);
-    }
-  });
+  for_each_type<blob<1>, blob<3>, blob<12>, blob<16>, blob<33>, blob<100>, blob<512>, blob<8192>>(
+      [&](auto type) {
+        using T = decltype(type);
+        for (size_t limit_bytes = 1000; limit_bytes < 5'000'000; limit_bytes *= 4) {
+          const size_t offset_bytes = random() % 256;
+          const size_t count = random() % limit_bytes / sizeof(T);
+          expect_kernel_exact<T, 4>(offset_bytes, count);
+          expect_kernel_exact<T, 8>(offset_bytes, count);
+          expect_kernel_exact<T, 16>(offset_bytes, count);
+        }
+      });
 }
 
 // Checks stores against the pattern without making them, so the range need not exist.

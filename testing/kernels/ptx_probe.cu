@@ -3,6 +3,8 @@
 #include <thrust/fill.h>
 #include <thrust/sequence.h>
 #include <thrust/transform.h>
+#include <thrust_ext/batch.h>
+#include <thrust_ext/mdspan.h>
 
 // The first three element types share one kernel.
 void fill_each(unsigned char* bytes, float* floats, double2* pairs, uchar3* pixels, int count) {
@@ -15,5 +17,13 @@ void fill_each(unsigned char* bytes, float* floats, double2* pairs, uchar3* pixe
 // A lambda that takes a value gets wide loads unasked.
 void transform_each(unsigned char* bytes, int count) {
   thrust::sequence(thrust::device, bytes, bytes + count);
-  thrust::transform(thrust::device, bytes, bytes + count, bytes, [] __device__(unsigned char x) { return x + 1; });
+  thrust::transform(thrust::device, bytes, bytes + count, bytes,
+                    [] __device__(unsigned char x) { return x + 1; });
+}
+
+void use_views_and_batches(float* floats, const std::vector<cuda::std::span<float>>& spans) {
+  const auto view = thrust_ext::pitched(floats, {10, 1000}, {4096, 4});
+  thrust_ext::fill(thrust::device, view, 1);
+  thrust_ext::transform(thrust::device, view, view, cuda::std::negate<>{});
+  thrust_ext::fill_batch(thrust::device, spans, 1);
 }

@@ -20,8 +20,8 @@ void expect_random_transforms_exact(std::mt19937& random) {
     const size_t count = 1 + random() % (round % 2 == 0 ? 12'000 : 1000);
     const size_t in_offset = random() % 40 * alignof(In);
     const size_t out_offset = random() % 140 * alignof(Out);
-    SCOPED_TRACE(testing::Message() << count << " elements, " << sizeof(In) << " bytes at +" << in_offset << " to "
-                                    << sizeof(Out) << " bytes at +" << out_offset);
+    SCOPED_TRACE(testing::Message() << count << " elements, " << sizeof(In) << " bytes at +" << in_offset
+                                    << " to " << sizeof(Out) << " bytes at +" << out_offset);
     counted_buffer input(in_offset + count * sizeof(In));
     std::memcpy(input.at(0), random_bytes(input.size(), random).data(), input.size());
     const auto* const in = reinterpret_cast<const In*>(input.at(in_offset));

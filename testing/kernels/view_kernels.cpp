@@ -24,7 +24,9 @@ TEST(ViewKernels, FillsStoreEachByteOnce) {
       }
       counted_buffer buffer(shape.end_bytes + 64);
       const T value = distinct_bytes<T>();
-      run_grid(kernels::view_fill_plan<thrust_ext::detail::period_of<T>>(buffer.at(shape.offset_bytes), checked_layout(view_in<T>(buffer, shape)), sizeof(T), kernels::make_word_pattern(value)),
+      run_grid(kernels::view_fill_plan<thrust_ext::detail::period_of<T>>(
+                   buffer.at(shape.offset_bytes), checked_layout(view_in<T>(buffer, shape)), sizeof(T),
+                   kernels::make_word_pattern(value)),
                checked_memory(buffer));
       ASSERT_TRUE(buffer.stored_once_each(shape.model(buffer.size(), [&](size_t) { return value; })));
     }
@@ -48,11 +50,14 @@ TEST(ViewKernels, TransformsStayWithinTheirViews) {
     counted_buffer output(out.end_bytes + 64);
     const auto from = view_in<const byte>(input, in);
     const auto to = view_in<T>(output, out);
-    const kernels::view_transform_plan<true, T, const byte> plan(checked_layout(to, from), to.data_handle(), from.data_handle());
+    const kernels::view_transform_plan<true, T, const byte> plan(checked_layout(to, from), to.data_handle(),
+                                                                 from.data_handle());
     tiled += plan.is_tiled() ? 1 : 0;
-    run_grid(plan, checked_memory(output, from.data_handle(), in.end_bytes - in.offset_bytes), scramble<T, byte>{});
-    ASSERT_TRUE(same_bytes(byte_vector(output.at(0), output.at(output.size())),
-                           out.model(output.size(), [&](size_t i) { return scramble<T, byte>{}(bytes[in.offset_of(i)]); })));
+    run_grid(plan, checked_memory(output, from.data_handle(), in.end_bytes - in.offset_bytes),
+             scramble<T, byte>{});
+    ASSERT_TRUE(same_bytes(
+        byte_vector(output.at(0), output.at(output.size())),
+        out.model(output.size(), [&](size_t i) { return scramble<T, byte>{}(bytes[in.offset_of(i)]); })));
   }
   EXPECT_GT(tiled, 5);
 }

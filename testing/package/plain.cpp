@@ -1,1 +1,3 @@
-int uses_no_thrust() { return 0; }
+int uses_no_thrust() {
+  return 0;
+}

@@ -9,6 +9,10 @@
 #include <stdexcept>
 #include <string>
 
+#ifdef THRUST_WRAPPED_NAMESPACE
+namespace thrust = THRUST_NS_QUALIFIER;
+#endif
+
 inline testing::AssertionResult same_bytes(const byte_vector& actual, const byte_vector& expected) {
   if (actual == expected) {
     return testing::AssertionSuccess();
@@ -17,7 +21,8 @@ inline testing::AssertionResult same_bytes(const byte_vector& actual, const byte
     return testing::AssertionFailure() << actual.size() << " bytes, not " << expected.size();
   }
   const auto [got, wanted] = std::mismatch(actual.begin(), actual.end(), expected.begin());
-  return testing::AssertionFailure() << "byte " << got - actual.begin() << " is " << +*got << ", not " << +*wanted;
+  return testing::AssertionFailure() << "byte " << got - actual.begin() << " is " << +*got << ", not "
+                                     << +*wanted;
 }
 
 // What THRUST_EXT_TRACE=1 prints during `call`.
@@ -36,7 +41,7 @@ std::string trace_of(Call call) {
 template <class Error = std::invalid_argument, class Call>
 std::string refusal_of(Call call) {
   try {
-    call();
+    static_cast<void>(call());
   } catch (const Error& error) {
     return error.what();
   }

@@ -30,7 +30,9 @@ inline int gpu_count() {
   return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
 }
 
-inline bool has_device() { return gpu_count() > 0; }
+inline bool has_device() {
+  return gpu_count() > 0;
+}
 
 inline std::shared_ptr<void> allocate_on_device(size_t bytes) {
   void* memory = nullptr;
@@ -54,7 +56,9 @@ inline void set_bytes(void* to, byte value, size_t bytes) {
 inline const std::string device_system =
     THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_TBB ? "system=tbb" : "system=cpp";
 
-inline bool has_device() { return true; }
+inline bool has_device() {
+  return true;
+}
 
 inline std::shared_ptr<void> allocate_on_device(size_t bytes) {
   constexpr std::align_val_t alignment{256};
@@ -65,7 +69,9 @@ inline void copy_bytes(void* to, const void* from, size_t bytes) {
   std::copy_n(static_cast<const byte*>(from), bytes, static_cast<byte*>(to));
 }
 
-inline void set_bytes(void* to, byte value, size_t bytes) { std::memset(to, value, bytes); }
+inline void set_bytes(void* to, byte value, size_t bytes) {
+  std::memset(to, value, bytes);
+}
 #endif
 
 class OnDevice : public testing::Test {
@@ -139,8 +145,9 @@ inline void on_every_path(const std::function<void()>& check) {
   min_wide_chunks = real;
 #else
   using processor = pretend_processor::processor;
-  for (const processor& each : {processor{true, SIZE_MAX, 1}, processor{true, 0, 1}, processor{true, 0, SIZE_MAX},
-                                processor{false, SIZE_MAX, 1}, processor{false, 0, 1}}) {
+  for (const processor& each :
+       {processor{true, SIZE_MAX, 1}, processor{true, 0, 1}, processor{true, 0, SIZE_MAX},
+        processor{false, SIZE_MAX, 1}, processor{false, 0, 1}}) {
     SCOPED_TRACE(testing::Message() << "avx2 " << each.has_avx2 << ", cache " << each.cache_bytes
                                     << ", streams from " << each.min_streaming_threads << " threads");
     const pretend_processor scope(each);

@@ -48,7 +48,9 @@ struct placed_shape {
     end_bytes = offset_bytes + span_bytes;
   }
 
-  size_t elements() const { return std::accumulate(extents.begin(), extents.end(), size_t{1}, std::multiplies<>{}); }
+  size_t elements() const {
+    return std::accumulate(extents.begin(), extents.end(), size_t{1}, std::multiplies<>{});
+  }
 
   size_t offset_of(size_t element) const {
     size_t offset = offset_bytes;

@@ -18,11 +18,12 @@ observed_split split_in_arena(int concurrency, size_t address, size_t bytes, boo
   observed_split seen;
   std::mutex mutex;
   tbb::task_arena(concurrency).execute([&] {
-    thrust_ext::detail::tbb::arena_threads::split_evenly(address, bytes, may_steal, [&](size_t begin, size_t end) {
-      const std::lock_guard lock(mutex);
-      EXPECT_TRUE(seen.parts.emplace(begin, end).second);
-      seen.threads.insert(std::this_thread::get_id());
-    });
+    thrust_ext::detail::tbb::arena_threads::split_evenly(address, bytes, may_steal,
+                                                         [&](size_t begin, size_t end) {
+                                                           const std::lock_guard lock(mutex);
+                                                           EXPECT_TRUE(seen.parts.emplace(begin, end).second);
+                                                           seen.threads.insert(std::this_thread::get_id());
+                                                         });
   });
   return seen;
 }

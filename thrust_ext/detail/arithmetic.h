@@ -12,10 +12,18 @@ namespace detail {
 using std::size_t;
 using byte = unsigned char;
 
-THRUST_EXT_HOST_DEVICE constexpr size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
-THRUST_EXT_HOST_DEVICE constexpr size_t larger(size_t a, size_t b) { return a < b ? b : a; }
-THRUST_EXT_HOST_DEVICE constexpr size_t ceil_div(size_t a, size_t b) { return (a + b - 1) / b; }
-THRUST_EXT_HOST_DEVICE constexpr size_t round_up(size_t a, size_t step) { return ceil_div(a, step) * step; }
+THRUST_EXT_HOST_DEVICE constexpr size_t smaller(size_t a, size_t b) {
+  return a < b ? a : b;
+}
+THRUST_EXT_HOST_DEVICE constexpr size_t larger(size_t a, size_t b) {
+  return a < b ? b : a;
+}
+THRUST_EXT_HOST_DEVICE constexpr size_t ceil_div(size_t a, size_t b) {
+  return (a + b - 1) / b;
+}
+THRUST_EXT_HOST_DEVICE constexpr size_t round_up(size_t a, size_t step) {
+  return ceil_div(a, step) * step;
+}
 
 template <class Size>
 THRUST_EXT_HOST_DEVICE constexpr size_t count_from(Size size) {

@@ -60,10 +60,10 @@
 // The inline namespaces keep the linker from merging code built for different systems or GPUs.
 #define THRUST_EXT_JOIN_TOKENS(a, b, c, d) abi_##a##_##b##_##c##_##d
 #define THRUST_EXT_JOIN(a, b, c, d) THRUST_EXT_JOIN_TOKENS(a, b, c, d)
-#define THRUST_EXT_NAMESPACE_BEGIN                                                    \
-  namespace thrust_ext {                                                              \
-  inline namespace THRUST_EXT_JOIN(THRUST_EXT_VERSION_MINOR, THRUST_HOST_SYSTEM,      \
-                                   THRUST_DEVICE_SYSTEM, THRUST_WRAPPED_NAMESPACE) {  \
+#define THRUST_EXT_NAMESPACE_BEGIN                                                                     \
+  namespace thrust_ext {                                                                               \
+  inline namespace THRUST_EXT_JOIN(THRUST_EXT_VERSION_MINOR, THRUST_HOST_SYSTEM, THRUST_DEVICE_SYSTEM, \
+                                   THRUST_WRAPPED_NAMESPACE) {                                         \
   THRUST_DETAIL_ABI_NS_BEGIN
 #define THRUST_EXT_NAMESPACE_END \
   THRUST_DETAIL_ABI_NS_END       \

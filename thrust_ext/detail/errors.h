@@ -52,7 +52,8 @@ THRUST_EXT_HOST_DEVICE void check_pointer(const char* role, const T* first, size
     refuse("thrust_ext: the %s has a null pointer but %llu elements", role, count);
   }
   if (const size_t excess = reinterpret_cast<std::uintptr_t>(first) % alignof(T); excess != 0) {
-    refuse("thrust_ext: the pointer of the %s is misaligned by %llu bytes for elements of alignment %llu", role, excess, alignof(T));
+    refuse("thrust_ext: the pointer of the %s is misaligned by %llu bytes for elements of alignment %llu",
+           role, excess, alignof(T));
   }
 }
 

@@ -63,7 +63,8 @@ struct layout {
     for (size_t d = 1; d < rank; ++d) {
       bool continues = true;
       for (size_t view = 0; view < Views; ++view) {
-        continues = continues && dimensions[d].pitch_bytes.of[view] == dimensions[last].extent * dimensions[last].pitch_bytes.of[view];
+        continues = continues && dimensions[d].pitch_bytes.of[view] ==
+                                     dimensions[last].extent * dimensions[last].pitch_bytes.of[view];
       }
       if (continues) {
         dimensions[last].extent *= dimensions[d].extent;
@@ -85,7 +86,8 @@ THRUST_EXT_HOST_DEVICE T* offset_by(T* pointer, size_t bytes) {
 class divider {
  public:
   divider() = default;
-  THRUST_EXT_HOST_DEVICE explicit divider(size_t divisor) : divisor_(divisor), reciprocal_(SIZE_MAX / divisor) {}
+  THRUST_EXT_HOST_DEVICE explicit divider(size_t divisor)
+      : divisor_(divisor), reciprocal_(SIZE_MAX / divisor) {}
 
   // Divides `value` in place and returns the remainder.
   THRUST_EXT_HOST_DEVICE size_t divide(size_t& value) const {

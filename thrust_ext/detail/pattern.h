@@ -12,7 +12,9 @@ namespace detail {
 inline constexpr size_t max_pattern_element_bytes = 16384;
 
 // Elements whose size divides 16 share one period, and so one kernel.
-THRUST_EXT_HOST_DEVICE constexpr size_t period_for(size_t element_bytes) { return 16 % element_bytes == 0 ? 16 : element_bytes; }
+THRUST_EXT_HOST_DEVICE constexpr size_t period_for(size_t element_bytes) {
+  return 16 % element_bytes == 0 ? 16 : element_bytes;
+}
 
 template <class T>
 inline constexpr size_t period_of = period_for(sizeof(T));

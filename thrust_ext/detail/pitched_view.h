@@ -26,8 +26,11 @@ struct index_list {
 
   index_list() = default;
 
-  template <class... Integers, std::enable_if_t<sizeof...(Integers) == Rank && Rank != 0 && (std::is_integral_v<Integers> && ...), int> = 0>
-  THRUST_EXT_HOST_DEVICE index_list(Integers... numbers) : values{static_cast<size_t>(numbers)...} {}  // NOLINT(*-explicit-*)
+  template <class... Integers,
+            std::enable_if_t<
+                sizeof...(Integers) == Rank && Rank != 0 && (std::is_integral_v<Integers> && ...), int> = 0>
+  THRUST_EXT_HOST_DEVICE index_list(Integers... numbers)
+      : values{static_cast<size_t>(numbers)...} {}  // NOLINT(*-explicit-*)
 
   template <class Extents, std::enable_if_t<Extents::rank() == Rank, int> = 0>
   THRUST_EXT_HOST_DEVICE index_list(const Extents& extents) {  // NOLINT(*-explicit-*)
@@ -39,7 +42,9 @@ struct index_list {
   }
 
   THRUST_EXT_NO_EXEC_CHECK
-  template <template <class, size_t> class Array, class Integer, std::enable_if_t<std::is_integral_v<Integer> && std::is_aggregate_v<Array<Integer, Rank>>, int> = 0>
+  template <
+      template <class, size_t> class Array, class Integer,
+      std::enable_if_t<std::is_integral_v<Integer> && std::is_aggregate_v<Array<Integer, Rank>>, int> = 0>
   THRUST_EXT_HOST_DEVICE index_list(const Array<Integer, Rank>& numbers) {  // NOLINT(*-explicit-*)
     for (size_t d = 0; d != Rank; ++d) {
       values[d] = static_cast<size_t>(numbers[d]);
@@ -57,7 +62,8 @@ class pitched_view {
   static_assert(Rank <= max_rank, "thrust_ext: a view has at most 8 dimensions");
   using element_type = T;
 
-  THRUST_EXT_HOST_DEVICE pitched_view(T* first, const index_list<Rank>& extents, const index_list<Rank>& pitch_bytes)
+  THRUST_EXT_HOST_DEVICE pitched_view(T* first, const index_list<Rank>& extents,
+                                      const index_list<Rank>& pitch_bytes)
       : first_(first), extents_(extents), pitch_bytes_(pitch_bytes) {}
 
   THRUST_EXT_HOST_DEVICE static constexpr size_t rank() { return Rank; }
@@ -100,7 +106,8 @@ std::true_type is_mdspan(const ::cuda::std::mdspan<T, Extents, Layout, Accessor>
 std::false_type is_mdspan(const void*);
 
 template <class... Views>
-using if_views = std::enable_if_t<((is_view<Views> || decltype(is_mdspan(std::declval<Views*>()))::value) && ...), int>;
+using if_views =
+    std::enable_if_t<((is_view<Views> || decltype(is_mdspan(std::declval<Views*>()))::value) && ...), int>;
 
 template <class Accessor>
 inline constexpr bool is_plain_accessor = false;
@@ -121,17 +128,23 @@ THRUST_EXT_HOST_DEVICE pitched_view<T, Rank> as_pitched(const pitched_view<T, Ra
 }
 
 template <class T, class Extents, class Layout, class Accessor>
-THRUST_EXT_HOST_DEVICE pitched_view<T, Extents::rank()> as_pitched(const ::cuda::std::mdspan<T, Extents, Layout, Accessor>& view) {
-  constexpr bool is_plain_layout = std::is_same_v<Layout, ::cuda::std::layout_right> || std::is_same_v<Layout, ::cuda::std::layout_left> ||
+THRUST_EXT_HOST_DEVICE pitched_view<T, Extents::rank()> as_pitched(
+    const ::cuda::std::mdspan<T, Extents, Layout, Accessor>& view) {
+  constexpr bool is_plain_layout = std::is_same_v<Layout, ::cuda::std::layout_right> ||
+                                   std::is_same_v<Layout, ::cuda::std::layout_left> ||
                                    std::is_same_v<Layout, ::cuda::std::layout_stride>;
-  static_assert(is_plain_layout, "thrust_ext: an mdspan's layout must be layout_right, layout_left or layout_stride");
-  static_assert(is_plain_accessor<Accessor>, "thrust_ext: an mdspan's accessor must be default_accessor, or its host, device or managed form");
+  static_assert(is_plain_layout,
+                "thrust_ext: an mdspan's layout must be layout_right, layout_left or layout_stride");
+  static_assert(
+      is_plain_accessor<Accessor>,
+      "thrust_ext: an mdspan's accessor must be default_accessor, or its host, device or managed form");
   index_list<Extents::rank()> pitch_bytes;
   if constexpr (Extents::rank() != 0 && is_plain_layout) {
     for (size_t d = 0; d < Extents::rank(); ++d) {
       const auto stride = static_cast<size_t>(view.stride(d));
       // Left for `check_view` to refuse, unless the view never takes this step.
-      pitch_bytes.values[d] = overflows(stride, sizeof(T)) ? max_object_bytes / alignof(T) * alignof(T) : stride * sizeof(T);
+      pitch_bytes.values[d] =
+          overflows(stride, sizeof(T)) ? max_object_bytes / alignof(T) * alignof(T) : stride * sizeof(T);
     }
   }
   return {view.data_handle(), view.extents(), pitch_bytes};

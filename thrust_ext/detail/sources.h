@@ -12,7 +12,9 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
 struct index_source {
-  THRUST_EXT_HOST_DEVICE std::ptrdiff_t operator[](size_t index) const { return static_cast<std::ptrdiff_t>(index); }
+  THRUST_EXT_HOST_DEVICE std::ptrdiff_t operator[](size_t index) const {
+    return static_cast<std::ptrdiff_t>(index);
+  }
 };
 
 template <class Iterator>

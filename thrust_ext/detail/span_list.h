@@ -47,7 +47,9 @@ class span_list {
   const std::remove_cv_t<T>& value(size_t span) const { return values_[OneValueEach ? span : 0].value; }
 
   size_t span_of(size_t element) const {
-    return static_cast<size_t>(std::partition_point(spans_.begin(), spans_.end(), [=](const entry& each) { return each.end <= element; }) - spans_.begin());
+    return static_cast<size_t>(std::partition_point(spans_.begin(), spans_.end(),
+                                                    [=](const entry& each) { return each.end <= element; }) -
+                               spans_.begin());
   }
 
  private:

@@ -29,7 +29,8 @@ template <class T>
 inline constexpr bool is_segmented<segmented_iterator<T>> = true;
 
 template <class Range>
-using if_segmented_range = std::enable_if_t<is_segmented<plain_t<Range>>, decltype(std::declval<Range&>().size(), 0)>;
+using if_segmented_range =
+    std::enable_if_t<is_segmented<plain_t<Range>>, decltype(std::declval<Range&>().size(), 0)>;
 
 template <class Output>
 using if_segmented = std::enable_if_t<is_segmented<plain_t<Output>>, int>;
@@ -54,7 +55,8 @@ auto host_policy_after(const policy_base<Policy>& policy) {
 #if THRUST_EXT_HAS_CUDA
   if constexpr (is_cuda_policy<Policy>) {
     if (device_count() > 0) {
-      cuda::check(cudaStreamSynchronize(thrust::cuda_cub::stream(derived(policy))), "thrust_ext: failed to synchronize");
+      cuda::check(cudaStreamSynchronize(thrust::cuda_cub::stream(derived(policy))),
+                  "thrust_ext: failed to synchronize");
     }
     return default_host_policy{};
   } else
@@ -68,8 +70,10 @@ auto host_policy_after(const policy_base<Policy>& policy) {
 
 /// Starts a fill of every segment where it lives.
 template <class T, class Value>
-event fill_async(detail::segmented_iterator<T> first, detail::segmented_iterator<T> last, const Value& value) {
-  return detail::start_fill(detail::default_host_policy{}, detail::pieces_of("output", first, last), static_cast<T>(value));
+event fill_async(detail::segmented_iterator<T> first, detail::segmented_iterator<T> last,
+                 const Value& value) {
+  return detail::start_fill(detail::default_host_policy{}, detail::pieces_of("output", first, last),
+                            static_cast<T>(value));
 }
 
 template <class Range, class Value, detail::if_segmented_range<Range> = 0>
@@ -82,8 +86,11 @@ event fill_async(Range&& range, const Value& value) {
 ///
 ///   thrust_ext::fill(d.begin() + 10, d.end() - 10, 7);
 template <class Policy, class T, class Value>
-auto fill(const detail::policy_base<Policy>& policy, detail::segmented_iterator<T> first, detail::segmented_iterator<T> last, const Value& value) {
-  detail::start_fill(detail::host_policy_after(policy), detail::pieces_of("output", first, last), static_cast<T>(value)).wait();
+auto fill(const detail::policy_base<Policy>& policy, detail::segmented_iterator<T> first,
+          detail::segmented_iterator<T> last, const Value& value) {
+  detail::start_fill(detail::host_policy_after(policy), detail::pieces_of("output", first, last),
+                     static_cast<T>(value))
+      .wait();
   return last;
 }
 
@@ -108,25 +115,31 @@ auto fill(Range&& range, const Value& value) {
 ///
 ///   thrust_ext::transform(d, other.begin() + 5, op);
 template <class Policy, class In, class Output, class Op, detail::if_segmented<Output> = 0>
-auto transform(const detail::policy_base<Policy>& policy, detail::segmented_iterator<In> first, detail::segmented_iterator<In> last, Output&& output, Op op) {
+auto transform(const detail::policy_base<Policy>& policy, detail::segmented_iterator<In> first,
+               detail::segmented_iterator<In> last, Output&& output, Op op) {
+  detail::require_host_device_functor<In>(op);
   const auto out = detail::begin_of(output);
   const detail::matched_pieces pieces(first, last, out);
-  detail::transform_pieces(detail::host_policy_after(policy), pieces, static_cast<std::size_t>(last - first), op);
+  detail::transform_pieces(detail::host_policy_after(policy), pieces, static_cast<std::size_t>(last - first),
+                           op);
   return transform_result<decltype(last), detail::plain_t<decltype(out)>>{last, out + (last - first)};
 }
 
-template <class Policy, class Range, class Output, class Op, detail::if_segmented_range<Range> = 0, detail::if_segmented<Output> = 0>
+template <class Policy, class Range, class Output, class Op, detail::if_segmented_range<Range> = 0,
+          detail::if_segmented<Output> = 0>
 auto transform(const detail::policy_base<Policy>& policy, Range&& range, Output&& output, Op op) {
   const auto first = detail::begin_of(range);
   return thrust_ext::transform(policy, first, first + static_cast<std::ptrdiff_t>(range.size()), output, op);
 }
 
 template <class In, class Output, class Op, detail::if_segmented<Output> = 0>
-auto transform(detail::segmented_iterator<In> first, detail::segmented_iterator<In> last, Output&& output, Op op) {
+auto transform(detail::segmented_iterator<In> first, detail::segmented_iterator<In> last, Output&& output,
+               Op op) {
   return thrust_ext::transform(detail::default_host_policy{}, first, last, output, op);
 }
 
-template <class Range, class Output, class Op, detail::if_segmented_range<Range> = 0, detail::if_segmented<Output> = 0>
+template <class Range, class Output, class Op, detail::if_segmented_range<Range> = 0,
+          detail::if_segmented<Output> = 0>
 auto transform(Range&& range, Output&& output, Op op) {
   return thrust_ext::transform(detail::default_host_policy{}, range, output, op);
 }
@@ -150,7 +163,8 @@ auto copy(HostIterator first, HostIterator last, detail::segmented_iterator<T> o
 
 /// Copies a segmented range out to a host iterator. Returns the output's end.
 template <class T, class HostIterator, std::enable_if_t<!detail::is_segmented<HostIterator>, int> = 0>
-HostIterator copy(detail::segmented_iterator<T> first, detail::segmented_iterator<T> last, HostIterator output) {
+HostIterator copy(detail::segmented_iterator<T> first, detail::segmented_iterator<T> last,
+                  HostIterator output) {
   for (const segment<T>& piece : detail::pieces_of("input", first, last)) {
     const detail::place_guard guard(piece.place());
     if (piece.place().is_host()) {

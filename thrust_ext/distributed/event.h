@@ -28,7 +28,8 @@ class completion {
 
 class host_completion final : public completion {
  public:
-  explicit host_completion(std::packaged_task<void()> work) : result_(work.get_future()), task_(std::make_shared<task>(std::move(work))) {
+  explicit host_completion(std::packaged_task<void()> work)
+      : result_(work.get_future()), task_(std::make_shared<task>(std::move(work))) {
 #if THRUST_EXT_HAS_TBB
     // An enqueued task gets a worker even on one core, and even if nobody waits.
     ::tbb::this_task_arena::enqueue([shared = task_] { shared->run_once(); });
@@ -75,12 +76,15 @@ class stream_completion final : public completion {
  public:
   explicit stream_completion(cudaStream_t stream = thrust::cuda_cub::default_stream()) {
     cudaEvent_t created = nullptr;
-    cuda::check(cudaEventCreateWithFlags(&created, cudaEventDisableTiming), "thrust_ext: failed to create an event");
+    cuda::check(cudaEventCreateWithFlags(&created, cudaEventDisableTiming),
+                "thrust_ext: failed to create an event");
     event_.reset(created);
     cuda::check(cudaEventRecord(created, stream), "thrust_ext: failed to record an event");
   }
 
-  void wait() override { cuda::check(cudaEventSynchronize(event_.get()), "thrust_ext: asynchronous work failed"); }
+  void wait() override {
+    cuda::check(cudaEventSynchronize(event_.get()), "thrust_ext: asynchronous work failed");
+  }
 
   // Work that has failed is over too. Its error lasts, and `wait` throws it.
   bool ready() override { return cudaEventQuery(event_.get()) != cudaErrorNotReady; }

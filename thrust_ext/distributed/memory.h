@@ -27,7 +27,8 @@ inline constexpr bool is_cuda_policy = std::is_base_of_v<thrust::cuda::execution
 inline int device_count() {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
-  if (status == cudaErrorNoDevice || status == cudaErrorInsufficientDriver || status == cudaErrorStubLibrary) {
+  if (status == cudaErrorNoDevice || status == cudaErrorInsufficientDriver ||
+      status == cudaErrorStubLibrary) {
     cudaGetLastError();  // A machine without a GPU still has the host.
     return 0;
   }
@@ -36,21 +37,27 @@ inline int device_count() {
 }
 
 // Where the device system's memory is allocated now.
-inline place current_place() { return place::cuda(cuda::current_device()); }
+inline place current_place() {
+  return place::cuda(cuda::current_device());
+}
 
 inline place place_of(const volatile void* pointer) {
   cudaPointerAttributes memory{};
   if (device_count() > 0) {
-    cuda::check(cudaPointerGetAttributes(&memory, const_cast<const void*>(pointer)), "thrust_ext: failed to find a pointer's device");
+    cuda::check(cudaPointerGetAttributes(&memory, const_cast<const void*>(pointer)),
+                "thrust_ext: failed to find a pointer's device");
   }
-  return memory.type == cudaMemoryTypeDevice || memory.type == cudaMemoryTypeManaged ? place::cuda(memory.device) : place::host();
+  return memory.type == cudaMemoryTypeDevice || memory.type == cudaMemoryTypeManaged
+             ? place::cuda(memory.device)
+             : place::host();
 }
 
 // Makes a device current for one scope. Does nothing for the host.
 class place_guard {
  public:
   explicit place_guard(place where) {
-    if (const int current = where.is_host() ? where.device() : cuda::current_device(); current != where.device()) {
+    if (const int current = where.is_host() ? where.device() : cuda::current_device();
+        current != where.device()) {
       cuda::check(cudaSetDevice(where.device()), "thrust_ext: failed to select a device");
       previous_ = current;
     }
@@ -71,9 +78,15 @@ class place_guard {
 template <class Policy>
 inline constexpr bool is_cuda_policy = false;
 
-inline int device_count() { return 0; }
-inline place current_place() { return place::host(); }
-inline place place_of(const volatile void* /*pointer*/) { return place::host(); }
+inline int device_count() {
+  return 0;
+}
+inline place current_place() {
+  return place::host();
+}
+inline place place_of(const volatile void* /*pointer*/) {
+  return place::host();
+}
 
 struct place_guard {
   explicit place_guard(place /*where*/) {}
@@ -82,7 +95,8 @@ struct place_guard {
 
 inline void check_place(place where) {
   if (!where.is_host() && (where.device() < 0 || where.device() >= device_count())) {
-    throw std::invalid_argument("thrust_ext: there is no CUDA device " + std::to_string(where.device()) + ": " +
+    throw std::invalid_argument("thrust_ext: there is no CUDA device " + std::to_string(where.device()) +
+                                ": " +
                                 (THRUST_EXT_HAS_CUDA ? std::to_string(device_count()) + " are visible"
                                                      : "this file is not compiled for the CUDA system"));
   }
@@ -93,7 +107,8 @@ enum class host_memory : std::uint8_t { pageable, pinned_if_gpu };
 
 // Uninitialised. Throws std::bad_alloc.
 template <class T>
-std::shared_ptr<T> allocate([[maybe_unused]] place where, size_t count, [[maybe_unused]] host_memory kind = host_memory::pageable) {
+std::shared_ptr<T> allocate([[maybe_unused]] place where, size_t count,
+                            [[maybe_unused]] host_memory kind = host_memory::pageable) {
   if (count == 0) {
     return nullptr;
   }
@@ -104,13 +119,17 @@ std::shared_ptr<T> allocate([[maybe_unused]] place where, size_t count, [[maybe_
   if (!where.is_host() || (kind == host_memory::pinned_if_gpu && device_count() > 0)) {
     const place_guard guard(where);
     void* memory = nullptr;
-    const cudaError_t status = where.is_host() ? cudaHostAlloc(&memory, count * sizeof(T), cudaHostAllocPortable) : cudaMalloc(&memory, count * sizeof(T));
+    const cudaError_t status = where.is_host()
+                                   ? cudaHostAlloc(&memory, count * sizeof(T), cudaHostAllocPortable)
+                                   : cudaMalloc(&memory, count * sizeof(T));
     if (status == cudaErrorMemoryAllocation) {
       cudaGetLastError();
       throw std::bad_alloc();
     }
     cuda::check(status, "thrust_ext: failed to allocate");
-    return {static_cast<T*>(memory), [where](void* owned) { cuda::report(where.is_host() ? cudaFreeHost(owned) : cudaFree(owned), "free memory"); }};
+    return {static_cast<T*>(memory), [where](void* owned) {
+              cuda::report(where.is_host() ? cudaFreeHost(owned) : cudaFree(owned), "free memory");
+            }};
   }
 #endif
   static constexpr std::align_val_t alignment{larger(64, alignof(T))};
@@ -123,12 +142,14 @@ std::shared_ptr<T> allocate([[maybe_unused]] place where, size_t count, [[maybe_
 
 // A device's part of the copy is ordered on its default stream, and may not be done on return. Pageable
 // host memory is free for other use by then.
-inline void start_copy([[maybe_unused]] place to_place, void* to, [[maybe_unused]] place from_place, const void* from, size_t bytes) {
+inline void start_copy([[maybe_unused]] place to_place, void* to, [[maybe_unused]] place from_place,
+                       const void* from, size_t bytes) {
 #if THRUST_EXT_HAS_CUDA
   if (!to_place.is_host() || !from_place.is_host()) {
     const place_guard guard(from_place.is_host() ? to_place : from_place);
-    cuda::check(to_place.is_host() || from_place.is_host() ? cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, thrust::cuda_cub::default_stream())
-                                                           : cudaMemcpyPeer(to, to_place.device(), from, from_place.device(), bytes),
+    cuda::check(to_place.is_host() || from_place.is_host()
+                    ? cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, thrust::cuda_cub::default_stream())
+                    : cudaMemcpyPeer(to, to_place.device(), from, from_place.device(), bytes),
                 "thrust_ext: failed to copy between places");
     return;
   }

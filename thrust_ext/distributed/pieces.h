@@ -21,7 +21,8 @@ void check_range(const char* role, const segmented_iterator<T>& first, const seg
 }
 
 template <class T>
-std::vector<segment<T>> pieces_of(const char* role, segmented_iterator<T> first, const segmented_iterator<T>& last) {
+std::vector<segment<T>> pieces_of(const char* role, segmented_iterator<T> first,
+                                  const segmented_iterator<T>& last) {
   check_range(role, first, last);
   std::vector<segment<T>> pieces;
   for (; first != last; first += static_cast<std::ptrdiff_t>(pieces.back().size())) {
@@ -70,7 +71,8 @@ struct matched_pieces {
   std::vector<segment<In>> in;
   std::vector<segment<Out>> out;
 
-  matched_pieces(const segmented_iterator<In>& first, const segmented_iterator<In>& last, segmented_iterator<Out> output) {
+  matched_pieces(const segmented_iterator<In>& first, const segmented_iterator<In>& last,
+                 segmented_iterator<Out> output) {
     for (const segment<In>& whole : pieces_of("input", first, last)) {
       if (in.empty()) {
         check_range("output", output, output + (last - first));
@@ -91,8 +93,10 @@ struct matched_pieces {
         const size_t from = address_of(in[i].data());
         const size_t to = address_of(out[j].data());
         const bool is_in_place = i == j && from == to && sizeof(In) == sizeof(Out);
-        if (!is_in_place && from < to + out[j].size() * sizeof(Out) && to < from + in[i].size() * sizeof(In)) {
-          throw std::invalid_argument("thrust_ext: the input and the output overlap without being the same elements");
+        if (!is_in_place && from < to + out[j].size() * sizeof(Out) &&
+            to < from + in[i].size() * sizeof(In)) {
+          throw std::invalid_argument(
+              "thrust_ext: the input and the output overlap without being the same elements");
         }
       }
     }
@@ -103,7 +107,8 @@ struct matched_pieces {
 template <class Out>
 class piece_transformer {
  public:
-  explicit piece_transformer(size_t count) : staging_elements_(smaller(count, larger(1, staging_bytes / sizeof(Out)))) {}
+  explicit piece_transformer(size_t count)
+      : staging_elements_(smaller(count, larger(1, staging_bytes / sizeof(Out)))) {}
 
   // Before anything is written, so that a failure leaves the output as it was.
   void reserve(place from, place to) {
@@ -132,27 +137,50 @@ class piece_transformer {
   std::map<int, std::shared_ptr<Out>> staging_;
 };
 
-// Thrust calls functors with the check of execution spaces turned off, where a call to the wrong space
-// silently does nothing. Here the check is on, so such a functor fails to compile.
-template <class Op, class In>
-void functor_must_be_host_device(Op& op, In& element) {
-  static_cast<void>(op(element));
+template <class Op>
+inline constexpr bool is_device_lambda =
+#ifdef __CUDACC_EXTENDED_LAMBDA__
+    __nv_is_extended_device_lambda_closure_type(Op);
+#else
+    false;
+#endif
+
+// A result may be assigned in a staging buffer, where the element's old value is not.
+template <class Out, class In, class Op>
+constexpr void require_movable_results() {
+  if constexpr (!is_device_lambda<Op>) {
+    static_assert(assigns_as_bytes<Out, call_result_t<Op, In&>>,
+                  "thrust_ext: results that move between places must be assignable as bytes; return the "
+                  "output's own type");
+  }
 }
 
 #if THRUST_EXT_HAS_CUDA
 template <class Op, class In>
-__device__ auto functor_must_be_host_device_on_gpu(Op& op, In& element) {
-  static_cast<void>(op(element));
+__global__ void call_on_gpu(Op op, In* element) {
+  static_cast<void>(op(*element));
 }
 #endif
 
-template <class HostPolicy, class In, class Out, class Op>
-void transform_pieces(const HostPolicy& host_policy, const matched_pieces<In, Out>& pieces, size_t count, Op& op) {
-#ifdef __CUDACC_EXTENDED_LAMBDA__
-  static_assert(!__nv_is_extended_device_lambda_closure_type(Op), "thrust_ext: a segment may be on the host, so the functor must be __host__ __device__");
+// Thrust calls functors with nvcc's check of execution spaces turned off. Here it is on, and nothing runs.
+// nvcc checks a call to the device only in a template that it instantiates at once, so this function and
+// all of its callers return `auto`.
+template <class In, class Op>
+auto require_host_device_functor([[maybe_unused]] Op& op) {
+  static_assert(!is_device_lambda<Op>,
+                "thrust_ext: a segment may be on the host, so the functor must be __host__ __device__");
+#if THRUST_EXT_HAS_CUDA
+  if (In* const element = nullptr; element != nullptr) {
+    static_cast<void>(op(*element));
+    call_on_gpu<<<1, 1>>>(op, element);
+  }
 #endif
-  static_cast<void>(&functor_must_be_host_device<Op, In>);
+}
 
+template <class HostPolicy, class In, class Out, class Op>
+void transform_pieces(const HostPolicy& host_policy, const matched_pieces<In, Out>& pieces, size_t count,
+                      Op& op) {
+  require_movable_results<Out, In, Op>();
   piece_transformer<Out> transformer(count);
   std::vector<size_t> on_host;
   std::vector<size_t> from_host;
@@ -163,11 +191,12 @@ void transform_pieces(const HostPolicy& host_policy, const matched_pieces<In, Ou
     }
   }
   const auto run_on_host = [&](size_t i) { transformer.run(host_policy, pieces.in[i], pieces.out[i], op); };
-  const auto wait_for_gpus = [&] { when_all({when_all(work_so_far(pieces.in)), when_all(work_so_far(pieces.out))}).wait(); };
+  const auto wait_for_gpus = [&] {
+    when_all({when_all(work_so_far(pieces.in)), when_all(work_so_far(pieces.out))}).wait();
+  };
 
   try {
 #if THRUST_EXT_HAS_CUDA
-    static_assert(std::is_void_v<decltype(functor_must_be_host_device_on_gpu(op, std::declval<In&>()))>);
     // A copy to pageable memory blocks the host, so the pieces that need none start first.
     for (const bool is_direct : {true, false}) {
       for (size_t i = 0; i < pieces.in.size(); ++i) {

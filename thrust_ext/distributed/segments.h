@@ -20,7 +20,9 @@ class local_range {
   size_t size() const { return count_; }
   thrust::device_ptr<T> begin() const { return thrust::device_ptr<T>(first_); }
   thrust::device_ptr<T> end() const { return thrust::device_ptr<T>(first_ + count_); }
-  thrust::device_reference<T> operator[](size_t index) const { return *thrust::device_ptr<T>(first_ + index); }
+  thrust::device_reference<T> operator[](size_t index) const {
+    return *thrust::device_ptr<T>(first_ + index);
+  }
 
  private:
   T* first_;
@@ -35,7 +37,8 @@ class segment {
  public:
   using value_type = std::remove_const_t<T>;
 
-  segment(T* first, std::size_t count, thrust_ext::place where) : first_(first), count_(count), place_(where) {}
+  segment(T* first, std::size_t count, thrust_ext::place where)
+      : first_(first), count_(count), place_(where) {}
 
   T* data() const { return first_; }
   std::size_t size() const { return count_; }
@@ -44,7 +47,8 @@ class segment {
   /// A host segment is a range. On a device segment these throw std::logic_error.
   T* begin() const {
     if (!place_.is_host()) {
-      throw std::logic_error("thrust_ext: the host cannot iterate over a segment on CUDA device " + std::to_string(place_.device()) + "; use local()");
+      throw std::logic_error("thrust_ext: the host cannot iterate over a segment on CUDA device " +
+                             std::to_string(place_.device()) + "; use local()");
     }
     return first_;
   }
@@ -103,13 +107,17 @@ class position {
 // [first, last) must lie within `size` elements.
 inline void check_bounds(const char* role, std::ptrdiff_t first, std::ptrdiff_t last, size_t size) {
   if (first < 0 || last < first || static_cast<size_t>(last) > size) {
-    throw std::invalid_argument(std::string("thrust_ext: the ") + role + (first >= 0 && last >= first ? " is too short" : " is not a range") +
-                                ": the call needs its elements [" + std::to_string(first) + ", " + std::to_string(last) + "), and it has " + std::to_string(size));
+    throw std::invalid_argument(std::string("thrust_ext: the ") + role +
+                                (first >= 0 && last >= first ? " is too short" : " is not a range") +
+                                ": the call needs its elements [" + std::to_string(first) + ", " +
+                                std::to_string(last) + "), and it has " + std::to_string(size));
   }
 }
 
 // Where part `part` of `parts` starts, when the first parts take one element more than the rest.
-constexpr size_t block_start(size_t count, size_t parts, size_t part) { return count / parts * part + smaller(part, count % parts); }
+constexpr size_t block_start(size_t count, size_t parts, size_t part) {
+  return count / parts * part + smaller(part, count % parts);
+}
 
 template <class T>
 struct segment_table {
@@ -117,7 +125,9 @@ struct segment_table {
   std::vector<size_t> starts{0};  // Ends with the total.
 
   size_t size() const { return starts.back(); }
-  size_t segment_of(size_t index) const { return static_cast<size_t>(std::upper_bound(starts.begin(), starts.end(), index) - starts.begin()) - 1; }
+  size_t segment_of(size_t index) const {
+    return static_cast<size_t>(std::upper_bound(starts.begin(), starts.end(), index) - starts.begin()) - 1;
+  }
 };
 
 // Iterators share the table, so they outlive the range object, though not its memory.
@@ -140,7 +150,8 @@ class segmented_iterator : public position<segmented_iterator<T>> {
     const auto at = static_cast<size_t>(this->index());
     const size_t number = table_->segment_of(at);
     const segment<T>& whole = table_->segments[number];
-    return {whole.data() + (at - table_->starts[number]), smaller(count, table_->starts[number + 1] - at), whole.place()};
+    return {whole.data() + (at - table_->starts[number]), smaller(count, table_->starts[number + 1] - at),
+            whole.place()};
   }
 
   T& operator*() const { return *piece(1).begin(); }
@@ -161,7 +172,8 @@ class segmented_span {
  public:
   using value_type = std::remove_const_t<T>;
   using iterator = detail::segmented_iterator<T>;
-  static_assert(std::is_trivially_copyable_v<T>, "thrust_ext: elements that move between places must be trivially copyable");
+  static_assert(std::is_trivially_copyable_v<T>,
+                "thrust_ext: elements that move between places must be trivially copyable");
 
   /// Throws std::invalid_argument for an unknown device, or a pointer that is null or misaligned.
   explicit segmented_span(std::vector<segment<T>> parts = {}) {
@@ -172,7 +184,8 @@ class segmented_span {
         detail::check_pointer("segment", part.data(), part.size());
       }
       if (detail::overflows(part.size(), sizeof(T), table->size() * sizeof(T))) {
-        detail::refuse("thrust_ext: the size of the range overflows at a segment of %llu elements", part.size());
+        detail::refuse("thrust_ext: the size of the range overflows at a segment of %llu elements",
+                       part.size());
       }
       table->starts.push_back(table->size() + part.size());
     }

@@ -28,7 +28,8 @@ class distributed_vector {
   distributed_vector() = default;
 
   /// By default there is a segment on each visible GPU, or else one on the host. A place may repeat.
-  explicit distributed_vector(std::size_t count, const std::vector<place>& places = detail::default_places()) {
+  explicit distributed_vector(std::size_t count,
+                              const std::vector<place>& places = detail::default_places()) {
     if (places.empty()) {
       throw std::invalid_argument("thrust_ext: a distributed_vector needs at least one place");
     }
@@ -36,7 +37,8 @@ class distributed_vector {
     std::vector<segment<T>> parts;
     std::vector<segment<const T>> const_parts;
     for (std::size_t i = 0; i < places.size(); ++i) {
-      const std::size_t part_size = detail::block_start(count, places.size(), i + 1) - detail::block_start(count, places.size(), i);
+      const std::size_t part_size =
+          detail::block_start(count, places.size(), i + 1) - detail::block_start(count, places.size(), i);
       memory_.push_back(detail::allocate<T>(places[i], part_size, detail::host_memory::pinned_if_gpu));
       parts.emplace_back(memory_.back().get(), part_size, places[i]);
       const_parts.emplace_back(memory_.back().get(), part_size, places[i]);

@@ -19,7 +19,8 @@ inline void check(int status, const char* call) {
     char text[MPI_MAX_ERROR_STRING];
     int length = 0;
     const bool is_known = MPI_Error_string(status, text, &length) == MPI_SUCCESS;
-    throw std::runtime_error(std::string("thrust_ext: ") + call + " failed: " + (is_known ? text : std::to_string(status)));
+    throw std::runtime_error(std::string("thrust_ext: ") + call +
+                             " failed: " + (is_known ? text : std::to_string(status)));
   }
 }
 
@@ -30,7 +31,8 @@ class communicator {
     int initialized = 0;
     check(MPI_Initialized(&initialized), "MPI_Initialized");
     if (initialized == 0 || original == MPI_COMM_NULL) {
-      throw std::invalid_argument(initialized == 0 ? "thrust_ext: MPI_Init has not been called" : "thrust_ext: the communicator is MPI_COMM_NULL");
+      throw std::invalid_argument(initialized == 0 ? "thrust_ext: MPI_Init has not been called"
+                                                   : "thrust_ext: the communicator is MPI_COMM_NULL");
     }
     check(MPI_Comm_rank(original, &rank_), "MPI_Comm_rank");
     check(MPI_Comm_size(original, &ranks_), "MPI_Comm_size");
@@ -53,11 +55,14 @@ class communicator {
     for (const named_number& number : numbers) {
       extremes.insert(extremes.end(), {number.value, ~number.value});
     }
-    check(MPI_Allreduce(MPI_IN_PLACE, extremes.data(), static_cast<int>(extremes.size()), MPI_LONG_LONG, MPI_MAX, handle()), "MPI_Allreduce");
+    check(MPI_Allreduce(MPI_IN_PLACE, extremes.data(), static_cast<int>(extremes.size()), MPI_LONG_LONG,
+                        MPI_MAX, handle()),
+          "MPI_Allreduce");
     const long long* largest = extremes.data();
     for (const named_number& number : numbers) {
       if (largest[0] != ~largest[1]) {
-        throw std::invalid_argument(std::string("thrust_ext: ranks disagree on ") + number.name + ": from " + std::to_string(~largest[1]) + " to " + std::to_string(largest[0]));
+        throw std::invalid_argument(std::string("thrust_ext: ranks disagree on ") + number.name + ": from " +
+                                    std::to_string(~largest[1]) + " to " + std::to_string(largest[0]));
       }
       largest += 2;
     }
@@ -84,7 +89,8 @@ class communicator {
     // A vector in `main` usually outlives MPI_Finalize, which has freed the communicator.
     ~owner() {
       int finalized = 0;
-      if (handle != MPI_COMM_NULL && (MPI_Finalized(&finalized) != MPI_SUCCESS || (finalized == 0 && MPI_Comm_free(&handle) != MPI_SUCCESS))) {
+      if (handle != MPI_COMM_NULL && (MPI_Finalized(&finalized) != MPI_SUCCESS ||
+                                      (finalized == 0 && MPI_Comm_free(&handle) != MPI_SUCCESS))) {
         std::fputs("thrust_ext: failed to free a communicator\n", stderr);
       }
     }

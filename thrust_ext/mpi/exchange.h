@@ -41,7 +41,8 @@ class iterator : public position<iterator<T>> {
  public:
   using owner = blocks<std::remove_const_t<T>>;
 
-  iterator(const owner* vector, size_t start) : position<iterator>(static_cast<std::ptrdiff_t>(start)), vector_(vector) {}
+  iterator(const owner* vector, size_t start)
+      : position<iterator>(static_cast<std::ptrdiff_t>(start)), vector_(vector) {}
   const owner& vector() const { return *vector_; }
 
  private:
@@ -58,13 +59,19 @@ struct transfer {
 // This rank's elements among `count` from `own_first` of `own`, cut where the rank that holds their partners
 // in `other` changes, and then into messages. Both ranks of a pair find the same cuts, in the same order.
 template <class Own, class Other>
-std::vector<transfer> transfers_of(const Own& own, size_t own_first, const Other& other, size_t other_first, size_t count, size_t message_elements) {
-  const auto offset_of = [count](size_t index, size_t first) { return smaller(larger(index, first) - first, count); };
+std::vector<transfer> transfers_of(const Own& own, size_t own_first, const Other& other, size_t other_first,
+                                   size_t count, size_t message_elements) {
+  const auto offset_of = [count](size_t index, size_t first) {
+    return smaller(larger(index, first) - first, count);
+  };
   std::vector<transfer> transfers;
   for (size_t peer = 0; peer < own.comm.ranks(); ++peer) {
-    const size_t end = smaller(offset_of(own.own_end(), own_first), offset_of(other.start(peer + 1), other_first));
+    const size_t end =
+        smaller(offset_of(own.own_end(), own_first), offset_of(other.start(peer + 1), other_first));
     const size_t step = peer == own.comm.rank() && own.where == other.where ? count : message_elements;
-    for (size_t offset = larger(offset_of(own.own_begin(), own_first), offset_of(other.start(peer), other_first)); offset < end; offset += step) {
+    for (size_t offset =
+             larger(offset_of(own.own_begin(), own_first), offset_of(other.start(peer), other_first));
+         offset < end; offset += step) {
       transfers.push_back({peer, offset, smaller(step, end - offset)});
     }
   }
@@ -74,12 +81,16 @@ std::vector<transfer> transfers_of(const Own& own, size_t own_first, const Other
 // One send and one receive are open at a time. Every rank goes through its messages in the order of their
 // elements, so the first message that is not done always has both its ends open: there is no deadlock.
 template <class In, class Out, class Op>
-void exchange(const blocks<In>& in, size_t in_first, const blocks<Out>& out, size_t out_first, size_t count, const Op& op) {
+void exchange(const blocks<In>& in, size_t in_first, const blocks<Out>& out, size_t out_first, size_t count,
+              const Op& op) {
+  require_movable_results<Out, In, Op>();
   const communicator& comm = in.comm;
   const size_t message_elements = smaller(count, larger(1, max_message_bytes / sizeof(Out)));
   std::vector<transfer> sends = transfers_of(in, in_first, out, out_first, count, message_elements);
   std::vector<transfer> receives = transfers_of(out, out_first, in, in_first, count, message_elements);
-  const auto is_local = [&](const transfer& each) { return each.peer == comm.rank() && in.where == out.where; };
+  const auto is_local = [&](const transfer& each) {
+    return each.peer == comm.rank() && in.where == out.where;
+  };
 
   std::exception_ptr error;
   std::shared_ptr<Out> results, outgoing, incoming;
@@ -94,7 +105,8 @@ void exchange(const blocks<In>& in, size_t in_first, const blocks<Out>& out, siz
 
   const auto compute = [&](const transfer& part, Out* to) {
     const place_guard guard(in.where);
-    thrust::transform(thrust_ext::device, in.at(in_first + part.offset), in.at(in_first + part.offset + part.count), to, op);
+    thrust::transform(thrust_ext::device, in.at(in_first + part.offset),
+                      in.at(in_first + part.offset + part.count), to, op);
   };
   std::array<MPI_Request, 2> open{MPI_REQUEST_NULL, MPI_REQUEST_NULL};
   auto send = sends.begin();
@@ -102,7 +114,9 @@ void exchange(const blocks<In>& in, size_t in_first, const blocks<Out>& out, siz
   for (;;) {
     receive = std::find_if_not(receive, receives.end(), is_local);
     if (open[0] == MPI_REQUEST_NULL && receive != receives.end()) {
-      check(MPI_Irecv(incoming.get(), static_cast<int>(receive->count * sizeof(Out)), MPI_BYTE, static_cast<int>(receive->peer), 0, comm.handle(), &open[0]), "MPI_Irecv");
+      check(MPI_Irecv(incoming.get(), static_cast<int>(receive->count * sizeof(Out)), MPI_BYTE,
+                      static_cast<int>(receive->peer), 0, comm.handle(), &open[0]),
+            "MPI_Irecv");
     }
     send = std::find_if_not(send, sends.end(), is_local);
     if (open[1] == MPI_REQUEST_NULL && send != sends.end()) {
@@ -114,7 +128,9 @@ void exchange(const blocks<In>& in, size_t in_first, const blocks<Out>& out, siz
         }
       });
       // After an error the message is empty, so that its receiver neither hangs nor stores it.
-      check(MPI_Isend(outgoing.get(), error ? 0 : static_cast<int>(send->count * sizeof(Out)), MPI_BYTE, static_cast<int>(send->peer), 0, comm.handle(), &open[1]), "MPI_Isend");
+      check(MPI_Isend(outgoing.get(), error ? 0 : static_cast<int>(send->count * sizeof(Out)), MPI_BYTE,
+                      static_cast<int>(send->peer), 0, comm.handle(), &open[1]),
+            "MPI_Isend");
       ++send;
     }
 
@@ -128,7 +144,8 @@ void exchange(const blocks<In>& in, size_t in_first, const blocks<Out>& out, siz
       int bytes = 0;
       check(MPI_Get_count(&status, MPI_BYTE, &bytes), "MPI_Get_count");
       attempt(error, [&] {
-        start_copy(out.where, out.at(out_first + receive->offset), place::host(), incoming.get(), static_cast<size_t>(bytes));
+        start_copy(out.where, out.at(out_first + receive->offset), place::host(), incoming.get(),
+                   static_cast<size_t>(bytes));
         work_so_far(out.where).wait();
       });
       ++receive;

@@ -42,7 +42,8 @@ inline constexpr bool is_number =
 template <class Op>
 inline constexpr bool is_sequence_functor = false;
 template <class... T>
-inline constexpr bool is_sequence_functor<thrust::system::detail::generic::detail::compute_sequence_value<T...>> = true;
+inline constexpr bool
+    is_sequence_functor<thrust::system::detail::generic::detail::compute_sequence_value<T...>> = true;
 
 // Library functors that, given numbers, only compute a result from them.
 template <class Op>
@@ -80,8 +81,8 @@ template <class Op> inline constexpr bool is_operator<placeholders::operator_ada
 template <class... Ops> inline constexpr bool is_operator<placeholders::composite<Ops...>> = (is_operator<Ops> && ...);
 
 template <> inline constexpr bool is_operator<::cuda::std::identity> = true;
-template <class T, class... Rest>
-inline constexpr bool is_operator<thrust::system::detail::generic::detail::compute_sequence_value<T, Rest...>> = is_number<T>;
+template <class... T>
+inline constexpr bool is_operator<thrust::system::detail::generic::detail::compute_sequence_value<T...>> = (is_number_or_void<T> && ...);
 // clang-format on
 
 // The call has no effect and reads no memory, so nothing can tell when or where it ran.
@@ -126,7 +127,8 @@ template <class Enable, class Op, class... Arguments>
 inline constexpr bool is_callable = false;
 template <class Op, class... Arguments>
 inline constexpr bool
-    is_callable<std::void_t<decltype(std::declval<Op&>()(std::declval<Arguments>()...))>, Op, Arguments...> = true;
+    is_callable<std::void_t<decltype(std::declval<Op&>()(std::declval<Arguments>()...))>, Op, Arguments...> =
+        true;
 
 // Stock converts arguments and results as silently, from inside a system header.
 #pragma GCC diagnostic push
@@ -156,7 +158,8 @@ inline constexpr bool assigns_as_bytes = std::is_scalar_v<T> || std::is_triviall
 
 THRUST_EXT_NO_EXEC_CHECK
 template <class T, class Op, class... Arguments>
-THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void assign_result(T& element, Op& op, Arguments&&... arguments) {
+THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void assign_result(T& element, Op& op,
+                                                                   Arguments&&... arguments) {
   element = detail::call(op, static_cast<Arguments&&>(arguments)...);
 }
 #pragma GCC diagnostic pop

@@ -31,19 +31,23 @@ struct element_transform<std::index_sequence<View...>, T, Op, In...> {
 
   THRUST_EXT_HOST_DEVICE void operator()(size_t element) {
     const auto offset = elements.offset_bytes(element);
-    detail::assign_result(*offset_by(out, offset.of[0]), op, *offset_by(::cuda::std::get<View>(in), offset.of[View + 1])...);
+    detail::assign_result(*offset_by(out, offset.of[0]), op,
+                          *offset_by(::cuda::std::get<View>(in), offset.of[View + 1])...);
   }
 };
 
 THRUST_EXT_NO_EXEC_CHECK
 template <class Policy, size_t Views, class T, class Op, class... In>
-THRUST_EXT_HOST_DEVICE void transform_layout(const char* algorithm, Policy& policy, const layout<Views>& shape, T* out, Op& op, In*... in) {
+THRUST_EXT_HOST_DEVICE void transform_layout(const char* algorithm, Policy& policy,
+                                             const layout<Views>& shape, T* out, Op& op, In*... in) {
   using inputs = std::index_sequence_for<In...>;
   using one_by_one = element_transform<inputs, T, Op, In...>;
   if constexpr (!is_served<Policy>::value) {
-    thrust::for_each_n(policy, thrust::counting_iterator<size_t>(0), shape.elements(), one_by_one{{shape, 0}, out, op, {in...}});
+    thrust::for_each_n(policy, thrust::counting_iterator<size_t>(0), shape.elements(),
+                       one_by_one{{shape, 0}, out, op, {in...}});
   } else if (THRUST_EXT_ON_HOST) {
-    if constexpr (std::conjunction_v<is_plain_range<T*>, is_plain_range<In*>..., sources_are_served<Policy, T*, Op, In*...>>) {
+    if constexpr (std::conjunction_v<is_plain_range<T*>, is_plain_range<In*>...,
+                                     sources_are_served<Policy, T*, Op, In*...>>) {
       if (shape.rank == 1 && shape.has_contiguous_rows({{sizeof(T), sizeof(In)...}})) {
         transform_on(system_of<Policy>{}, algorithm, policy, out, shape.elements(), op, in...);
         return;
@@ -59,10 +63,12 @@ THRUST_EXT_HOST_DEVICE void transform_layout(const char* algorithm, Policy& poli
 }
 
 template <class Policy, class T, size_t Rank, class Op, class... Inputs>
-THRUST_EXT_HOST_DEVICE void transform_views(Policy& policy, const pitched_view<T, Rank>& out, Op& op, const Inputs&... inputs) {
+THRUST_EXT_HOST_DEVICE void transform_views(Policy& policy, const pitched_view<T, Rank>& out, Op& op,
+                                            const Inputs&... inputs) {
   (check_same_extents(out, inputs), ...);
   if (!out.empty()) {
-    detail::transform_layout("transform", policy, checked_layout(out, inputs...), out.data_handle(), op, inputs.data_handle()...);
+    detail::transform_layout("transform", policy, checked_layout(out, inputs...), out.data_handle(), op,
+                             inputs.data_handle()...);
   }
 }
 
@@ -87,7 +93,8 @@ THRUST_EXT_HOST_DEVICE void fill_nested(const pitched_view<T, Rank>& view, T* fi
 
 THRUST_EXT_NO_EXEC_CHECK
 template <class Policy, class T, size_t Rank>
-THRUST_EXT_HOST_DEVICE void fill_view(Policy& policy, const pitched_view<T, Rank>& view, const std::remove_cv_t<T>& value) {
+THRUST_EXT_HOST_DEVICE void fill_view(Policy& policy, const pitched_view<T, Rank>& view,
+                                      const std::remove_cv_t<T>& value) {
   if (view.empty()) {
     return;
   }

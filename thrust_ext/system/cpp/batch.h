@@ -8,11 +8,13 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cpp {
 
 template <class Threads, class Policy, class T, bool OneValueEach>
-void fill_batch_on(host_system<Threads> /*system*/, const char* algorithm, Policy& /*policy*/, const span_list<T, OneValueEach>& list) {
+void fill_batch_on(host_system<Threads> /*system*/, const char* algorithm, Policy& /*policy*/,
+                   const span_list<T, OneValueEach>& list) {
   const size_t bytes = list.elements() * sizeof(T);
   const size_t middle = list.span_of(list.elements() / 2);
   const size_t middle_bytes = list.count(middle) * sizeof(T);
-  const store_kind kind = choose_stores(list.first(middle), middle_bytes, Threads::count(bytes), bytes - middle_bytes);
+  const store_kind kind =
+      choose_stores(list.first(middle), middle_bytes, Threads::count(bytes), bytes - middle_bytes);
   trace(algorithm, Threads::name, bytes, name_of(kind));
 
   Threads::split_evenly(0, bytes, kind != store_kind::untouched, [&](size_t begin_bytes, size_t end_bytes) {

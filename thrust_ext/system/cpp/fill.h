@@ -28,7 +28,9 @@ THRUST_EXT_ALWAYS_INLINE void fill_lines(byte* out, size_t bytes, const line_pat
     byte cycle[cycle_lines * line_bytes];
     unrolled<cycle_lines>([&](size_t line) { copy_line(cycle + line * line_bytes, next_line()); });
     for (; offset + sizeof(cycle) <= bytes; offset += sizeof(cycle)) {
-      unrolled<cycle_lines>([&](size_t line) { store_line(Kind, out + offset + line * line_bytes, cycle + line * line_bytes); });
+      unrolled<cycle_lines>([&](size_t line) {
+        store_line(Kind, out + offset + line * line_bytes, cycle + line * line_bytes);
+      });
     }
   }
   for (; offset < bytes; offset += line_bytes) {
@@ -63,29 +65,35 @@ void fill_bytes(const char* algorithm, byte* first, size_t bytes, const line_pat
   const size_t threads = Threads::count(bytes);
   const store_kind kind = choose_stores(first, bytes, threads);
   // In the cache, the C library's memset has stores that the compiler does not emit.
-  const bool use_memset = this_processor().holds(bytes, threads) && kind != store_kind::untouched && repeats_one_byte(value);
+  const bool use_memset =
+      this_processor().holds(bytes, threads) && kind != store_kind::untouched && repeats_one_byte(value);
   trace(algorithm, Threads::name, bytes, use_memset ? "memset" : name_of(kind));
-  Threads::split_evenly(address_of(first), bytes, kind != store_kind::untouched, [&](size_t begin, size_t end) {
-    if (use_memset) {
-      std::memset(first + begin, value.bytes()[0], end - begin);
-      return;
-    }
-    const store_fence fence(kind);
-    while (begin < end) {
-      size_t piece_end = end;
-      if (kind == store_kind::untouched) {
-        piece_end = smaller(end, round_up(address_of(first + begin) + 1, fault_piece_bytes) - address_of(first));
-        fault_in(first + begin, piece_end - begin);
-      }
-      run_vectorized([&] { fill_run(kind, first, begin, piece_end, value); });
-      begin = piece_end;
-    }
-  });
+  Threads::split_evenly(
+      address_of(first), bytes, kind != store_kind::untouched, [&](size_t begin, size_t end) {
+        if (use_memset) {
+          std::memset(first + begin, value.bytes()[0], end - begin);
+          return;
+        }
+        const store_fence fence(kind);
+        while (begin < end) {
+          size_t piece_end = end;
+          if (kind == store_kind::untouched) {
+            piece_end =
+                smaller(end, round_up(address_of(first + begin) + 1, fault_piece_bytes) - address_of(first));
+            fault_in(first + begin, piece_end - begin);
+          }
+          run_vectorized([&] { fill_run(kind, first, begin, piece_end, value); });
+          begin = piece_end;
+        }
+      });
 }
 
 // Up to here, choosing stores and making a pattern cost more than they save.
 template <class T>
-inline constexpr size_t max_short_bytes = sizeof(T) == 1 ? size_t{64} << 10 : sizeof(T) % 4 == 0 && sizeof(T) > 64 ? larger(8192, 16 * sizeof(T)) : larger(1024, 16 * sizeof(T));
+inline constexpr size_t max_short_bytes = sizeof(T) == 1 ? size_t{64} << 10
+                                          : sizeof(T) % 4 == 0 && sizeof(T) > 64
+                                              ? larger(8192, 16 * sizeof(T))
+                                              : larger(1024, 16 * sizeof(T));
 
 template <class T>
 THRUST_EXT_ALWAYS_INLINE void fill_short(T* out, size_t count, const T& element) {
@@ -125,7 +133,8 @@ THRUST_EXT_ALWAYS_INLINE void fill_short(T* out, size_t count, const T& element)
 
 template <class Threads, class T>
 __attribute__((noinline)) void fill_long(const char* algorithm, T* out, size_t count, const T& element) {
-  fill_bytes<Threads>(algorithm, reinterpret_cast<byte*>(out), count * sizeof(T), make_pattern<line_bytes>(element));
+  fill_bytes<Threads>(algorithm, reinterpret_cast<byte*>(out), count * sizeof(T),
+                      make_pattern<line_bytes>(element));
 }
 
 template <class Threads, class Policy, class T, class Value>

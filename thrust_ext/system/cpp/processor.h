@@ -45,7 +45,8 @@ inline processor detect_processor() {
   }
 #endif
   // These cores stream no faster than they store, so streaming pays only once the memory is saturated.
-  if (__builtin_cpu_is("skylake-avx512") || __builtin_cpu_is("cascadelake") || __builtin_cpu_is("cooperlake")) {
+  if (__builtin_cpu_is("skylake-avx512") || __builtin_cpu_is("cascadelake") ||
+      __builtin_cpu_is("cooperlake")) {
     found.min_streaming_threads = 5;
   }
 #endif
@@ -81,7 +82,9 @@ inline void fault_in([[maybe_unused]] byte* first, [[maybe_unused]] size_t bytes
 // `untouched` stores are cached ones: the kernel clears a new page through the cache, so they hit there.
 enum class store_kind : std::uint8_t { cached, untouched, prefetched, streamed };
 
-constexpr bool leaves_cache(store_kind kind) { return kind == store_kind::prefetched || kind == store_kind::streamed; }
+constexpr bool leaves_cache(store_kind kind) {
+  return kind == store_kind::prefetched || kind == store_kind::streamed;
+}
 
 constexpr const char* name_of(store_kind kind) {
   constexpr const char* names[] = {"cached", "untouched", "prefetched", "streamed"};

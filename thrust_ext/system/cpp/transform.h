@@ -15,21 +15,23 @@ inline constexpr bool may_hold_pointer = !is_number<T> && !std::is_enum_v<T> && 
 // only a global can.
 template <class Op, class... Arguments>
 inline constexpr bool is_self_contained =
-    is_pure<Op, Arguments...> ||
-    (std::is_empty_v<Op> && ignores_addresses<Op, Arguments...> && !(may_hold_pointer<plain_t<Arguments>> || ...));
+    is_pure<Op, Arguments...> || (std::is_empty_v<Op> && ignores_addresses<Op, Arguments...> &&
+                                  !(may_hold_pointer<plain_t<Arguments>> || ...));
 
 // Whether the functor may run before the results of earlier elements are stored.
 template <class Threads, class Op, class... Arguments>
-inline constexpr bool may_run_ahead = std::is_same_v<Threads, strict_order>     ? is_pure<Op, Arguments...>
-                                      : std::is_same_v<Threads, calling_thread> ? is_self_contained<Op, Arguments...>
-                                                                                : true;
+inline constexpr bool may_run_ahead =
+    std::is_same_v<Threads, strict_order>     ? is_pure<Op, Arguments...>
+    : std::is_same_v<Threads, calling_thread> ? is_self_contained<Op, Arguments...>
+                                              : true;
 
 template <class Threads, class T, class Op, class... Arguments>
 constexpr bool may_vectorize() {
 #if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__)
   return false;  // These let vector code round differently from scalar code.
 #else
-  if constexpr (sizeof(T) <= line_bytes && may_run_ahead<Threads, Op, Arguments...> && is_callable<void, Op, Arguments...>) {
+  if constexpr (sizeof(T) <= line_bytes && may_run_ahead<Threads, Op, Arguments...> &&
+                is_callable<void, Op, Arguments...>) {
     return assigns_as_bytes<T, call_result_t<Op, Arguments...>>;
   } else {
     return false;
@@ -51,9 +53,11 @@ bool is_in_place([[maybe_unused]] const T* out, [[maybe_unused]] const Source& s
 }
 
 template <class T, class Source>
-bool overlaps_partly([[maybe_unused]] const T* out, [[maybe_unused]] size_t count, [[maybe_unused]] const Source& source) {
+bool overlaps_partly([[maybe_unused]] const T* out, [[maybe_unused]] size_t count,
+                     [[maybe_unused]] const Source& source) {
   if constexpr (stored_bytes<Source> != 0) {
-    return address_of(source) < address_of(out + count) && address_of(out) < address_of(source + count) && !is_in_place(out, source);
+    return address_of(source) < address_of(out + count) && address_of(out) < address_of(source + count) &&
+           !is_in_place(out, source);
   } else {
     return false;
   }
@@ -62,13 +66,14 @@ bool overlaps_partly([[maybe_unused]] const T* out, [[maybe_unused]] size_t coun
 // Without an input in memory, stock's loop is as fast in the cache or faster: a constant becomes a memset,
 // and vectors are slow to make floating-point or 64-bit numbers from an index.
 template <class T, class Op, class... Sources>
-inline constexpr bool gains_in_cache =
-    is_self_contained<Op, argument_t<Sources>...> &&
-    (((stored_bytes<Sources> != 0) || ...) || (sizeof...(Sources) != 0 && std::is_integral_v<T> && sizeof(T) < 8));
+inline constexpr bool gains_in_cache = is_self_contained<Op, argument_t<Sources>...> &&
+                                       (((stored_bytes<Sources> != 0) || ...) ||
+                                        (sizeof...(Sources) != 0 && std::is_integral_v<T> && sizeof(T) < 8));
 
 // Returns whether it could. The usual in-place call, on the first input, has a loop of its own.
 template <class T, class Op, class First, class... Others>
-THRUST_EXT_ALWAYS_INLINE bool try_direct(T* out, size_t begin, size_t groups, Op& op, First first, Others... others) {
+THRUST_EXT_ALWAYS_INLINE bool try_direct(T* out, size_t begin, size_t groups, Op& op, First first,
+                                         Others... others) {
   if ((is_in_place(out, others) || ...)) {
     return false;
   }
@@ -85,16 +90,19 @@ THRUST_EXT_ALWAYS_INLINE bool try_direct(T* out, size_t begin, size_t groups, Op
 
 // The caller fences the stores.
 template <class T, class Op, class... Sources>
-THRUST_EXT_ALWAYS_INLINE void transform_run(store_kind kind, T* out, size_t begin, size_t end, Op& op, Sources... sources) {
+THRUST_EXT_ALWAYS_INLINE void transform_run(store_kind kind, T* out, size_t begin, size_t end, Op& op,
+                                            Sources... sources) {
   // Aligning a short run costs more in narrow steps than it saves.
-  const size_t head = (end - begin) * sizeof(T) < 4 * min_streamed_run_bytes && !leaves_cache(kind)
-                          ? 0
-                          : smaller(end - begin, elements_to_boundary<sizeof(T)>(address_of(out + begin), line_bytes));
+  const size_t head =
+      (end - begin) * sizeof(T) < 4 * min_streamed_run_bytes && !leaves_cache(kind)
+          ? 0
+          : smaller(end - begin, elements_to_boundary<sizeof(T)>(address_of(out + begin), line_bytes));
   const size_t body = begin + head;
   transform_narrow(out, begin, body, op, sources...);
   size_t tail = body;
   if constexpr (gains_in_cache<T, Op, Sources...>) {
-    if (const size_t groups = (end - body) / group_elements<T>; !leaves_cache(kind) && try_direct(out, body, groups, op, sources...)) {
+    if (const size_t groups = (end - body) / group_elements<T>;
+        !leaves_cache(kind) && try_direct(out, body, groups, op, sources...)) {
       tail += groups * group_elements<T>;
     }
   }
@@ -131,8 +139,9 @@ void transform_wide(store_kind kind, T* out, size_t count, Op op, Sources... sou
 }
 
 template <class Threads, class Policy, class T, class Op, class... Sources>
-THRUST_EXT_ALWAYS_INLINE void transform_on(host_system<Threads> /*system*/, const char* algorithm, Policy& /*policy*/, T* out,
-                  size_t count, Op& op, const Sources&... sources) {
+THRUST_EXT_ALWAYS_INLINE void transform_on(host_system<Threads> /*system*/, const char* algorithm,
+                                           Policy& /*policy*/, T* out, size_t count, Op& op,
+                                           const Sources&... sources) {
   if (!(overlaps_partly(out, count, sources) || ...)) {
     if (count > 2 * chunk_elements<T>) {
       const store_kind kind = choose_transform_stores<Threads>(out, count, sources...);

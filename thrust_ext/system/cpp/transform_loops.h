@@ -42,7 +42,8 @@ THRUST_EXT_ALWAYS_INLINE Element* through(T* out, output_source<Element> /*sourc
 
 // Neither the functor nor a source may reach the output.
 template <class T, class Op, class... Sources>
-THRUST_EXT_ALWAYS_INLINE void transform_direct(T* __restrict out, size_t begin, size_t groups, Op& op, Sources... sources) {
+THRUST_EXT_ALWAYS_INLINE void transform_direct(T* __restrict out, size_t begin, size_t groups, Op& op,
+                                               Sources... sources) {
   for (size_t i = 0; i < groups * group_elements<T>; ++i) {
     detail::assign_result(out[begin + i], op, through(out, sources)[begin + i]...);
   }
@@ -66,18 +67,22 @@ struct chunk_progress {
 
 // Computes each chunk into a buffer, which nothing can alias and from which whole lines can be streamed.
 template <class T, class Op, class... Sources>
-THRUST_EXT_ALWAYS_INLINE void transform_buffered(store_kind kind, T* out, size_t begin, size_t chunks, Op& op, Sources... sources) {
+THRUST_EXT_ALWAYS_INLINE void transform_buffered(store_kind kind, T* out, size_t begin, size_t chunks, Op& op,
+                                                 Sources... sources) {
   for (size_t first = begin; chunks > 0; --chunks, first += chunk_elements<T>) {
     alignas(line_bytes) element_buffer<T, chunk_elements<T>> results;
-    for (chunk_progress<T> at{out + first, results.elements}; at.group < chunk_elements<T>; at.group += group_elements<T>) {
+    for (chunk_progress<T> at{out + first, results.elements}; at.group < chunk_elements<T>;
+         at.group += group_elements<T>) {
       for (at.in_group = 0; at.in_group < group_elements<T>; ++at.in_group) {
-        detail::assign_result(results.elements[at.group + at.in_group], op, sources[first + at.group + at.in_group]...);
+        detail::assign_result(results.elements[at.group + at.in_group], op,
+                              sources[first + at.group + at.in_group]...);
       }
       // Merged groups could become a slow `rep stos`. Naming the buffer here would let inputs alias it.
       asm volatile("");
     }
     for (size_t offset = 0; offset < sizeof(results.elements); offset += line_bytes) {
-      store_line(kind, reinterpret_cast<byte*>(out + first) + offset, reinterpret_cast<const byte*>(results.elements) + offset);
+      store_line(kind, reinterpret_cast<byte*>(out + first) + offset,
+                 reinterpret_cast<const byte*>(results.elements) + offset);
     }
   }
 }

@@ -22,7 +22,8 @@ void launch_batch(const span_list<T, OneValueEach>& list, cudaStream_t stream) {
 }
 
 template <class Policy, class T, bool OneValueEach>
-void fill_batch_on(system /*system*/, const char* algorithm, Policy& policy, const span_list<T, OneValueEach>& list) {
+void fill_batch_on(system /*system*/, const char* algorithm, Policy& policy,
+                   const span_list<T, OneValueEach>& list) {
   // A launch copies all of its parameters, used or not, so short lists have a kernel of their own.
   constexpr size_t capacity = batch_capacity(sizeof(T), OneValueEach);
   constexpr size_t short_capacity = smaller(64, capacity);

@@ -13,13 +13,15 @@ namespace detail::cuda {
 inline constexpr size_t max_batch_parameter_bytes = 31 * 1024 - 16;
 
 constexpr size_t batch_capacity(size_t element_bytes, bool one_value_each) {
-  return one_value_each ? max_batch_parameter_bytes / (16 + element_bytes) : (max_batch_parameter_bytes - element_bytes) / 16;
+  return one_value_each ? max_batch_parameter_bytes / (16 + element_bytes)
+                        : (max_batch_parameter_bytes - element_bytes) / 16;
 }
 
 // The spans are laid end to end, each starting on a multiple of `tile_bytes`, and each block takes one
 // tile of that line. So blocks have equal work whatever the spans' sizes.
 template <size_t ElementBytes, bool OneValueEach, size_t Capacity>
-class batch_plan {  // NOLINT(*-member-init): clearing the unused part of the list would cost more than the fill.
+class batch_plan {  // NOLINT(*-member-init): clearing the unused part of the list would cost more than the
+                    // fill.
  public:
   bool is_full() const { return count_ == Capacity; }
   size_t blocks() const { return count_ == 0 ? 0 : ceil_div(spans_[count_ - 1].end, tile_bytes); }
@@ -55,7 +57,8 @@ class batch_plan {  // NOLINT(*-member-init): clearing the unused part of the li
       shared[i] = values_[OneValueEach ? index : 0][i % ElementBytes];
     }
     memory.after_block_barrier([=] {
-      fill_tile(first, bytes, position - start, *reinterpret_cast<const word_pattern<period>*>(shared), thread, memory);
+      fill_tile(first, bytes, position - start, *reinterpret_cast<const word_pattern<period>*>(shared),
+                thread, memory);
     });
   }
 
@@ -65,12 +68,17 @@ class batch_plan {  // NOLINT(*-member-init): clearing the unused part of the li
   static constexpr size_t tile_bytes = words_per_thread * block_threads * max_word_bytes;
 
   template <class Memory>
-  THRUST_EXT_HOST_DEVICE static void fill_tile(byte* first, size_t bytes, size_t tile_start, const word_pattern<period>& value, unsigned thread, Memory memory) {
-    const run_split split = split_run(bytes, bytes_to_boundary(address_of(first), body_alignment_bytes), max_word_bytes);
+  THRUST_EXT_HOST_DEVICE static void fill_tile(byte* first, size_t bytes, size_t tile_start,
+                                               const word_pattern<period>& value, unsigned thread,
+                                               Memory memory) {
+    const run_split split =
+        split_run(bytes, bytes_to_boundary(address_of(first), body_alignment_bytes), max_word_bytes);
     THRUST_EXT_UNROLL
     for (size_t i = 0; i < words_per_thread; ++i) {
-      if (const size_t offset = tile_start + (i * block_threads + thread) * max_word_bytes; offset < split.body) {
-        memory.store(first + split.head + offset, word_at<max_word_bytes>(value, static_cast<unsigned>((split.head + offset) % period)));
+      if (const size_t offset = tile_start + (i * block_threads + thread) * max_word_bytes;
+          offset < split.body) {
+        memory.store(first + split.head + offset,
+                     word_at<max_word_bytes>(value, static_cast<unsigned>((split.head + offset) % period)));
       }
     }
     if (tile_start == 0) {

@@ -25,13 +25,16 @@ class fill_plan {
 
   template <class Memory>
   THRUST_EXT_HOST_DEVICE void run(unsigned block, unsigned thread, Memory memory) const {
-    with_pattern<(Period > max_unshared_period)>(value_, thread, memory,
-                 [this, block, thread, memory](const word_pattern<Period>& value) { store(value, block, thread, memory); });
+    with_pattern<(Period > max_unshared_period)>(
+        value_, thread, memory, [this, block, thread, memory](const word_pattern<Period>& value) {
+          store(value, block, thread, memory);
+        });
   }
 
  private:
   template <class Memory>
-  THRUST_EXT_HOST_DEVICE void store(const word_pattern<Period>& value, unsigned block, unsigned thread, Memory memory) const {
+  THRUST_EXT_HOST_DEVICE void store(const word_pattern<Period>& value, unsigned block, unsigned thread,
+                                    Memory memory) const {
     const auto column_bytes = static_cast<unsigned>(block % group_blocks * block_bytes + thread * WordBytes);
     const size_t offset = block / group_blocks * group_bytes + column_bytes;
     const auto phase = (static_cast<unsigned>(split_.head) + column_bytes) % static_cast<unsigned>(Period);

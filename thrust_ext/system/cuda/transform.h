@@ -10,8 +10,7 @@ namespace detail::cuda {
 
 // Does not look at the functor: the kernel does.
 template <class T, class Op, class... Sources>
-auto serves_transform(system, T*, type_list<Op, Sources...>)
-    -> std::bool_constant<fits_chunk<T>>;
+auto serves_transform(system, T*, type_list<Op, Sources...>) -> std::bool_constant<fits_chunk<T>>;
 
 // Partly overlapping ranges get no special care: they race on stock too.
 template <class Policy, class T, class Op, class... Sources>

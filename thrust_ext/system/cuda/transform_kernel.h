@@ -46,7 +46,8 @@ class transform_plan {
   using tiling = transform_shape<false, T, Sources...>;
 
   template <class Memory, class Op, size_t... Source>
-  THRUST_EXT_HOST_DEVICE void run_tile(tile work, unsigned thread, Memory memory, Op& op, std::index_sequence<Source...> /*sources*/) const {
+  THRUST_EXT_HOST_DEVICE void run_tile(tile work, unsigned thread, Memory memory, Op& op,
+                                       std::index_sequence<Source...> /*sources*/) const {
     transform_tile<tiling>(out_, work, thread, memory, op, ::cuda::std::get<Source>(sources_)...);
   }
 

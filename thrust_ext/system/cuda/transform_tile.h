@@ -22,8 +22,9 @@ THRUST_EXT_HOST_DEVICE constexpr unsigned chunk_start(unsigned lane, size_t chun
 }
 
 template <class Source, size_t ChunkElements>
-inline constexpr bool loads_as_words = stored_bytes<Source> != 0 && stored_bytes<Source> * ChunkElements % 4 == 0 &&
-                                       stored_bytes<Source> * ChunkElements <= max_chunk_bytes;
+inline constexpr bool loads_as_words =
+    stored_bytes<Source> != 0 && stored_bytes<Source> * ChunkElements % 4 == 0 &&
+    stored_bytes<Source> * ChunkElements <= max_chunk_bytes;
 
 // Hands the functor the source's own elements.
 template <class Source, size_t ChunkElements, size_t Chunks, bool Copies>
@@ -48,7 +49,8 @@ class chunk_reader<T*, ChunkElements, Chunks, true> {
  public:
   template <class Memory>
   THRUST_EXT_HOST_DEVICE chunk_reader(T* source, tile work, unsigned lane, Memory memory) {
-    const auto* const first = reinterpret_cast<const byte*>(source + work.begin + chunk_start<ChunkElements>(lane, 0));
+    const auto* const first =
+        reinterpret_cast<const byte*>(source + work.begin + chunk_start<ChunkElements>(lane, 0));
     THRUST_EXT_UNROLL
     for (size_t chunk = 0; chunk < Chunks; ++chunk) {
       load_dwords<alignof(T)>(chunks_[chunk].dwords, first + chunk_start<ChunkElements>(0, chunk) * sizeof(T),
@@ -64,7 +66,8 @@ class chunk_reader<T*, ChunkElements, Chunks, true> {
 
 // The warp copies `bytes` from aligned shared memory to any address, with its own head, body and tail.
 template <size_t MaxBytes, size_t StepBytes, class Memory>
-THRUST_EXT_HOST_DEVICE void store_staged(byte* to, const byte* stage, unsigned bytes, unsigned lane, Memory memory) {
+THRUST_EXT_HOST_DEVICE void store_staged(byte* to, const byte* stage, unsigned bytes, unsigned lane,
+                                         Memory memory) {
   const run_split split = split_run(bytes, bytes_to_boundary(address_of(to), max_word_bytes), max_word_bytes);
   THRUST_EXT_UNROLL
   for (size_t round = 0; round < MaxBytes; round += warp_threads * max_word_bytes) {
@@ -86,7 +89,8 @@ template <class T>
 inline constexpr bool stores_directly = sizeof(T) <= max_word_bytes && alignof(T) == sizeof(T);
 
 template <size_t ChunkElements, size_t Chunks, class T, class Memory, class Op, class... Readers>
-THRUST_EXT_HOST_DEVICE void transform_chunks(T* out, tile work, unsigned thread, Memory memory, Op& op, Readers... readers) {
+THRUST_EXT_HOST_DEVICE void transform_chunks(T* out, tile work, unsigned thread, Memory memory, Op& op,
+                                             Readers... readers) {
   const unsigned lane = thread % warp_threads;
   element_buffer<T, ChunkElements> results[Chunks];
   // No unrolling is forced here, so a heavy functor is compiled once and not once for each element.
@@ -111,16 +115,19 @@ THRUST_EXT_HOST_DEVICE void transform_chunks(T* out, tile work, unsigned thread,
     store_results(to, memory);
   } else {
     constexpr size_t tile_bytes = warp_threads * sizeof(results);
-    byte* const stage = memory.template shared<block_warps * tile_bytes>() + thread / warp_threads * tile_bytes;
+    byte* const stage =
+        memory.template shared<block_warps * tile_bytes>() + thread / warp_threads * tile_bytes;
     store_results(stage, plain_memory{});
     memory.after_warp_barrier([=] {
-      store_staged<tile_bytes, alignof(T)>(to, stage, static_cast<unsigned>(work.count * sizeof(T)), lane, memory);
+      store_staged<tile_bytes, alignof(T)>(to, stage, static_cast<unsigned>(work.count * sizeof(T)), lane,
+                                           memory);
     });
   }
 }
 
 template <class Source, class Memory>
-THRUST_EXT_HOST_DEVICE void prefetch_element([[maybe_unused]] const Source& source, [[maybe_unused]] size_t index, [[maybe_unused]] Memory memory) {
+THRUST_EXT_HOST_DEVICE void prefetch_element([[maybe_unused]] const Source& source,
+                                             [[maybe_unused]] size_t index, [[maybe_unused]] Memory memory) {
   if constexpr (stored_bytes<Source> != 0) {
     memory.prefetch(source + index);
   }
@@ -128,7 +135,8 @@ THRUST_EXT_HOST_DEVICE void prefetch_element([[maybe_unused]] const Source& sour
 
 // Element by element, as stock does.
 template <class T, class Memory, class Op, class... Sources>
-THRUST_EXT_HOST_DEVICE void transform_narrow(T* out, tile work, unsigned lane, [[maybe_unused]] Memory memory, Op& op, const Sources&... sources) {
+THRUST_EXT_HOST_DEVICE void transform_narrow(T* out, tile work, unsigned lane, [[maybe_unused]] Memory memory,
+                                             Op& op, const Sources&... sources) {
   THRUST_EXT_NO_UNROLL
   for (unsigned i = lane + warp_threads; i < work.count; i += warp_threads) {
     (prefetch_element(sources, work.begin + i, memory), ...);
@@ -155,7 +163,8 @@ struct transform_shape {
 };
 
 template <class Shape, class T, class Memory, class Op, class... Sources>
-THRUST_EXT_HOST_DEVICE void transform_tile(T* out, tile work, unsigned thread, Memory memory, Op& op, const Sources&... sources) {
+THRUST_EXT_HOST_DEVICE void transform_tile(T* out, tile work, unsigned thread, Memory memory, Op& op,
+                                           const Sources&... sources) {
   const unsigned lane = thread % warp_threads;
   constexpr size_t thread_elements = Shape::chunk_elements * Shape::chunks_per_thread;
   if constexpr (assigns_as_bytes<T, call_result_t<Op, argument_t<Sources>...>>) {
@@ -168,7 +177,8 @@ THRUST_EXT_HOST_DEVICE void transform_tile(T* out, tile work, unsigned thread, M
       const tile body{work.begin, copies ? work.count : full_count, true};
       transform_chunks<chunk_elements, chunks>(
           out, body, thread, memory, op,
-          chunk_reader<Sources, chunk_elements, chunks, (copies && loads_as_words<Sources, chunk_elements>)>(sources, body, lane, memory)...);
+          chunk_reader<Sources, chunk_elements, chunks, (copies && loads_as_words<Sources, chunk_elements>)>(
+              sources, body, lane, memory)...);
       return;
     }
   }
@@ -176,9 +186,11 @@ THRUST_EXT_HOST_DEVICE void transform_tile(T* out, tile work, unsigned thread, M
 }
 
 template <size_t ChunkElements, class Source>
-THRUST_EXT_HOST_DEVICE bool loads_past_chunks([[maybe_unused]] const Source& source, [[maybe_unused]] size_t index) {
+THRUST_EXT_HOST_DEVICE bool loads_past_chunks([[maybe_unused]] const Source& source,
+                                              [[maybe_unused]] size_t index) {
   if constexpr (loads_as_words<Source, ChunkElements>) {
-    return address_of(source + index) % alignment_of(ChunkElements * stored_bytes<Source>, max_word_bytes) != 0;
+    return address_of(source + index) % alignment_of(ChunkElements * stored_bytes<Source>, max_word_bytes) !=
+           0;
   } else {
     return false;
   }
@@ -193,7 +205,9 @@ THRUST_EXT_HOST_DEVICE run_split split_transform(const T* out, size_t count, con
     return split_run(count, head, ChunkElements);
   }
   const size_t margin = smaller(count, ChunkElements);
-  run_split split = split_run(count - margin, margin + elements_to_boundary<sizeof(T)>(address_of(out + margin), AlignmentBytes), ChunkElements);
+  run_split split = split_run(
+      count - margin, margin + elements_to_boundary<sizeof(T)>(address_of(out + margin), AlignmentBytes),
+      ChunkElements);
   split.tail += margin;
   return split;
 }

@@ -56,7 +56,8 @@ inline constexpr bool fits_chunk = sizeof(T) * min_chunk_elements(sizeof(T)) <= 
 // The largest element type moves in the widest words, and 16 to 32 bytes of it a thread: less leaves the
 // memory idle, and more spreads out the accesses of the running blocks. A thread of a view has to find
 // its row first, and takes more to make up for that.
-THRUST_EXT_HOST_DEVICE constexpr transform_tuning tune_transform(size_t output_bytes, size_t largest_input_bytes, bool for_rows) {
+THRUST_EXT_HOST_DEVICE constexpr transform_tuning tune_transform(size_t output_bytes,
+                                                                 size_t largest_input_bytes, bool for_rows) {
   const size_t largest_bytes = larger(output_bytes, largest_input_bytes);
   if (for_rows && output_bytes == 3 && largest_bytes == 3) {
     return {16, 1};
@@ -69,7 +70,8 @@ THRUST_EXT_HOST_DEVICE constexpr transform_tuning tune_transform(size_t output_b
   if (largest_input_bytes == output_bytes && chunk_bytes == max_word_bytes && !for_rows) {
     return {chunk_elements, 1};
   }
-  return {chunk_elements, largest_input_bytes > output_bytes ? ceil_div(32, chunk_bytes) : larger(1, 32 / chunk_bytes)};
+  return {chunk_elements,
+          largest_input_bytes > output_bytes ? ceil_div(32, chunk_bytes) : larger(1, 32 / chunk_bytes)};
 }
 
 }  // namespace detail::cuda

@@ -14,7 +14,8 @@ struct alignas(Bytes) word {
 };
 
 // The four bytes that start `shift_bytes` (0 to 3) into `low`, `high`.
-THRUST_EXT_HOST_DEVICE inline std::uint32_t funnel(std::uint32_t low, std::uint32_t high, unsigned shift_bytes) {
+THRUST_EXT_HOST_DEVICE inline std::uint32_t funnel(std::uint32_t low, std::uint32_t high,
+                                                   unsigned shift_bytes) {
 #ifdef __CUDA_ARCH__
   return __funnelshift_r(low, high, 8 * shift_bytes);
 #else
@@ -45,7 +46,8 @@ THRUST_EXT_HOST_DEVICE word<WordBytes> word_at(const word_pattern<Period>& value
 
 // Every thread of the block calls this. It calls `use(pattern)`, if `Shared` with a copy in shared memory.
 template <bool Shared, size_t Period, class Memory, class Use>
-THRUST_EXT_HOST_DEVICE void with_pattern(const word_pattern<Period>& value, [[maybe_unused]] unsigned thread, [[maybe_unused]] Memory memory, const Use& use) {
+THRUST_EXT_HOST_DEVICE void with_pattern(const word_pattern<Period>& value, [[maybe_unused]] unsigned thread,
+                                         [[maybe_unused]] Memory memory, const Use& use) {
   if constexpr (!Shared) {
     use(value);
   } else {
@@ -59,7 +61,8 @@ THRUST_EXT_HOST_DEVICE void with_pattern(const word_pattern<Period>& value, [[ma
 
 // One block writes the head and the tail of a run, a byte a thread.
 template <size_t Period, class Memory>
-THRUST_EXT_HOST_DEVICE void fill_edges(byte* first, const run_split& split, const word_pattern<Period>& value, unsigned thread, Memory memory) {
+THRUST_EXT_HOST_DEVICE void fill_edges(byte* first, const run_split& split, const word_pattern<Period>& value,
+                                       unsigned thread, Memory memory) {
   static_assert(body_alignment_bytes + max_word_bytes <= block_threads);
   if (thread < split.head + split.tail) {
     const size_t edge = thread < split.head ? thread : split.body + thread;
@@ -75,7 +78,8 @@ THRUST_EXT_HOST_DEVICE void shift_down(std::uint32_t (&dwords)[Count], unsigned 
   for (unsigned distance = WordBytes / 8; distance > 0; distance /= 2) {
     THRUST_EXT_UNROLL
     for (unsigned i = 0; i + distance < Count; ++i) {
-      dwords[i] = 4 * distance >= StepBytes && (shift_bytes & 4 * distance) != 0 ? dwords[i + distance] : dwords[i];
+      dwords[i] =
+          4 * distance >= StepBytes && (shift_bytes & 4 * distance) != 0 ? dwords[i + distance] : dwords[i];
     }
   }
   if constexpr (StepBytes < 4) {
@@ -89,7 +93,8 @@ THRUST_EXT_HOST_DEVICE void shift_down(std::uint32_t (&dwords)[Count], unsigned 
 // Reads `Count` dwords from an address aligned to `StepBytes` only, as aligned words. Unless the address is
 // aligned to a word, that reads less than one word more at each end.
 template <size_t StepBytes, size_t Count, class Memory>
-THRUST_EXT_HOST_DEVICE void load_dwords(std::uint32_t (&to)[Count], const byte* from, bool wanted, Memory memory) {
+THRUST_EXT_HOST_DEVICE void load_dwords(std::uint32_t (&to)[Count], const byte* from, bool wanted,
+                                        Memory memory) {
   constexpr size_t word_bytes = alignment_of(4 * Count, max_word_bytes);
   constexpr size_t word_dwords = word_bytes / 4;
   const auto shift_bytes = StepBytes < word_bytes ? static_cast<unsigned>(address_of(from) % word_bytes) : 0U;

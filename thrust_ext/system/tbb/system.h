@@ -48,9 +48,13 @@ struct arena_threads {
     }
     const auto boundary = [=](size_t part) {
       const size_t offset = bytes / parts * part;
-      return part == 0 ? 0 : part == parts ? bytes : offset + bytes_to_boundary(address + offset, cpp::page_bytes);
+      return part == 0       ? 0
+             : part == parts ? bytes
+                             : offset + bytes_to_boundary(address + offset, cpp::page_bytes);
     };
-    const auto for_each_part = [parts](const auto& body) { ::tbb::parallel_for(size_t{0}, parts, body, ::tbb::static_partitioner()); };
+    const auto for_each_part = [parts](const auto& body) {
+      ::tbb::parallel_for(size_t{0}, parts, body, ::tbb::static_partitioner());
+    };
     if (!may_steal || bytes / parts < 4 * min_part_bytes) {
       for_each_part([&](size_t part) { work(boundary(part), boundary(part + 1)); });
       return;
