@@ -19,6 +19,7 @@ struct add_one {
 template <class T>
 thrust_ext::segmented_span<T> in_segments(T* first, size_t count, size_t segments) {
   std::vector<thrust_ext::segment<T>> parts;
+  parts.reserve(segments);
   for (size_t i = 0; i < segments; ++i) {
     parts.emplace_back(first + count / segments * i, count / segments, device_place);
   }

@@ -72,8 +72,7 @@ namespace cuda {
 THRUST_EXT_GLOBAL_CONSTANT detail::overloads::default_stream_policy<detail::overloads::stream_base, true>
     par{};
 THRUST_EXT_GLOBAL_CONSTANT
-    detail::overloads::default_stream_policy<detail::overloads::nosync_stream_base, false>
-        par_nosync{};
+detail::overloads::default_stream_policy<detail::overloads::nosync_stream_base, false> par_nosync{};
 }  // namespace cuda
 #endif
 

@@ -35,6 +35,7 @@ TEST_F(CudaViews, EachCallIsOneNodeOfAGraph) {
   buffer.reset();
   expect_one_replayable_node(buffer, [&](cudaStream_t stream) {
     std::vector<::cuda::std::span<byte>> spans;
+    spans.reserve(1000);
     for (size_t i = 0; i < 1000; ++i) {
       spans.emplace_back(buffer.at(8 * i), i % 8);
     }

@@ -31,7 +31,7 @@ struct pattern {
 template <size_t Reach, class T>
 pattern<period_of<T>, Reach> make_pattern(const T& element) {
   pattern<period_of<T>, Reach> result;
-  constexpr size_t whole_bytes = sizeof(result) / sizeof(T) * sizeof(T);
+  constexpr size_t whole_bytes = sizeof(result) - sizeof(result) % sizeof(T);
   byte* const out = reinterpret_cast<byte*>(result.dwords);
   const byte* const in = &reinterpret_cast<const byte&>(element);
   for (size_t offset = 0; offset < whole_bytes; offset += sizeof(T)) {

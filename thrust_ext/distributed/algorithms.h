@@ -147,7 +147,7 @@ auto transform(Range&& range, Output&& output, Op op) {
 /// Copies a host range, given by forward iterators, into a segmented one. Returns the output's end.
 template <class HostIterator, class T, std::enable_if_t<!detail::is_segmented<HostIterator>, int> = 0>
 auto copy(HostIterator first, HostIterator last, detail::segmented_iterator<T> output) {
-  const auto end = output + std::distance(first, last);
+  auto end = output + std::distance(first, last);
   for (const segment<T>& piece : detail::pieces_of("output", output, end)) {
     const HostIterator next = std::next(first, static_cast<std::ptrdiff_t>(piece.size()));
     const detail::place_guard guard(piece.place());

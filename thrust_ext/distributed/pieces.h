@@ -170,7 +170,7 @@ auto require_host_device_functor([[maybe_unused]] Op& op) {
   static_assert(!is_device_lambda<Op>,
                 "thrust_ext: a segment may be on the host, so the functor must be __host__ __device__");
 #if THRUST_EXT_HAS_CUDA
-  if (In* const element = nullptr; element != nullptr) {
+  if (In* element = nullptr; element != nullptr) {
     static_cast<void>(op(*element));
     call_on_gpu<<<1, 1>>>(op, element);
   }

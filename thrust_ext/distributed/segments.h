@@ -122,11 +122,12 @@ constexpr size_t block_start(size_t count, size_t parts, size_t part) {
 template <class T>
 struct segment_table {
   std::vector<segment<T>> segments;
-  std::vector<size_t> starts{0};  // Ends with the total.
+  std::vector<size_t> ends;
 
-  size_t size() const { return starts.back(); }
+  size_t start(size_t number) const { return number == 0 ? 0 : ends[number - 1]; }
+  size_t size() const { return start(ends.size()); }
   size_t segment_of(size_t index) const {
-    return static_cast<size_t>(std::upper_bound(starts.begin(), starts.end(), index) - starts.begin()) - 1;
+    return static_cast<size_t>(std::upper_bound(ends.begin(), ends.end(), index) - ends.begin());
   }
 };
 
@@ -150,7 +151,7 @@ class segmented_iterator : public position<segmented_iterator<T>> {
     const auto at = static_cast<size_t>(this->index());
     const size_t number = table_->segment_of(at);
     const segment<T>& whole = table_->segments[number];
-    return {whole.data() + (at - table_->starts[number]), smaller(count, table_->starts[number + 1] - at),
+    return {whole.data() + (at - table_->start(number)), smaller(count, table_->ends[number] - at),
             whole.place()};
   }
 
@@ -175,8 +176,13 @@ class segmented_span {
   static_assert(std::is_trivially_copyable_v<T>,
                 "thrust_ext: elements that move between places must be trivially copyable");
 
+  segmented_span() noexcept {
+    static const detail::segment_table<T> none;
+    table_ = {table_, &none};
+  }
+
   /// Throws std::invalid_argument for an unknown device, or a pointer that is null or misaligned.
-  explicit segmented_span(std::vector<segment<T>> parts = {}) {
+  explicit segmented_span(std::vector<segment<T>> parts) {
     auto table = std::make_shared<detail::segment_table<T>>();
     for (const segment<T>& part : parts) {
       detail::check_place(part.place());
@@ -187,7 +193,7 @@ class segmented_span {
         detail::refuse("thrust_ext: the size of the range overflows at a segment of %llu elements",
                        part.size());
       }
-      table->starts.push_back(table->size() + part.size());
+      table->ends.push_back(table->size() + part.size());
     }
     table->segments = std::move(parts);
     table_ = std::move(table);
