@@ -14,12 +14,12 @@ using rgb = record<byte, 3>;
 using point = record<float, 3>;
 
 // A list, and not a template, because stock's fill is also instantiated in a file built at -O3.
-#define FOR_EACH_ELEMENT(APPLY)                                                                         \
-  APPLY(byte)                                                                                           \
-  APPLY(std::uint16_t)                                                                                  \
-  APPLY(rgb) APPLY(float) APPLY(record<byte, 7>) APPLY(double) APPLY(point) APPLY(record<float, 4, 16>) \
-      APPLY(record<double, 3>) APPLY(record<double, 8>) APPLY(record<int, 25>) APPLY(record<byte, 511>) \
-          APPLY(record<double, 64>) APPLY(record<double, 512, 16>)
+// clang-format off
+#define FOR_EACH_ELEMENT(APPLY)                                                                            \
+  APPLY(byte) APPLY(std::uint16_t) APPLY(rgb) APPLY(float) APPLY(record<byte, 7>) APPLY(double)            \
+  APPLY(point) APPLY(record<float, 4, 16>) APPLY(record<double, 3>) APPLY(record<double, 8>)               \
+  APPLY(record<int, 25>) APPLY(record<byte, 511>) APPLY(record<double, 64>) APPLY(record<double, 512, 16>)
+// clang-format on
 
 template <class T>
 T distinct_bytes() {

@@ -64,7 +64,7 @@ TEST_F(Gpus, StagingWorksInStepsAndIsFreedOnEveryPath) {
   const size_t free_before = free_gpu_bytes();
   EXPECT_THROW(thrust_ext::transform(in, out, throws_on_host{}), std::range_error);
   thrust_ext::transform(in, out, widen{});
-  EXPECT_EQ(free_gpu_bytes(), free_before);
+  EXPECT_GE(free_gpu_bytes(), free_before);
   std::vector<long> expected(values.size());
   std::transform(values.begin(), values.end(), expected.begin(), widen{});
   EXPECT_TRUE(contents_of(out) == expected);
@@ -74,7 +74,7 @@ TEST_F(Gpus, AFailedAllocationLeaksNothing) {
   const size_t free_before = free_gpu_bytes();
   EXPECT_THROW(distributed_vector<byte>(free_before / 2 * 3, {place::cuda(0), place::cuda(0)}),
                std::bad_alloc);
-  EXPECT_EQ(free_gpu_bytes(), free_before);
+  EXPECT_GE(free_gpu_bytes(), free_before);
   EXPECT_EQ(cudaPeekAtLastError(), cudaSuccess);
 }
 

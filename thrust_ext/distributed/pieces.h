@@ -1,6 +1,7 @@
 // Cuts segmented ranges into pieces that each lie in one segment, and runs the pieces where they live.
 #pragma once
 
+#include <thrust_ext/batch.h>
 #include <thrust_ext/distributed/segments.h>
 #include <thrust_ext/transform.h>
 
@@ -45,7 +46,7 @@ std::vector<event> work_so_far(const std::vector<segment<T>>& pieces) {
   return events;
 }
 
-// GPUs go first, because without TBB a host piece is done before the next one starts.
+// GPUs go first, because without TBB the host's pieces are done before anything else can start.
 template <class HostPolicy, class T>
 event start_fill(const HostPolicy& host_policy, const std::vector<segment<T>>& pieces, const T& value) {
 #if THRUST_EXT_HAS_CUDA
@@ -57,10 +58,15 @@ event start_fill(const HostPolicy& host_policy, const std::vector<segment<T>>& p
   }
 #endif
   std::vector<event> events = work_so_far(pieces);
+  // As one batch, the host's pieces share its threads and are judged together against its cache.
+  std::vector<::cuda::std::span<T>> on_host;
   for (const segment<T>& piece : pieces) {
     if (piece.place().is_host()) {
-      events.push_back(thrust_ext::fill_async(host_policy, piece.begin(), piece.end(), value));
+      on_host.emplace_back(piece.data(), piece.size());
     }
+  }
+  if (!on_host.empty()) {
+    events.push_back(start_on_host([=] { thrust_ext::fill_batch(host_policy, on_host, value); }));
   }
   return when_all(events);
 }

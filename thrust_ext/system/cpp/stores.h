@@ -42,6 +42,12 @@ THRUST_EXT_ALWAYS_INLINE void copy_partial_line(byte* to, const byte* from, size
   }
 }
 
+template <bool ForWriting>
+THRUST_EXT_ALWAYS_INLINE void prefetch_ahead(size_t address) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the run, where no pointer can.
+  __builtin_prefetch(reinterpret_cast<const void*>(address + page_bytes / 2), ForWriting ? 1 : 0);
+}
+
 // `to` is aligned to a line.
 THRUST_EXT_ALWAYS_INLINE void store_line(store_kind kind, byte* to, const byte* from) {
 #if THRUST_EXT_X86
@@ -62,8 +68,7 @@ THRUST_EXT_ALWAYS_INLINE void store_line(store_kind kind, byte* to, const byte* 
   }
 #endif
   if (kind == store_kind::prefetched) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the run, where no pointer can.
-    __builtin_prefetch(reinterpret_cast<const void*>(address_of(to) + page_bytes / 2), 1);
+    prefetch_ahead<true>(address_of(to));
   }
   copy_line(to, from);
 }

@@ -40,10 +40,13 @@ struct calling_thread {
     work(size_t{0}, bytes);
   }
 
-  // Calls `work(begin, end)` on parts of [0, count), whose items may differ in cost.
+  // The size of the smallest parts that `split_on_demand` should make.
+  static size_t grain(size_t items, size_t /*item_bytes*/, bool /*are_cheap*/) { return items; }
+
+  // Calls `work(begin, end)` on parts of [0, items), whose items may differ in cost.
   template <class Work>
-  static void split_on_demand(size_t count, const Work& work) {
-    work(size_t{0}, count);
+  static void split_on_demand(size_t items, size_t /*grain_items*/, const Work& work) {
+    work(size_t{0}, items);
   }
 };
 

@@ -128,8 +128,8 @@ store_kind choose_transform_stores(const T* out, size_t count, const Sources&...
 
 // Takes copies, so that the caller's constants still fold into its narrow loop.
 template <class Threads, class T, class Op, class... Sources>
-void transform_wide(store_kind kind, T* out, size_t count, Op op, Sources... sources) {
-  Threads::split_on_demand(count, [=](size_t begin, size_t end) {
+void transform_wide(store_kind kind, T* out, size_t count, size_t grain, Op op, Sources... sources) {
+  Threads::split_on_demand(count, grain, [=](size_t begin, size_t end) {
     const store_fence fence(kind);
     run_vectorized([&] {
       Op own_op = op;
@@ -142,18 +142,19 @@ template <class Threads, class Policy, class T, class Op, class... Sources>
 THRUST_EXT_ALWAYS_INLINE void transform_on(host_system<Threads> /*system*/, const char* algorithm,
                                            Policy& /*policy*/, T* out, size_t count, Op& op,
                                            const Sources&... sources) {
+  const size_t grain = Threads::grain(count, sizeof(T), is_pure<Op, argument_t<Sources>...>);
   if (!(overlaps_partly(out, count, sources) || ...)) {
-    if (count > 2 * chunk_elements<T>) {
+    if (smaller(count, grain) > chunk_elements<T>) {
       const store_kind kind = choose_transform_stores<Threads>(out, count, sources...);
       if (gains_in_cache<T, Op, Sources...> || leaves_cache(kind)) {
         trace(algorithm, Threads::name, count * sizeof(T), name_of(kind));
-        transform_wide<Threads>(kind, out, count, op, sources...);
+        transform_wide<Threads>(kind, out, count, grain, op, sources...);
         return;
       }
     }
     trace(algorithm, Threads::name, count * sizeof(T), "narrow");
   }
-  Threads::split_on_demand(count, [=](size_t begin, size_t end) {
+  Threads::split_on_demand(count, grain, [=](size_t begin, size_t end) {
     Op own_op = op;
     transform_narrow(out, begin, end, own_op, sources...);
   });

@@ -65,6 +65,17 @@ struct chunk_progress {
   }
 };
 
+// The processor's own prefetcher starts afresh on each page, and falls behind while a chunk is computed.
+template <size_t Elements, class Source>
+THRUST_EXT_ALWAYS_INLINE void prefetch_input([[maybe_unused]] const Source& source,
+                                             [[maybe_unused]] size_t first) {
+  if constexpr (stored_bytes<Source> != 0) {
+    for (size_t offset = 0; offset < Elements * stored_bytes<Source>; offset += line_bytes) {
+      prefetch_ahead<false>(address_of(source + first) + offset);
+    }
+  }
+}
+
 // Computes each chunk into a buffer, which nothing can alias and from which whole lines can be streamed.
 template <class T, class Op, class... Sources>
 THRUST_EXT_ALWAYS_INLINE void transform_buffered(store_kind kind, T* out, size_t begin, size_t chunks, Op& op,
@@ -73,6 +84,7 @@ THRUST_EXT_ALWAYS_INLINE void transform_buffered(store_kind kind, T* out, size_t
     alignas(line_bytes) element_buffer<T, chunk_elements<T>> results;
     for (chunk_progress<T> at{out + first, results.elements}; at.group < chunk_elements<T>;
          at.group += group_elements<T>) {
+      (prefetch_input<group_elements<T>>(sources, first + at.group), ...);
       for (at.in_group = 0; at.in_group < group_elements<T>; ++at.in_group) {
         detail::assign_result(results.elements[at.group + at.in_group], op,
                               sources[first + at.group + at.in_group]...);

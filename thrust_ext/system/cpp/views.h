@@ -95,13 +95,14 @@ void transform_view_on(host_system<Threads> /*system*/, const char* algorithm, P
       is_plain_element<T> && (is_plain_element<In> && ...) && may_vectorize<Threads, T, Op, In&...>();
   const bool has_rows = shape.has_contiguous_rows({{sizeof(T), sizeof(In)...}});
   trace(algorithm, Threads::name, shape.elements() * sizeof(T), has_rows ? "rows" : "strided");
+  const size_t grain = Threads::grain(shape.elements(), sizeof(T), is_pure<Op, In&...>);
 
   if constexpr (may_be_wide) {
     const store_kind kind = (is_in_place(out, in) || ...)
                                 ? store_kind::cached
                                 : choose_row_stores<Threads>(shape, out, (sizeof(In) + ... + 0));
     if (has_rows && (leaves_cache(kind) || gains_in_cache<T, Op, In*...>)) {
-      Threads::split_on_demand(shape.elements(), [&](size_t begin, size_t end) {
+      Threads::split_on_demand(shape.elements(), grain, [&](size_t begin, size_t end) {
         const store_fence fence(kind);
         run_vectorized([&] {
           Op own_op = op;
@@ -114,7 +115,7 @@ void transform_view_on(host_system<Threads> /*system*/, const char* algorithm, P
       return;
     }
   }
-  Threads::split_on_demand(shape.elements(), [&](size_t begin, size_t end) {
+  Threads::split_on_demand(shape.elements(), grain, [&](size_t begin, size_t end) {
     Op own_op = op;
     for_each_row(
         shape, begin, end,

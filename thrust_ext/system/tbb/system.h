@@ -80,11 +80,22 @@ struct arena_threads {
     });
   }
 
-  // Splits as stock does, because even a few calls of a functor may be worth a thread each. Tasks
-  // get their own copy of `work`, because reading it from the caller's stack slows them all.
+  // The fewest items worth a task. Even a few calls of an unknown functor may be worth a thread each, so
+  // there are tasks enough to even out their costs. Cheap items are known to need no such care.
+  static size_t grain(size_t items, size_t item_bytes, bool are_cheap) {
+    const size_t cheap_grain = ceil_div(min_part_bytes, item_bytes);
+    const auto threads = static_cast<size_t>(::tbb::this_task_arena::max_concurrency());
+    return are_cheap ? cheap_grain : larger(1, smaller(cheap_grain, items / (32 * threads)));
+  }
+
+  // Tasks get their own copy of `work`, because reading it from the caller's stack slows them all.
   template <class Work>
-  static void split_on_demand(size_t count, const Work& work) {
-    ::tbb::parallel_for(::tbb::blocked_range<size_t>(0, count),
+  static void split_on_demand(size_t items, size_t grain_items, const Work& work) {
+    if (items <= grain_items) {
+      work(size_t{0}, items);
+      return;
+    }
+    ::tbb::parallel_for(::tbb::blocked_range<size_t>(0, items, grain_items),
                         [work](const ::tbb::blocked_range<size_t>& part) { work(part.begin(), part.end()); });
   }
 };
