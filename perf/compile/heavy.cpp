@@ -2,7 +2,7 @@
 #include <thrust/execution_policy.h>
 #include <thrust/transform.h>
 
-#ifndef __CUDACC__
+#ifndef __host__
 #define __host__
 #define __device__
 #endif

@@ -60,6 +60,22 @@ THRUST_EXT_ALWAYS_INLINE void fill_run(store_kind kind, byte* first, size_t begi
 // Untouched pages are faulted in a piece at a time, to be filled while they are still in the cache.
 inline constexpr size_t fault_piece_bytes = size_t{256} << 10;
 
+template <size_t Period>
+__attribute__((noinline)) void fill_part(store_kind kind, byte* first, size_t begin, size_t end,
+                                         const line_pattern<Period>& value) {
+  const store_fence fence(kind);
+  while (begin < end) {
+    size_t piece_end = end;
+    if (kind == store_kind::untouched) {
+      piece_end =
+          smaller(end, round_up(address_of(first + begin) + 1, fault_piece_bytes) - address_of(first));
+      fault_in(first + begin, piece_end - begin);
+    }
+    run_vectorized([&] { fill_run(kind, first, begin, piece_end, value); });
+    begin = piece_end;
+  }
+}
+
 template <class Threads, size_t Period>
 void fill_bytes(const char* algorithm, byte* first, size_t bytes, const line_pattern<Period>& value) {
   const size_t threads = Threads::count(bytes);
@@ -68,24 +84,14 @@ void fill_bytes(const char* algorithm, byte* first, size_t bytes, const line_pat
   const bool use_memset =
       this_processor().holds(bytes, threads) && kind != store_kind::untouched && repeats_one_byte(value);
   trace(algorithm, Threads::name, bytes, use_memset ? "memset" : name_of(kind));
-  Threads::split_evenly(
-      address_of(first), bytes, kind != store_kind::untouched, [&](size_t begin, size_t end) {
-        if (use_memset) {
-          std::memset(first + begin, value.bytes()[0], end - begin);
-          return;
-        }
-        const store_fence fence(kind);
-        while (begin < end) {
-          size_t piece_end = end;
-          if (kind == store_kind::untouched) {
-            piece_end =
-                smaller(end, round_up(address_of(first + begin) + 1, fault_piece_bytes) - address_of(first));
-            fault_in(first + begin, piece_end - begin);
-          }
-          run_vectorized([&] { fill_run(kind, first, begin, piece_end, value); });
-          begin = piece_end;
-        }
-      });
+  Threads::split_evenly(address_of(first), bytes, kind != store_kind::untouched,
+                        [&](size_t begin, size_t end) {
+                          if (use_memset) {
+                            std::memset(first + begin, value.bytes()[0], end - begin);
+                          } else {
+                            fill_part(kind, first, begin, end, value);
+                          }
+                        });
 }
 
 // Up to here, choosing stores and making a pattern cost more than they save.

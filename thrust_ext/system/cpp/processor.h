@@ -110,24 +110,31 @@ inline store_kind choose_stores(const void* first, size_t bytes, size_t threads,
   return fits_cache || threads < host.min_streaming_threads ? store_kind::prefetched : store_kind::streamed;
 }
 
+// Marks a function that holds vector loops, with all that it calls. AVX2 alone, without FMA, so that
+// floating-point results stay those of the program's own flags. Call one only if `runs_vector_code()`.
 #if THRUST_EXT_X86
-// AVX2 alone, without FMA, so that floating-point results stay those of the program's own flags.
+#define THRUST_EXT_VECTOR_CODE __attribute__((target("avx2"), flatten, noinline))
+#else
+#define THRUST_EXT_VECTOR_CODE __attribute__((flatten, noinline))
+#endif
+
+inline bool runs_vector_code() {
+  return !THRUST_EXT_X86 || this_processor().has_avx2;
+}
+
 template <class Work>
-__attribute__((target("avx2"), flatten)) void run_with_avx2(Work& work) {
+THRUST_EXT_VECTOR_CODE void run_as_vector_code(Work& work) {
   work();
 }
-#endif
 
 // Runs `work`, compiled for the widest vectors that the processor has.
 template <class Work>
 void run_vectorized(Work work) {
-#if THRUST_EXT_X86
-  if (this_processor().has_avx2) {
-    run_with_avx2(work);
-    return;
+  if (runs_vector_code()) {
+    run_as_vector_code(work);
+  } else {
+    work();
   }
-#endif
-  work();
 }
 
 }  // namespace detail::cpp

@@ -88,32 +88,39 @@ THRUST_EXT_ALWAYS_INLINE bool try_direct(T* out, size_t begin, size_t groups, Op
   return false;
 }
 
-// The caller fences the stores.
+// Does as much of [begin, end) as makes whole groups or chunks, and returns where it stopped.
 template <class T, class Op, class... Sources>
-THRUST_EXT_ALWAYS_INLINE void transform_run(store_kind kind, T* out, size_t begin, size_t end, Op& op,
-                                            Sources... sources) {
-  // Aligning a short run costs more in narrow steps than it saves.
-  const size_t head =
-      (end - begin) * sizeof(T) < 4 * min_streamed_run_bytes && !leaves_cache(kind)
-          ? 0
-          : smaller(end - begin, elements_to_boundary<sizeof(T)>(address_of(out + begin), line_bytes));
-  const size_t body = begin + head;
-  transform_narrow(out, begin, body, op, sources...);
-  size_t tail = body;
+THRUST_EXT_ALWAYS_INLINE size_t transform_body(store_kind kind, T* out, size_t begin, size_t end, Op& op,
+                                               Sources... sources) {
   if constexpr (gains_in_cache<T, Op, Sources...>) {
-    if (const size_t groups = (end - body) / group_elements<T>;
-        !leaves_cache(kind) && try_direct(out, body, groups, op, sources...)) {
-      tail += groups * group_elements<T>;
+    if (const size_t groups = (end - begin) / group_elements<T>;
+        !leaves_cache(kind) && try_direct(out, begin, groups, op, sources...)) {
+      return begin + groups * group_elements<T>;
     }
   }
-  if (tail == body) {
-    // Elements that are less aligned than their size may never start on a line.
-    const bool is_aligned = address_of(out + body) % line_bytes == 0;
-    const size_t chunks = (end - body) / chunk_elements<T>;
-    transform_buffered(is_aligned ? kind : store_kind::cached, out, body, chunks, op, sources...);
-    tail += chunks * chunk_elements<T>;
-  }
-  transform_narrow(out, tail, end, op, sources...);
+  // Elements that are less aligned than their size may never start on a line.
+  const bool is_aligned = address_of(out + begin) % line_bytes == 0;
+  const size_t chunks = (end - begin) / chunk_elements<T>;
+  transform_buffered(is_aligned ? kind : store_kind::cached, out, begin, chunks, op, sources...);
+  return begin + chunks * chunk_elements<T>;
+}
+
+// Does the head and the body, and returns where the tail starts. The caller fences the stores.
+template <class T, class Op, class... Sources>
+__attribute__((noinline)) size_t transform_up_to_tail(store_kind kind, T* out, size_t begin, size_t end,
+                                                      Op op, Sources... sources) {
+  // Aligning a short run costs more in narrow steps than it saves.
+  const bool is_short = (end - begin) * sizeof(T) < page_bytes && !leaves_cache(kind);
+  const size_t body =
+      is_short ? begin
+               : smaller(end, begin + elements_to_boundary<sizeof(T)>(address_of(out + begin), line_bytes));
+  transform_narrow(out, begin, body, op, sources...);
+  return transform_body(kind, out, body, end, op, sources...);
+}
+
+template <class T, class Op, class... Sources>
+bool gains_from_wide(store_kind kind) {
+  return (gains_in_cache<T, Op, Sources...> || leaves_cache(kind)) && runs_vector_code();
 }
 
 // In place, each line is in the cache already, so streaming it saves no read.
@@ -126,36 +133,26 @@ store_kind choose_transform_stores(const T* out, size_t count, const Sources&...
              : choose_stores(out, bytes, Threads::count(bytes), input_bytes);
 }
 
-// Takes copies, so that the caller's constants still fold into its narrow loop.
-template <class Threads, class T, class Op, class... Sources>
-void transform_wide(store_kind kind, T* out, size_t count, size_t grain, Op op, Sources... sources) {
-  Threads::split_on_demand(count, grain, [=](size_t begin, size_t end) {
-    const store_fence fence(kind);
-    run_vectorized([&] {
-      Op own_op = op;
-      transform_run(kind, out, begin, end, own_op, sources...);
-    });
-  });
-}
-
 template <class Threads, class Policy, class T, class Op, class... Sources>
 THRUST_EXT_ALWAYS_INLINE void transform_on(host_system<Threads> /*system*/, const char* algorithm,
                                            Policy& /*policy*/, T* out, size_t count, Op& op,
                                            const Sources&... sources) {
   const size_t grain = Threads::grain(count, sizeof(T), is_pure<Op, argument_t<Sources>...>);
+  store_kind kind = store_kind::cached;
+  bool is_wide = false;
   if (!(overlaps_partly(out, count, sources) || ...)) {
     if (smaller(count, grain) > chunk_elements<T>) {
-      const store_kind kind = choose_transform_stores<Threads>(out, count, sources...);
-      if (gains_in_cache<T, Op, Sources...> || leaves_cache(kind)) {
-        trace(algorithm, Threads::name, count * sizeof(T), name_of(kind));
-        transform_wide<Threads>(kind, out, count, grain, op, sources...);
-        return;
-      }
+      kind = choose_transform_stores<Threads>(out, count, sources...);
+      is_wide = gains_from_wide<T, Op, Sources...>(kind);
     }
-    trace(algorithm, Threads::name, count * sizeof(T), "narrow");
+    trace(algorithm, Threads::name, count * sizeof(T), is_wide ? name_of(kind) : "narrow");
   }
   Threads::split_on_demand(count, grain, [=](size_t begin, size_t end) {
     Op own_op = op;
+    if (is_wide) {
+      const store_fence fence(kind);
+      begin = transform_up_to_tail(kind, out, begin, end, own_op, sources...);
+    }
     transform_narrow(out, begin, end, own_op, sources...);
   });
 }

@@ -40,10 +40,10 @@ THRUST_EXT_ALWAYS_INLINE Element* through(T* out, output_source<Element> /*sourc
   return out;
 }
 
-// Neither the functor nor a source may reach the output.
+// Neither the functor nor a source may reach the output. Inlining this would lose the `__restrict`.
 template <class T, class Op, class... Sources>
-THRUST_EXT_ALWAYS_INLINE void transform_direct(T* __restrict out, size_t begin, size_t groups, Op& op,
-                                               Sources... sources) {
+THRUST_EXT_VECTOR_CODE void transform_direct(T* __restrict out, size_t begin, size_t groups, Op op,
+                                             Sources... sources) {
   for (size_t i = 0; i < groups * group_elements<T>; ++i) {
     detail::assign_result(out[begin + i], op, through(out, sources)[begin + i]...);
   }
@@ -78,8 +78,8 @@ THRUST_EXT_ALWAYS_INLINE void prefetch_input([[maybe_unused]] const Source& sour
 
 // Computes each chunk into a buffer, which nothing can alias and from which whole lines can be streamed.
 template <class T, class Op, class... Sources>
-THRUST_EXT_ALWAYS_INLINE void transform_buffered(store_kind kind, T* out, size_t begin, size_t chunks, Op& op,
-                                                 Sources... sources) {
+THRUST_EXT_VECTOR_CODE void transform_buffered(store_kind kind, T* out, size_t begin, size_t chunks, Op& op,
+                                               Sources... sources) {
   for (size_t first = begin; chunks > 0; --chunks, first += chunk_elements<T>) {
     alignas(line_bytes) element_buffer<T, chunk_elements<T>> results;
     for (chunk_progress<T> at{out + first, results.elements}; at.group < chunk_elements<T>;

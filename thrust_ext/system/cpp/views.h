@@ -96,35 +96,29 @@ void transform_view_on(host_system<Threads> /*system*/, const char* algorithm, P
   const bool has_rows = shape.has_contiguous_rows({{sizeof(T), sizeof(In)...}});
   trace(algorithm, Threads::name, shape.elements() * sizeof(T), has_rows ? "rows" : "strided");
   const size_t grain = Threads::grain(shape.elements(), sizeof(T), is_pure<Op, In&...>);
+  const store_kind kind = (is_in_place(out, in) || ...)
+                              ? store_kind::cached
+                              : choose_row_stores<Threads>(shape, out, (sizeof(In) + ... + 0));
+  [[maybe_unused]] const bool is_wide =
+      has_rows && shape.dimensions[0].extent >= group_elements<T> && gains_from_wide<T, Op, In*...>(kind);
 
-  if constexpr (may_be_wide) {
-    const store_kind kind = (is_in_place(out, in) || ...)
-                                ? store_kind::cached
-                                : choose_row_stores<Threads>(shape, out, (sizeof(In) + ... + 0));
-    if (has_rows && (leaves_cache(kind) || gains_in_cache<T, Op, In*...>)) {
-      Threads::split_on_demand(shape.elements(), grain, [&](size_t begin, size_t end) {
-        const store_fence fence(kind);
-        run_vectorized([&] {
-          Op own_op = op;
-          for_each_row(shape, begin, end, [&](per_view<Views> offset, size_t count) {
-            transform_run(kind, offset_by(out, offset.of[0]), 0, count, own_op,
-                          offset_by(in, offset.of[View + 1])...);
-          });
-        });
-      });
-      return;
-    }
-  }
   Threads::split_on_demand(shape.elements(), grain, [&](size_t begin, size_t end) {
+    const store_fence fence(kind);
     Op own_op = op;
-    for_each_row(
-        shape, begin, end,
-        [&own_op, pitch = shape.dimensions[0].pitch_bytes, out, in...](per_view<Views> offset, size_t count) {
-          for (size_t i = 0; i < count; ++i) {
-            detail::assign_result(*offset_by(out, offset.of[0] + i * pitch.of[0]), own_op,
-                                  *offset_by(in, offset.of[View + 1] + i * pitch.of[View + 1])...);
-          }
-        });
+    for_each_row(shape, begin, end,
+                 [=, &own_op, pitch = shape.dimensions[0].pitch_bytes](per_view<Views> offset, size_t count) {
+                   size_t i = 0;
+                   if constexpr (may_be_wide) {
+                     if (is_wide) {
+                       i = transform_up_to_tail(kind, offset_by(out, offset.of[0]), 0, count, own_op,
+                                                offset_by(in, offset.of[View + 1])...);
+                     }
+                   }
+                   for (; i < count; ++i) {
+                     detail::assign_result(*offset_by(out, offset.of[0] + i * pitch.of[0]), own_op,
+                                           *offset_by(in, offset.of[View + 1] + i * pitch.of[View + 1])...);
+                   }
+                 });
   });
 }
 

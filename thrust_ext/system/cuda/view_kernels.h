@@ -90,6 +90,8 @@ class view_fill_plan {
     if (word_start >= lead_bytes && word_start + max_word_bytes <= row_end) {
       memory.store(to, wide);
     } else if (word_start < row_end) {
+      // The cache can then write the sector back whole, which is far cheaper than writing a part of it.
+      memory.prefetch(to);
       store_within<0, max_word_bytes>(
           to, wide, static_cast<unsigned>(larger(lead_bytes, word_start) - word_start),
           static_cast<unsigned>(smaller(row_end - word_start, max_word_bytes)), memory);
