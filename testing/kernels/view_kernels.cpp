@@ -4,7 +4,8 @@
 #include <testing/support/shapes.h>
 #include <thrust_ext/detail/view_checks.h>
 #include <thrust_ext/system/cuda/batch_kernel.h>
-#include <thrust_ext/system/cuda/view_kernels.h>
+#include <thrust_ext/system/cuda/view_fill_kernel.h>
+#include <thrust_ext/system/cuda/view_transform_kernel.h>
 
 namespace {
 
@@ -31,6 +32,26 @@ TEST(ViewKernels, FillsStoreEachByteOnce) {
       ASSERT_TRUE(buffer.stored_once_each(shape.model(buffer.size(), [&](size_t) { return value; })));
     }
   });
+}
+
+TEST(ViewKernels, LongRowsHaveTheirEdgesStoredOnceAtEveryAlignment) {
+  const auto value = distinct_bytes<blob<3>>();
+  const size_t columns = kernels::min_edges_first_row_bytes / 3 + 1;
+  for (size_t extra = 0; extra < 32; ++extra) {
+    // The odd pitch starts the rows at each offset within a sector.
+    const size_t pitch_bytes = 3 * (columns + 32) | 1U;
+    counted_buffer buffer(32 * pitch_bytes);
+    byte_vector model(buffer.size(), guard_byte);
+    for (size_t row = 0; row < 32; ++row) {
+      model_fill(model, row * pitch_bytes, columns + extra, value);
+    }
+    const thrust_ext::detail::pitched_view<blob<3>, 2> view(reinterpret_cast<blob<3>*>(buffer.at(0)),
+                                                            {32, columns + extra}, {pitch_bytes, 3});
+    run_grid(
+        kernels::view_fill_plan<3>(buffer.at(0), checked_layout(view), 3, kernels::make_word_pattern(value)),
+        checked_memory(buffer));
+    ASSERT_TRUE(buffer.stored_once_each(model)) << columns + extra << " columns";
+  }
 }
 
 TEST(ViewKernels, TransformsStayWithinTheirViews) {

@@ -34,6 +34,9 @@ THRUST_EXT_HOST_DEVICE constexpr fill_tuning tune_fill(size_t period, size_t wor
   return {word_bytes, bytes_per_thread / word_bytes};
 }
 
+// Shorter rows of a view have so many heads and tails that writing them apart from the bodies is slower.
+inline constexpr size_t min_edges_first_row_bytes = 4096;
+
 // About as many threads as the largest GPUs run at once.
 inline constexpr size_t resident_threads = size_t{1} << 18;
 

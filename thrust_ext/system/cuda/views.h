@@ -3,7 +3,8 @@
 
 #include <thrust_ext/detail/trace.h>
 #include <thrust_ext/system/cuda/system.h>
-#include <thrust_ext/system/cuda/view_kernels.h>
+#include <thrust_ext/system/cuda/view_fill_kernel.h>
+#include <thrust_ext/system/cuda/view_transform_kernel.h>
 #include <thrust_ext/system/ranges.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
