@@ -1,6 +1,7 @@
 // Hides from a test which device system it runs on.
 #pragma once
 
+#include <sys/mman.h>
 #include <testing/support/checks.h>
 #include <thrust/execution_policy.h>
 #include <thrust_ext/system/cpp/processor.h>
@@ -61,8 +62,13 @@ inline bool has_device() {
 }
 
 inline std::shared_ptr<void> allocate_on_device(size_t bytes) {
-  constexpr std::align_val_t alignment{256};
-  return {operator new(bytes, alignment), [](void* memory) { operator delete(memory, alignment); }};
+  constexpr std::align_val_t alignment{4096};
+  void* const first = operator new(bytes, alignment);
+  if (bytes >= size_t{1} << 32) {
+    madvise(first, bytes,
+            MADV_HUGEPAGE);  // Only a hint: faults on small pages are most of such a test's time.
+  }
+  return {first, [](void* memory) { operator delete(memory, alignment); }};
 }
 
 inline void copy_bytes(void* to, const void* from, size_t bytes) {
