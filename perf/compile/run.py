@@ -5,11 +5,12 @@ import resource
 import shutil
 import subprocess
 from pathlib import Path
+from statistics import median
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 DROP_IN = [f"-I{ROOT}/thrust_ext/drop_in/include", f"-I{ROOT}", "-include", "thrust_ext/drop_in/activate.h"]
-ROUNDS = 3
+ROUNDS = 7
 
 
 def cpu_seconds(command: list[str]) -> float:
@@ -34,8 +35,9 @@ def main() -> None:
         for system, compiler in compilers.items():
             command = [*compiler, "-std=c++17", "-O2", "-c", str(source), "-o", "/dev/null"]
             times = [(cpu_seconds(command), cpu_seconds(command + DROP_IN)) for _ in range(ROUNDS)]
-            stock, ours = map(min, zip(*times))
-            print(f"{source.name:12} {system:4}  stock {stock:5.2f} s  drop-in {ours:5.2f} s  ratio {ours / stock:.2f}", flush=True)
+            ratios = sorted(ours / stock for stock, ours in times)
+            print(f"{source.name:12} {system:4}  stock {median(stock for stock, _ in times):5.1f} s  "
+                  f"with the drop-in {median(ratios):.2f}× ({ratios[0]:.2f} to {ratios[-1]:.2f})", flush=True)
 
 
 if __name__ == "__main__":
