@@ -117,7 +117,7 @@ const byte* input_buffer(size_t which) {
 
 contender set_ceiling(size_t bytes) {
   byte* const out = output_buffer();
-  bytes = bytes / 16 * 16;
+  bytes = bytes / 64 * 64;
   return {"ceiling", [=] { machine::set_at_ceiling(out, bytes, 7); },
           [=] { thrust::fill_n(ours(), out, bytes, byte{7}); }, bytes};
 }

@@ -24,13 +24,10 @@ size_t threads() {
   return static_cast<size_t>(tbb::this_task_arena::max_concurrency());
 }
 
-// Calls `work(begin, end)` on one part of [0, bytes) for each thread.
+// Calls `work(begin, end)` on parts of [0, bytes), small enough that a slow thread holds up no other.
 template <class Work>
 void on_all_threads(size_t bytes, Work work) {
-  const size_t part_bytes = (bytes / threads() / 4096 + 1) * 4096;
-  tbb::parallel_for(
-      size_t{0}, bytes, part_bytes, [&](size_t begin) { work(begin, std::min(bytes, begin + part_bytes)); },
-      tbb::static_partitioner());
+  tbb::parallel_for(size_t{0}, bytes, mib, [&](size_t begin) { work(begin, std::min(bytes, begin + mib)); });
 }
 #else
 size_t threads() {
@@ -43,18 +40,22 @@ void on_all_threads(size_t bytes, Work work) {
 }
 #endif
 
-// A bare loop of non-temporal stores. `first` and `bytes` are multiples of 16.
+// A bare loop of non-temporal stores, a line at a time. `first` and `bytes` are multiples of 64.
 template <class Source>
-void stream_words(byte* first, size_t bytes, Source source) {
+void stream_lines(byte* first, size_t bytes, Source line_at) {
   on_all_threads(bytes, [=](size_t begin, size_t end) {
-    const Source local_source = source;
+    const Source local_line_at = line_at;
     byte* const out = first;
-    for (size_t offset = begin; offset < end; offset += 16) {
+    for (size_t offset = begin; offset < end; offset += 64) {
+      const byte* const line = local_line_at(offset);
 #ifdef __x86_64__
-      _mm_stream_si128(reinterpret_cast<__m128i*>(out + offset),
-                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(local_source(offset))));
+#pragma GCC unroll 4
+      for (size_t i = 0; i < 64; i += 16) {
+        _mm_stream_si128(reinterpret_cast<__m128i*>(out + offset + i),
+                         _mm_loadu_si128(reinterpret_cast<const __m128i*>(line + i)));
+      }
 #else
-      std::memcpy(out + offset, local_source(offset), 16);
+      std::memcpy(out + offset, line, 64);
 #endif
     }
 #ifdef __x86_64__
@@ -119,13 +120,16 @@ std::uint64_t checksum(const byte* first, size_t bytes) {
 }
 
 void set_at_ceiling(byte* first, size_t bytes, byte value) {
-  byte word[16];
-  std::memset(word, value, 16);
-  stream_words(first, bytes, [&word](size_t /*offset*/) { return word; });
+  byte line[64];
+  std::memset(line, value, sizeof(line));
+  stream_lines(first, bytes, [&line](size_t /*offset*/) { return line; });
 }
 
 void copy_at_ceiling(byte* to, const byte* from, size_t bytes) {
-  stream_words(to, bytes, [from](size_t offset) { return from + offset; });
+  stream_lines(to, bytes, [from](size_t offset) {
+    __builtin_prefetch(from + offset + 2 * kib);
+    return from + offset;
+  });
 }
 
 }  // namespace machine
