@@ -43,9 +43,14 @@ THRUST_EXT_ALWAYS_INLINE void copy_partial_line(byte* to, const byte* from, size
 }
 
 template <bool ForWriting>
-THRUST_EXT_ALWAYS_INLINE void prefetch_ahead(size_t address) {
+THRUST_EXT_ALWAYS_INLINE void prefetch(size_t address) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the run, where no pointer can.
-  __builtin_prefetch(reinterpret_cast<const void*>(address + page_bytes / 2), ForWriting ? 1 : 0);
+  __builtin_prefetch(reinterpret_cast<const void*>(address), ForWriting ? 1 : 0);
+}
+
+template <bool ForWriting>
+THRUST_EXT_ALWAYS_INLINE void prefetch_ahead(size_t address) {
+  prefetch<ForWriting>(address + page_bytes / 2);
 }
 
 // `to` is aligned to a line.

@@ -57,13 +57,25 @@ void fill_view_on(host_system<Threads> /*system*/, Policy& /*policy*/, const lay
       leaves_cache(kind) || (sizeof(T) > 1 && row_bytes >= (sizeof(T) % 4 == 0 || sizeof(T) == 2 ? 512 : 32));
   trace("fill", Threads::name, shape.elements() * sizeof(T), is_strided ? "strided" : "rows");
 
+  // Short rows that miss the cache are bound by how many of those misses overlap.
+  const size_t rows = shape.elements() / shape.dimensions[0].extent;
+  const bool prefetches =
+      !is_strided && row_bytes <= 2 * line_bytes && rows * line_bytes >= near_cache_bytes_per_thread;
+  const size_t ahead = address_of(out) + (prefetches ? 16 * shape.dimensions[1].pitch_bytes.of[0] : 0);
+
   // An element that has a line to itself costs as much as the line.
   const size_t cost_bytes = larger(
       sizeof(T), smaller(is_strided ? pitch_bytes : line_bytes / shape.dimensions[0].extent, line_bytes));
   Threads::split_evenly(
       0, shape.elements() * cost_bytes, kind != store_kind::untouched, [&](size_t begin, size_t end) {
         const auto each_row = [&](auto visit) {
-          for_each_row(shape, ceil_div(begin, cost_bytes), ceil_div(end, cost_bytes), visit);
+          for_each_row(shape, ceil_div(begin, cost_bytes), ceil_div(end, cost_bytes),
+                       [visit, ahead, prefetches](per_view<1> offset, size_t count) {
+                         if (prefetches) {
+                           prefetch<true>(ahead + offset.of[0]);
+                         }
+                         visit(offset, count);
+                       });
         };
         const store_fence fence(kind);
         run_vectorized([&] {
