@@ -7,6 +7,8 @@ else()
   thrust_ext_add_program(thrust_ext_perf ${sources} machine_host.cpp)
   target_sources(thrust_ext_perf PRIVATE baselines.cpp)
   set_source_files_properties(baselines.cpp PROPERTIES COMPILE_OPTIONS -O3)
+  # Where a short loop happens to lie can halve its speed, for us and for stock alike.
+  target_compile_options(thrust_ext_perf PRIVATE -falign-loops=32)
 endif()
 target_compile_options(thrust_ext_perf PRIVATE -O2)
 target_compile_definitions(thrust_ext_perf PRIVATE NDEBUG)

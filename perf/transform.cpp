@@ -83,10 +83,14 @@ struct triple_index {
 };
 
 template <class T>
+void add_sequence(const std::string& name) {
+  add_generator<T>(
+      name, [](const auto& policy, T* out, size_t count) { thrust::sequence(policy, out, out + count); });
+}
+
+template <class T>
 void add_generators() {
-  add_generator<T>("sequence", [](const auto& policy, T* out, size_t count) {
-    thrust::sequence(policy, out, out + count);
-  });
+  add_sequence<T>("sequence");
   add_generator<T>("generate", [](const auto& policy, T* out, size_t count) {
     thrust::generate_n(policy, out, count, always_seven<T>{});
   });
@@ -161,4 +165,6 @@ void add_transform_rows() {
   add_generators<std::uint16_t>();
   add_generators<int>();
   add_generators<std::int64_t>();
+  add_sequence<float>("real sequence");
+  add_sequence<double>("real sequence");
 }

@@ -63,11 +63,32 @@ bool overlaps_partly([[maybe_unused]] const T* out, [[maybe_unused]] size_t coun
   }
 }
 
+// AVX2 converts no 64-bit integer to floating point, so the compiler must see that the index fits 31 bits.
+struct narrow_index_source {
+  static constexpr size_t end = size_t{1} << 31;
+
+  std::ptrdiff_t operator[](size_t index) const { return static_cast<std::int32_t>(index) & INT32_MAX; }
+};
+
+template <class T, class Source>
+inline constexpr bool narrows_index =
+    std::is_floating_point_v<T> &&
+    (std::is_same_v<Source, index_source> || std::is_same_v<Source, narrow_index_source>);
+
+template <class T, class Source>
+auto wide_source(const Source& source) {
+  if constexpr (narrows_index<T, Source>) {
+    return narrow_index_source{};
+  } else {
+    return source;
+  }
+}
+
 // Without an input in memory, stock's loop is as fast in the cache or faster: a constant becomes a memset,
-// and vectors are slow to make floating-point or 64-bit numbers from an index.
+// and vectors are slow to compute with 64-bit integers.
 template <class T, class Op, class... Sources>
 inline constexpr bool gains_in_cache = is_self_contained<Op, argument_t<Sources>...> &&
-                                       (((stored_bytes<Sources> != 0) || ...) ||
+                                       (((stored_bytes<Sources> != 0 || narrows_index<T, Sources>) || ...) ||
                                         (sizeof...(Sources) != 0 && std::is_integral_v<T> && sizeof(T) < 8));
 
 // Returns whether it could. The usual in-place call, on the first input, has a loop of its own.
@@ -107,8 +128,8 @@ THRUST_EXT_ALWAYS_INLINE size_t transform_body(store_kind kind, T* out, size_t b
 
 // Does the head and the body, and returns where the tail starts. The caller fences the stores.
 template <class T, class Op, class... Sources>
-__attribute__((noinline)) size_t transform_up_to_tail(store_kind kind, T* out, size_t begin, size_t end,
-                                                      Op op, Sources... sources) {
+THRUST_EXT_OUT_OF_LINE size_t transform_up_to_tail(store_kind kind, T* out, size_t begin, size_t end, Op op,
+                                                   Sources... sources) {
   // Aligning a short run costs more in narrow steps than it saves.
   const bool is_short = (end - begin) * sizeof(T) < page_bytes && !leaves_cache(kind);
   const size_t body =
@@ -149,9 +170,10 @@ THRUST_EXT_ALWAYS_INLINE void transform_on(host_system<Threads> /*system*/, cons
   }
   Threads::split_on_demand(count, grain, [=](size_t begin, size_t end) {
     Op own_op = op;
-    if (is_wide) {
+    const size_t wide_end = (narrows_index<T, Sources> || ...) ? smaller(end, narrow_index_source::end) : end;
+    if (is_wide && begin < wide_end) {
       const store_fence fence(kind);
-      begin = transform_up_to_tail(kind, out, begin, end, own_op, sources...);
+      begin = transform_up_to_tail(kind, out, begin, wide_end, own_op, wide_source<T>(sources)...);
     }
     transform_narrow(out, begin, end, own_op, sources...);
   });
