@@ -71,4 +71,13 @@ if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/check_ptx $<TARGET_OBJECTS:ptx_probe>)
 endif()
 
+if(THRUST_DEVICE_SYSTEM STREQUAL CPP)
+  # It takes a file with many transforms for the compiler to misjudge which of them run.
+  add_library(loop_probe OBJECT ../perf/transform.cpp)
+  target_link_libraries(loop_probe PRIVATE thrust_ext::drop_in)
+  target_compile_options(loop_probe PRIVATE -O2)
+  add_test(NAME HostLoops.AreCompiledForSpeed
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/host/check_hot_loops $<TARGET_OBJECTS:loop_probe>)
+endif()
+
 include(outside_builds.cmake)

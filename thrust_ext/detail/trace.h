@@ -10,7 +10,9 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-__attribute__((cold, noinline)) inline bool environment_asks_for_trace() {
+// Nothing that returns is marked `cold`: g++ 12 can take the code after the call to be cold too, and compile
+// our loops for size.
+__attribute__((noinline)) inline bool environment_asks_for_trace() {
   const char* const setting = std::getenv("THRUST_EXT_TRACE");
   return setting != nullptr && *setting != '\0' && std::strcmp(setting, "0") != 0;
 }
@@ -20,15 +22,15 @@ THRUST_EXT_ALWAYS_INLINE bool& trace_enabled() {
   return enabled;
 }
 
-__attribute__((cold, noinline)) inline void print_trace(const char* algorithm, const char* system,
-                                                        size_t bytes, const char* path) {
+__attribute__((noinline)) inline void print_trace(const char* algorithm, const char* system, size_t bytes,
+                                                  const char* path) {
   std::fprintf(stderr, "thrust_ext: algorithm=%s system=%s bytes=%zu path=%s\n", algorithm, system, bytes,
                path);
 }
 
 THRUST_EXT_ALWAYS_INLINE void trace(const char* algorithm, const char* system, size_t bytes,
                                     const char* path) {
-  if (trace_enabled()) {
+  if (__builtin_expect(static_cast<long>(trace_enabled()), 0) != 0) {
     print_trace(algorithm, system, bytes, path);
   }
 }

@@ -61,8 +61,8 @@ THRUST_EXT_ALWAYS_INLINE void fill_run(store_kind kind, byte* first, size_t begi
 inline constexpr size_t fault_piece_bytes = size_t{256} << 10;
 
 template <size_t Period>
-THRUST_EXT_OUT_OF_LINE void fill_part(store_kind kind, byte* first, size_t begin, size_t end,
-                                      const line_pattern<Period>& value) {
+__attribute__((noinline)) void fill_part(store_kind kind, byte* first, size_t begin, size_t end,
+                                         const line_pattern<Period>& value) {
   const store_fence fence(kind);
   while (begin < end) {
     size_t piece_end = end;
@@ -138,7 +138,7 @@ THRUST_EXT_ALWAYS_INLINE void fill_short(T* out, size_t count, const T& element)
 }
 
 template <class Threads, class T>
-THRUST_EXT_OUT_OF_LINE void fill_long(const char* algorithm, T* out, size_t count, const T& element) {
+__attribute__((noinline)) void fill_long(const char* algorithm, T* out, size_t count, const T& element) {
   fill_bytes<Threads>(algorithm, reinterpret_cast<byte*>(out), count * sizeof(T),
                       make_pattern<line_bytes>(element));
 }

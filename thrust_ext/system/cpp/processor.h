@@ -33,7 +33,7 @@ struct processor {
   }
 };
 
-__attribute__((cold, noinline)) inline processor detect_processor() {
+__attribute__((noinline)) inline processor detect_processor() {
   processor found;
 #if THRUST_EXT_X86
   __builtin_cpu_init();  // A fill may run in a static initialiser, before the compiler's own call.
@@ -110,15 +110,12 @@ inline store_kind choose_stores(const void* first, size_t bytes, size_t threads,
   return fits_cache || threads < host.min_streaming_threads ? store_kind::prefetched : store_kind::streamed;
 }
 
-// Without `hot`, g++ may take a clone of the function to be cold, and compile its loops for size.
-#define THRUST_EXT_OUT_OF_LINE __attribute__((noinline, hot))
-
 // Marks a function that holds vector loops, with all that it calls. AVX2 alone, without FMA, so that
 // floating-point results stay those of the program's own flags. Call one only if `runs_vector_code()`.
 #if THRUST_EXT_X86
-#define THRUST_EXT_VECTOR_CODE __attribute__((target("avx2"), flatten)) THRUST_EXT_OUT_OF_LINE
+#define THRUST_EXT_VECTOR_CODE __attribute__((target("avx2"), flatten, noinline))
 #else
-#define THRUST_EXT_VECTOR_CODE __attribute__((flatten)) THRUST_EXT_OUT_OF_LINE
+#define THRUST_EXT_VECTOR_CODE __attribute__((flatten, noinline))
 #endif
 
 inline bool runs_vector_code() {

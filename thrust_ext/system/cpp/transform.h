@@ -128,8 +128,8 @@ THRUST_EXT_ALWAYS_INLINE size_t transform_body(store_kind kind, T* out, size_t b
 
 // Does the head and the body, and returns where the tail starts. The caller fences the stores.
 template <class T, class Op, class... Sources>
-THRUST_EXT_OUT_OF_LINE size_t transform_up_to_tail(store_kind kind, T* out, size_t begin, size_t end, Op op,
-                                                   Sources... sources) {
+__attribute__((noinline)) size_t transform_up_to_tail(store_kind kind, T* out, size_t begin, size_t end,
+                                                      Op op, Sources... sources) {
   // Aligning a short run costs more in narrow steps than it saves.
   const bool is_short = (end - begin) * sizeof(T) < page_bytes && !leaves_cache(kind);
   const size_t body =
