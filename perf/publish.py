@@ -35,7 +35,8 @@ def tables(old: Run, new: Run) -> str:
     for name, rows in groups(old).items():
         is_plain = all("stock" in row.speeds and len(row.speeds) <= 3 for row in rows)
         table = paired_table(name, old, new) if is_plain else group_table(name, rows)
-        sections.append(f"<details><summary>{name}</summary>\n\n{table}\n\n</details>" if "," in name else table)
+        is_headline = name in ("fill", "transform")
+        sections.append(table if is_headline else f"<details><summary>{name}</summary>\n\n{table}\n\n</details>")
     return "\n\n".join(sections)
 
 
@@ -87,7 +88,8 @@ def draw_charts(old: Run, new: Run) -> None:
     for axes, case in zip(panels, ["1-byte", "3-byte", "4-byte"]):
         rows = sorted((row for row in old.rows if row.group in ("fill", "fill, by size") and row.case == case), key=size_bytes)
         for label, colour, speeds in series(rows, old, new):
-            axes.plot([size_bytes(row) for row in rows], speeds, "--" if colour == LINES["ceiling"] else ".-", label=label, color=colour)
+            axes.plot([size_bytes(row) for row in rows], speeds, "--" if colour == LINES["ceiling"] else ".-",
+                      label=label, color=colour, linewidth=4 if label == "thrust_ext" else 1.3)  # Shows under a tie.
         axes.set(xscale="log", title=f"{case} elements")
         axes.set_xticks([2**12, 2**20, 2**26, 10 * 2**30], ["4 KiB", "1 MiB", "64 MiB", "10 GiB"])
         axes.minorticks_off()
