@@ -91,6 +91,23 @@ TEST(HostAsync, ReturnsBeforeTheWorkIsDone) {
   gate = true;
   done.wait();
 }
+
+TEST(HostAsync, FinishedWorkKeepsNothingInTheQueue) {
+  std::promise<void> started;
+  std::promise<void> release;
+  const auto value = std::make_shared<int>();
+  std::shared_ptr<int> element;
+  tbb::task_arena(2).execute([&] {
+    const event busy_worker = thrust_ext::detail::start_on_host([&] {
+      started.set_value();
+      release.get_future().wait();
+    });
+    started.get_future().wait();
+    fill_async(thrust::host, &element, &element + 1, value).wait();
+    EXPECT_EQ(value.use_count(), 2);
+    release.set_value();
+  });
+}
 #endif
 
 }  // namespace

@@ -8,6 +8,11 @@
 #include <future>
 #include <vector>
 
+#if THRUST_EXT_HAS_TBB
+#include <tbb/task_arena.h>
+#include <tbb/tbb_allocator.h>
+#endif
+
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
@@ -28,12 +33,19 @@ class completion {
 
 class host_completion final : public completion {
  public:
-  explicit host_completion(std::packaged_task<void()> work)
-      : result_(work.get_future()), task_(std::make_shared<task>(std::move(work))) {
+  explicit host_completion(std::packaged_task<void()> work) : result_(work.get_future()) {
 #if THRUST_EXT_HAS_TBB
+    // If a waiter does the work, TBB may hold its entry until exit. So that no leak is left or reported,
+    // the entry owns nothing, and points only into TBB's own heap.
+    task_ = std::allocate_shared<task>(::tbb::tbb_allocator<task>(), std::move(work));
     // An enqueued task gets a worker even on one core, and even if nobody waits.
-    ::tbb::this_task_arena::enqueue([shared = task_] { shared->run_once(); });
+    ::tbb::this_task_arena::enqueue([entry = std::weak_ptr<task>(task_)] {
+      if (const auto wanted = entry.lock()) {
+        wanted->run_once();
+      }
+    });
 #else
+    task_ = std::make_shared<task>(std::move(work));
     task_->run_once();
 #endif
   }
