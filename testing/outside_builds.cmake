@@ -45,6 +45,7 @@ endif()
 if(THRUST_DEVICE_SYSTEM STREQUAL CPP)  # These do not depend on the system.
   list(APPEND package_cases subdirectory omp unset_system bad_system conflicting_system changed_system fetched_cccl)
   add_test(NAME Docs.AreCurrent COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_docs.py)
+  add_test(NAME Layers.IncludesPointDown COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_layers.py)
 endif()
 
 foreach(case IN LISTS package_cases)

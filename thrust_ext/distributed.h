@@ -2,5 +2,8 @@
 // with fill, fill_async, transform and copy.
 #pragma once
 
-#include <thrust_ext/distributed/algorithms.h>
-#include <thrust_ext/distributed/vector.h>
+#include <thrust_ext/async.h>
+#include <thrust_ext/batch.h>
+#include <thrust_ext/distributed/distributed_vector.h>
+#include <thrust_ext/distributed/segment_algorithms.h>
+#include <thrust_ext/transform.h>

@@ -2,10 +2,10 @@
 #include <testing/kernels/checked_memory.h>
 #include <testing/support/functors.h>
 #include <testing/support/shapes.h>
-#include <thrust_ext/detail/view_checks.h>
 #include <thrust_ext/system/cuda/batch_kernel.h>
 #include <thrust_ext/system/cuda/view_fill_kernel.h>
 #include <thrust_ext/system/cuda/view_transform_kernel.h>
+#include <thrust_ext/views/checks.h>
 
 namespace {
 

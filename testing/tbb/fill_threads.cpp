@@ -1,6 +1,6 @@
 // How the TBB system shares out a run.
 #include <gtest/gtest.h>
-#include <thrust_ext/system/tbb/system.h>
+#include <thrust_ext/system/tbb/arena.h>
 
 #include <map>
 #include <mutex>

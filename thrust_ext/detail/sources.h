@@ -11,6 +11,11 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
+// Assigning an empty class writes nothing, and its byte may belong to another object.
+template <class T>
+inline constexpr bool is_plain_element =
+    std::is_trivially_copyable_v<T> && !std::is_volatile_v<T> && !std::is_array_v<T> && !std::is_empty_v<T>;
+
 struct index_source {
   THRUST_EXT_HOST_DEVICE std::ptrdiff_t operator[](size_t index) const {
     return static_cast<std::ptrdiff_t>(index);

@@ -1,9 +1,10 @@
 // Cuts segmented ranges into pieces that each lie in one segment, and runs the pieces where they live.
 #pragma once
 
-#include <thrust_ext/batch.h>
 #include <thrust_ext/distributed/segments.h>
-#include <thrust_ext/transform.h>
+#include <thrust_ext/views/batches.h>
+
+#include <thrust/transform.h>
 
 #include <map>
 

@@ -1,7 +1,7 @@
 // Segments, and the ranges that are made of them.
 #pragma once
 
-#include <thrust_ext/async.h>
+#include <thrust_ext/async/fill_async.h>
 
 #include <thrust/device_ptr.h>
 

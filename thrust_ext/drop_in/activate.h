@@ -26,8 +26,8 @@
 #include <thrust/fill.h>
 #undef THRUST_EXT_PROBING_INCLUDE_ORDER
 #ifndef THRUST_EXT_SHADOWS_COME_FIRST
-#include <thrust_ext/drop_in/fill.h>
-#include <thrust_ext/drop_in/transform.h>
+#include <thrust_ext/drop_in/route_fills.h>
+#include <thrust_ext/drop_in/route_transforms.h>
 #endif
 #endif
 

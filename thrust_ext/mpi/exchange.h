@@ -1,7 +1,7 @@
 // How a vector is cut into blocks, and how results travel between them.
 #pragma once
 
-#include <thrust_ext/distributed.h>
+#include <thrust_ext/distributed/segment_algorithms.h>
 #include <thrust_ext/mpi/communicator.h>
 
 #include <array>

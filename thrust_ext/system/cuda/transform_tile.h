@@ -1,10 +1,10 @@
 // What one warp of a transform does with its tile, a stretch of one run.
 #pragma once
 
+#include <thrust_ext/detail/functors.h>
 #include <thrust_ext/detail/sources.h>
 #include <thrust_ext/detail/split.h>
 #include <thrust_ext/system/cuda/words.h>
-#include <thrust_ext/system/functors.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {

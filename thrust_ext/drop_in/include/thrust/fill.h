@@ -6,5 +6,5 @@
 #elif !defined(THRUST_EXT_SHADOW_FILL_H)
 #define THRUST_EXT_SHADOW_FILL_H
 #include_next <thrust/fill.h>
-#include <thrust_ext/drop_in/fill.h>
+#include <thrust_ext/drop_in/route_fills.h>
 #endif

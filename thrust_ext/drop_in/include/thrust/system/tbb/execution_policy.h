@@ -3,4 +3,4 @@
 #pragma GCC system_header
 
 #include_next <thrust/system/tbb/execution_policy.h>
-#include <thrust_ext/system/tbb/system.h>
+#include <thrust_ext/dispatch/tbb_policies.h>

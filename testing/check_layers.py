@@ -1,0 +1,36 @@
+#!/usr/bin/env python3
+"""Checks that the library's includes point down its layers, and that no system includes another's runtime."""
+
+import re
+import sys
+from pathlib import Path
+
+LIBRARY = Path(__file__).resolve().parent.parent / "thrust_ext"
+PUBLIC = "."
+LAYERS = ["drop_in", PUBLIC, "mpi", "distributed", "async", "views", "algorithm", "dispatch", "system", "detail"]
+SHARED_SYSTEM = "cpp"
+
+
+def depth(header: Path) -> int:
+    if header == Path("version.h"):  # Public, but only macros, which every layer needs.
+        return len(LAYERS)
+    return LAYERS.index(header.parts[0] if len(header.parts) > 1 else PUBLIC)
+
+
+def may_include(header: Path, included: Path) -> bool:
+    if header.parts[0] == included.parts[0] == "system":
+        return included.parts[1] in (header.parts[1], SHARED_SYSTEM)
+    return depth(included) >= depth(header)
+
+
+def main() -> int:
+    includes = [(path.relative_to(LIBRARY), Path(name))
+                for path in sorted(LIBRARY.rglob("*.h"))
+                for name in re.findall(r'^\s*#\s*include\s*[<"]thrust_ext/(.+)[>"]', path.read_text(), re.MULTILINE)]
+    faults = [f"{header} must not include {included}" for header, included in includes if not may_include(header, included)]
+    print("\n".join(faults) or f"{len(includes)} includes point down.")
+    return 1 if faults or not includes else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

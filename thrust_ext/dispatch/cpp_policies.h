@@ -1,0 +1,35 @@
+// Thrust's policies for the sequential system.
+#pragma once
+
+#include <thrust_ext/dispatch/policies.h>
+#include <thrust_ext/system/cpp/sequential.h>
+
+THRUST_NAMESPACE_BEGIN
+namespace detail {
+struct seq_t;
+}  // namespace detail
+namespace system::detail::sequential {
+template <typename>
+struct execution_policy;
+}  // namespace system::detail::sequential
+namespace system::cpp::detail {
+struct tag;
+struct par_t;
+template <typename>
+struct execution_policy;
+}  // namespace system::cpp::detail
+THRUST_NAMESPACE_END
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+// clang-format off
+template <> struct policy_system<thrust::detail::seq_t> : served_by<cpp::seq_system> {};
+template <> struct base_system<thrust::system::detail::sequential::execution_policy> : served_by<cpp::seq_system> {};
+template <> struct policy_system<thrust::system::cpp::detail::tag> : served_by<cpp::system> {};
+template <> struct policy_system<thrust::system::cpp::detail::par_t> : served_by<cpp::system> {};
+template <> struct base_system<thrust::system::cpp::detail::execution_policy> : served_by<cpp::system> {};
+// clang-format on
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,42 @@
+// Which ranges may be written as bytes.
+#pragma once
+
+#include <thrust_ext/detail/sources.h>
+
+#include <thrust/detail/raw_reference_cast.h>
+#include <thrust/type_traits/is_contiguous_iterator.h>
+
+#include <type_traits>
+#include <utility>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+// Not unwrap_contiguous_iterator, which is a hard error for retagged iterators on new CCCL.
+template <class Iterator>
+using raw_reference_t = decltype(thrust::raw_reference_cast(*std::declval<Iterator&>()));
+
+template <class Iterator>
+using element_t = std::remove_reference_t<raw_reference_t<Iterator>>;
+
+template <class Iterator>
+struct refers_to_plain_elements : std::bool_constant<std::is_lvalue_reference_v<raw_reference_t<Iterator>> &&
+                                                     is_plain_element<element_t<Iterator>>> {};
+
+template <class Iterator>
+using is_plain_range =
+    std::conjunction<thrust::is_contiguous_iterator<Iterator>, refers_to_plain_elements<Iterator>>;
+
+// Dereferences the iterator, so the range must not be empty.
+THRUST_EXT_NO_EXEC_CHECK
+template <class Iterator>
+THRUST_EXT_HOST_DEVICE element_t<Iterator>* raw_pointer(Iterator iterator) {
+  if constexpr (std::is_pointer_v<Iterator>) {
+    return iterator;
+  } else {
+    return __builtin_addressof(thrust::raw_reference_cast(*iterator));
+  }
+}
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

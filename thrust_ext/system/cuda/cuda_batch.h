@@ -1,0 +1,40 @@
+// Fills many spans on CUDA.
+#pragma once
+
+#include <thrust_ext/detail/span_list.h>
+#include <thrust_ext/detail/trace.h>
+#include <thrust_ext/system/cuda/batch_kernel.h>
+#include <thrust_ext/system/cuda/launch.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::cuda {
+
+template <size_t Capacity, class T, bool OneValueEach>
+void launch_batch(const span_list<T, OneValueEach>& list, cudaStream_t stream) {
+  batch_plan<sizeof(T), OneValueEach, Capacity> plan;
+  for (size_t i = 0; i < list.size(); ++i) {
+    plan.add(list.first(i), list.count(i) * sizeof(T), __builtin_addressof(list.value(i)));
+    if (plan.is_full() || i + 1 == list.size()) {
+      launch(plan, stream);
+      plan.clear();
+    }
+  }
+}
+
+template <class Policy, class T, bool OneValueEach>
+void fill_batch_on(system /*system*/, const char* algorithm, Policy& policy,
+                   const span_list<T, OneValueEach>& list) {
+  // A launch copies all of its parameters, used or not, so short lists have a kernel of their own.
+  constexpr size_t capacity = batch_capacity(sizeof(T), OneValueEach);
+  constexpr size_t short_capacity = smaller(64, capacity);
+  trace(algorithm, system::name, list.elements() * sizeof(T), "wide");
+  if (list.size() <= short_capacity) {
+    launch_batch<short_capacity>(list, stream_of(policy));
+  } else {
+    launch_batch<capacity>(list, stream_of(policy));
+  }
+  finish(policy);
+}
+
+}  // namespace detail::cuda
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,70 @@
+// Fills a contiguous range on CUDA.
+#pragma once
+
+#include <thrust_ext/detail/trace.h>
+#include <thrust_ext/detail/unlisted.h>
+#include <thrust_ext/system/cuda/fill_kernel.h>
+#include <thrust_ext/system/cuda/launch.h>
+
+#include <cmath>
+#include <limits>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::cuda {
+
+// Only the current device's own memory, where a memset does what a kernel does. Never under capture: a
+// graph whose kind of node depended on the value could not be updated to another value.
+inline bool memset_may_replace_kernel(const void* first, cudaStream_t stream) {
+  cudaStreamCaptureStatus capture{};
+  check(cudaStreamIsCapturing(stream, &capture), "thrust_ext: failed to query the stream");
+  if (capture != cudaStreamCaptureStatusNone) {
+    return false;
+  }
+  cudaPointerAttributes memory{};
+  check(cudaPointerGetAttributes(&memory, first), "thrust_ext: failed to query the output's memory");
+  return memory.type == cudaMemoryTypeDevice && memory.device == current_device();
+}
+
+template <size_t Period>
+void fill_bytes(const char* algorithm, cudaStream_t stream, byte* first, size_t bytes,
+                const word_pattern<Period>& value) {
+  if (bytes < memset_limit_bytes && repeats_one_byte(value) && memset_may_replace_kernel(first, stream)) {
+    trace(algorithm, system::name, bytes, "memset");
+    check(cudaMemsetAsync(first, value.bytes()[0], bytes, stream), "thrust_ext: cudaMemsetAsync failed");
+  } else {
+    trace(algorithm, system::name, bytes, "wide");
+    launch(fill_plan<Period>(first, bytes, value), stream);
+  }
+}
+
+// Stock converts the value on the GPU, which saturates, makes its own NaNs, and may flush subnormals.
+template <class T, class Value>
+bool converts_as_on_gpu(Value value) {
+  if (value == 0 || !std::isnormal(value)) {
+    return value == 0 ? std::fpclassify(value) == FP_ZERO : std::is_floating_point_v<T> && std::isinf(value);
+  }
+  using limits = std::numeric_limits<T>;
+  if constexpr (std::is_floating_point_v<T>) {
+    return std::abs(static_cast<double>(value)) >= static_cast<double>(limits::min());
+  } else {
+    return value >= static_cast<Value>(limits::lowest()) && value < std::ldexp(Value{1}, limits::digits);
+  }
+}
+
+template <class Policy, class T, class Value>
+void fill_on(system /*system*/, const char* algorithm, Policy& policy, T* out, size_t count,
+             const Value& value) {
+  if constexpr (std::is_floating_point_v<Value> && !std::is_same_v<T, Value>) {
+    if (!converts_as_on_gpu<T>(value)) {
+      unlisted<Policy> stock(policy);
+      fill_n(stock, out, static_cast<std::ptrdiff_t>(count), value);
+      return;
+    }
+  }
+  fill_bytes(algorithm, stream_of(policy), reinterpret_cast<byte*>(out), count * sizeof(T),
+             make_word_pattern(static_cast<T>(value)));
+  finish(policy);
+}
+
+}  // namespace detail::cuda
+THRUST_EXT_NAMESPACE_END

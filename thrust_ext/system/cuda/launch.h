@@ -1,0 +1,118 @@
+// The CUDA system: its policies, and launching and waiting as stock Thrust does.
+#pragma once
+
+#include <thrust_ext/system/cuda/words.h>
+
+#include <thrust/system/cuda/detail/util.h>
+
+#include <climits>
+#include <cstdio>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+namespace cuda {
+
+struct system {
+  static constexpr const char* name = "cuda";
+};
+
+// Throws thrust::system_error.
+inline void check(cudaError_t status, const char* what) {
+  if (status != cudaSuccess) {
+    thrust::cuda_cub::throw_on_error(status, what);
+  }
+}
+
+// For destructors, which cannot throw. At exit, the runtime may have released everything already.
+inline void report(cudaError_t status, const char* action) {
+  if (status != cudaSuccess && status != cudaErrorCudartUnloading) {
+    std::fprintf(stderr, "thrust_ext: failed to %s: %s\n", action, cudaGetErrorString(status));
+  }
+}
+
+inline int current_device() {
+  int device = 0;
+  check(cudaGetDevice(&device), "thrust_ext: failed to query the current device");
+  return device;
+}
+
+template <class Policy>
+cudaStream_t stream_of(Policy& policy) {
+  return thrust::cuda_cub::stream(policy);
+}
+
+// Waits for the policy's stream, unless the policy is a `par_nosync`.
+template <class Policy>
+void finish(Policy& policy) {
+  thrust::cuda_cub::throw_on_error(thrust::cuda_cub::synchronize_optional(policy),
+                                   "thrust_ext: failed to synchronize");
+}
+
+template <class Policy>
+void finish_empty_fill(system /*system*/, [[maybe_unused]] Policy& policy) {
+  if constexpr (empty_fill_synchronizes) {
+    finish(policy);
+  }
+}
+
+struct device_memory : plain_memory {
+  __device__ void prefetch(const void* address) const { asm volatile("prefetch.L2 [%0];" : : "l"(address)); }
+
+  // The block's shared memory.
+  template <size_t Bytes>
+  __device__ byte* shared() const {
+    __shared__ word<max_word_bytes> words[ceil_div(Bytes, max_word_bytes)];
+    return reinterpret_cast<byte*>(words);
+  }
+
+  template <class Step>
+  __device__ void after_warp_barrier(const Step& step) const {
+    __syncwarp();
+    step();
+  }
+
+  template <class Step>
+  __device__ void after_block_barrier(const Step& step) const {
+    __syncthreads();
+    step();
+  }
+};
+
+// The one kernel. A plan holds the arguments and says what each thread does. A functor travels beside
+// it, because a call may change the functor and must not change a grid constant.
+template <class Plan, class... Op>
+__global__ void __launch_bounds__(block_threads) run_plan(const __grid_constant__ Plan plan, Op... op) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+#endif
+  plan.run(blockIdx.x, threadIdx.x, device_memory{}, op...);
+}
+
+template <class Plan, class... Op>
+void launch(const Plan& plan, cudaStream_t stream, Op&... op) {
+  check(plan.blocks() <= INT_MAX ? cudaSuccess : cudaErrorInvalidConfiguration,
+        "thrust_ext: the range is too large for one launch");
+
+  // A dependent launch overlaps its start-up with the kernel before it. Only code compiled for sm_90 or
+  // later waits for that kernel, so it is the code's version that counts, not the GPU's.
+  int ptx_version = 0;
+  check(CUB_NS_QUALIFIER::PtxVersion(ptx_version), "thrust_ext: no kernel can run on the current device");
+  cudaLaunchAttribute dependent{};
+  dependent.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  dependent.val.programmaticStreamSerializationAllowed = 1;
+
+  cudaLaunchConfig_t config{};
+  config.gridDim = dim3(static_cast<unsigned>(plan.blocks()));
+  config.blockDim = dim3(block_threads);
+  config.stream = stream;
+  config.attrs = &dependent;
+  config.numAttrs = ptx_version >= 900 ? 1 : 0;
+  void* arguments[] = {const_cast<Plan*>(&plan), __builtin_addressof(op)...};
+  check(cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(&run_plan<Plan, Op...>), arguments),
+        "thrust_ext: failed to launch a kernel");
+}
+
+}  // namespace cuda
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,117 @@
+// Sends checked views to the flat algorithms, to their system's rows, or to stock Thrust.
+#pragma once
+
+#include <thrust_ext/algorithm/fills.h>
+#include <thrust_ext/algorithm/transforms.h>
+#include <thrust_ext/system/cpp/host_rows.h>
+#include <thrust_ext/views/checks.h>
+
+#if THRUST_EXT_HAS_CUDA
+#include <thrust_ext/system/cuda/cuda_rows.h>
+#endif
+
+#include <thrust/for_each.h>
+#include <thrust/iterator/counting_iterator.h>
+
+#include <cuda/std/tuple>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+// Transforms one element, given its number. This serves device code, and policies that are not ours.
+template <class Inputs, class T, class Op, class... In>
+struct element_transform;
+
+template <size_t... View, class T, class Op, class... In>
+struct element_transform<std::index_sequence<View...>, T, Op, In...> {
+  locator<1 + sizeof...(In)> elements;
+  T* out;
+  Op op;
+  ::cuda::std::tuple<In*...> in;
+
+  THRUST_EXT_HOST_DEVICE void operator()(size_t element) {
+    const auto offset = elements.offset_bytes(element);
+    detail::assign_result(*offset_by(out, offset.of[0]), op,
+                          *offset_by(::cuda::std::get<View>(in), offset.of[View + 1])...);
+  }
+};
+
+THRUST_EXT_NO_EXEC_CHECK
+template <class Policy, size_t Views, class T, class Op, class... In>
+THRUST_EXT_HOST_DEVICE void transform_layout(const char* algorithm, Policy& policy,
+                                             const layout<Views>& shape, T* out, Op& op, In*... in) {
+  using inputs = std::index_sequence_for<In...>;
+  using one_by_one = element_transform<inputs, T, Op, In...>;
+  if constexpr (!is_served<Policy>::value) {
+    thrust::for_each_n(policy, thrust::counting_iterator<size_t>(0), shape.elements(),
+                       one_by_one{{shape, 0}, out, op, {in...}});
+  } else if (THRUST_EXT_ON_HOST) {
+    if constexpr (std::conjunction_v<is_plain_range<T*>, is_plain_range<In*>...,
+                                     sources_are_served<Policy, T*, Op, In*...>>) {
+      if (shape.rank == 1 && shape.has_contiguous_rows({{sizeof(T), sizeof(In)...}})) {
+        transform_on(system_of<Policy>{}, algorithm, policy, out, shape.elements(), op, in...);
+        return;
+      }
+    }
+    transform_view_on(system_of<Policy>{}, algorithm, policy, shape, inputs{}, out, op, in...);
+  } else if constexpr (!THRUST_EXT_ON_HOST) {
+    one_by_one step{{shape, 0}, out, op, {in...}};
+    for (size_t element = 0; element < step.elements.points(); ++element) {
+      step(element);
+    }
+  }
+}
+
+template <class Policy, class T, size_t Rank, class Op, class... Inputs>
+THRUST_EXT_HOST_DEVICE void transform_views(Policy& policy, const pitched_view<T, Rank>& out, Op& op,
+                                            const Inputs&... inputs) {
+  (check_same_extents(out, inputs), ...);
+  if (!out.empty()) {
+    detail::transform_layout("transform", policy, checked_layout(out, inputs...), out.data_handle(), op,
+                             inputs.data_handle()...);
+  }
+}
+
+template <class T>
+struct constant_generator {
+  T value;
+  THRUST_EXT_HOST_DEVICE const T& operator()() const { return value; }
+};
+
+// Plain nested loops, which unroll where a kernel fills a small view of fixed size.
+THRUST_EXT_NO_EXEC_CHECK
+template <size_t Dimension, class T, size_t Rank, class Value>
+THRUST_EXT_HOST_DEVICE void fill_nested(const pitched_view<T, Rank>& view, T* first, const Value& value) {
+  if constexpr (Dimension == Rank) {
+    *first = value;
+  } else {
+    for (size_t i = 0; i < view.extent(Dimension); ++i) {
+      fill_nested<Dimension + 1>(view, offset_by(first, i * view.pitch_bytes(Dimension)), value);
+    }
+  }
+}
+
+THRUST_EXT_NO_EXEC_CHECK
+template <class Policy, class T, size_t Rank>
+THRUST_EXT_HOST_DEVICE void fill_view(Policy& policy, const pitched_view<T, Rank>& view,
+                                      const std::remove_cv_t<T>& value) {
+  if (view.empty()) {
+    return;
+  }
+  const layout<1> shape = checked_layout(view);
+  if (!THRUST_EXT_ON_HOST) {
+    fill_nested<0>(view, view.data_handle(), value);
+  } else if constexpr (is_served<Policy>::value && is_plain_element<T> && fills_as_bytes<T, T>) {
+    if (shape.rank == 1 && shape.has_contiguous_rows({{sizeof(T)}})) {
+      fill_on(system_of<Policy>{}, "fill", policy, view.data_handle(), shape.elements(), value);
+    } else {
+      fill_view_on(system_of<Policy>{}, policy, shape, view.data_handle(), value);
+    }
+  } else {
+    constant_generator<std::remove_cv_t<T>> op{value};
+    detail::transform_layout("fill", policy, shape, view.data_handle(), op);
+  }
+}
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END
