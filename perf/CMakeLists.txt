@@ -1,16 +1,25 @@
 find_package(benchmark REQUIRED)
 
-set(sources harness.cpp fill.cpp transform.cpp views.cpp distributed.cpp main.cpp)
-if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
-  thrust_ext_add_program(thrust_ext_perf ${sources} machine_cuda.cu baselines.cpp)
-else()
-  thrust_ext_add_program(thrust_ext_perf ${sources} machine_host.cpp)
-  target_sources(thrust_ext_perf PRIVATE baselines.cpp)
-  set_source_files_properties(baselines.cpp PROPERTIES COMPILE_OPTIONS -O3)
-  # Where a short loop happens to lie can halve its speed, for us and for stock alike.
-  target_compile_options(thrust_ext_perf PRIVATE -falign-loops=32)
-endif()
-target_compile_options(thrust_ext_perf PRIVATE -O2)
-target_compile_definitions(thrust_ext_perf PRIVATE NDEBUG)
-target_link_libraries(thrust_ext_perf PRIVATE benchmark::benchmark)
+# Usage: add_benchmark(NAME FLAGS SOURCE...). thrust_ext and stock share one file, and so its flags.
+function(add_benchmark name flags)
+  if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
+    thrust_ext_add_program(${name} harness.cpp machine_cuda.cu ${ARGN})
+  else()
+    thrust_ext_add_program(${name} harness.cpp machine_host.cpp ${ARGN})
+    # Where a short loop happens to lie can halve its speed, for us and for stock alike.
+    target_compile_options(${name} PRIVATE -falign-loops=64 -falign-functions=64)
+  endif()
+  target_compile_options(${name} PRIVATE "SHELL:${flags}")
+  target_compile_definitions(${name} PRIVATE NDEBUG THRUST_EXT_PERF_FLAGS="${flags}")
+  target_link_libraries(${name} PRIVATE benchmark::benchmark)
+endfunction()
+
+add_benchmark(thrust_ext_perf -O3 fill.cpp transform.cpp views.cpp distributed.cpp baselines.cpp main.cpp)
 thrust_ext_link_mpi(thrust_ext_perf THRUST_EXT_PERF_MPI)
+
+set(lose_sources lose/functors.cpp lose/indices.cpp lose/fills.cpp lose/main.cpp)
+add_benchmark(thrust_ext_lose_O3 -O3 ${lose_sources})
+if(NOT THRUST_DEVICE_SYSTEM STREQUAL CUDA)
+  add_benchmark(thrust_ext_lose_O2 -O2 ${lose_sources})
+  add_benchmark(thrust_ext_lose_native "-O3 -march=native" ${lose_sources})
+endif()

@@ -1,4 +1,4 @@
-// The baselines of fills. On the host this file is built at -O3, where they are at their best.
+// The baselines of fills.
 #include <perf/elements.h>
 #include <thrust/fill.h>
 

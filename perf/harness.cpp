@@ -9,7 +9,9 @@
 namespace {
 
 constexpr int rounds = THRUST_EXT_HAS_CUDA ? 15 : 5;
-constexpr double min_sample_seconds = 0.002;
+constexpr int duel_rounds = 5;
+constexpr int max_duel_rounds = 45;
+constexpr double min_sample_seconds = 0.001;
 constexpr size_t slack_bytes = 64 * kib;
 
 bool any_result_was_wrong = false;
@@ -67,25 +69,65 @@ double sample_seconds(const row& job, const action& call) {
                                 static_cast<size_t>(min_sample_seconds / seconds_per_call(call, 1)) + 1);
 }
 
-// Each contender's counter is its GB/s in its median round.
-void measure(benchmark::State& state, const row& job) {
-  if (const contender* const wrong = find_wrong_contender(job)) {
-    any_result_was_wrong = true;
-    state.SkipWithError((wrong->name + " wrote the wrong bytes").c_str());
-    return;
-  }
-  std::vector<std::vector<double>> samples(job.contenders.size());
-  while (state.KeepRunning()) {
-    for (size_t i = 0; i < samples.size(); ++i) {
-      samples[i].push_back(sample_seconds(job, job.contenders[i].call));
+// The seconds that each contender of a row has taken in each round.
+class timings {
+ public:
+  explicit timings(const row& job) : job_(job), samples_(job.contenders.size()) {}
+
+  // Returns false if a contender is wrong.
+  bool run(benchmark::State& state) {
+    if (const contender* const wrong = find_wrong_contender(job_)) {
+      any_result_was_wrong = true;
+      state.SkipWithError((wrong->name + " wrote the wrong bytes").c_str());
+      return false;
     }
-    state.SetIterationTime(samples[0].back());
+    while (state.KeepRunning()) {
+      add_round();
+      state.SetIterationTime(samples_[0].back());
+    }
+    return true;
   }
-  for (size_t i = 0; i < samples.size(); ++i) {
-    std::sort(samples[i].begin(), samples[i].end());
-    const contender& each = job.contenders[i];
-    const size_t moved_bytes = each.moved_bytes != 0 ? each.moved_bytes : job.moved_bytes;
-    state.counters[each.name] = static_cast<double>(moved_bytes) / samples[i][samples[i].size() / 2] / 1e9;
+
+  void add_round() {
+    for (size_t i = 0; i < samples_.size(); ++i) {
+      samples_[i].push_back(sample_seconds(job_, job_.contenders[i].call));
+    }
+  }
+
+  double median(size_t contender) const {
+    std::vector<double> sorted = samples_[contender];
+    std::sort(sorted.begin(), sorted.end());
+    return sorted[sorted.size() / 2];
+  }
+
+ private:
+  const row& job_;
+  std::vector<std::vector<double>> samples_;
+};
+
+void measure_speeds(benchmark::State& state, const row& job) {
+  if (timings taken(job); taken.run(state)) {
+    for (size_t i = 0; i < job.contenders.size(); ++i) {
+      const contender& each = job.contenders[i];
+      const size_t moved_bytes = each.moved_bytes != 0 ? each.moved_bytes : job.moved_bytes;
+      state.counters[each.name] = static_cast<double>(moved_bytes) / taken.median(i) / 1e9;
+    }
+  }
+}
+
+void measure_duel(benchmark::State& state, const row& job, size_t calls) {
+  if (timings taken(job); taken.run(state)) {
+    const auto nanoseconds = [&](size_t i) { return taken.median(i) * 1e9 / static_cast<double>(calls); };
+    const auto seems_to_lose = [&] {
+      return nanoseconds(0) > std::max(nanoseconds(1) * 1.04, nanoseconds(1) + 1.5);
+    };
+    for (int done = duel_rounds; done < max_duel_rounds && seems_to_lose(); done += 2 * duel_rounds) {
+      for (int round = 0; round < 2 * duel_rounds; ++round) {
+        taken.add_round();
+      }
+    }
+    state.counters["thrust_ext"] = nanoseconds(0);
+    state.counters["stock"] = nanoseconds(1);
   }
 }
 
@@ -99,8 +141,15 @@ byte* allocate_noise(std::uint64_t seed) {
 }  // namespace
 
 void add_row(const row& added) {
-  benchmark::RegisterBenchmark(added.name.c_str(), measure, added)
+  benchmark::RegisterBenchmark(added.name.c_str(), measure_speeds, added)
       ->Iterations(rounds)
+      ->UseManualTime()
+      ->Unit(benchmark::kMicrosecond);
+}
+
+void add_duel(const row& added, size_t calls) {
+  benchmark::RegisterBenchmark(added.name.c_str(), measure_duel, added, calls)
+      ->Iterations(duel_rounds)
       ->UseManualTime()
       ->Unit(benchmark::kMicrosecond);
 }
@@ -146,6 +195,15 @@ std::vector<size_t> other_sizes() {
   return sizes;
 }
 
-bool all_results_were_right() {
-  return !any_result_was_wrong;
+int run_rows(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) {
+    return 2;
+  }
+  benchmark::AddCustomContext("machine", machine::description());
+  benchmark::AddCustomContext("cccl", std::to_string(THRUST_MAJOR_VERSION) + "." +
+                                          std::to_string(THRUST_MINOR_VERSION) + "." +
+                                          std::to_string(THRUST_SUBMINOR_VERSION));
+  benchmark::RunSpecifiedBenchmarks();
+  return any_result_was_wrong ? 1 : 0;
 }

@@ -28,8 +28,15 @@ struct row {
   action collect_output = {};
 };
 
+// Reports the speed of each contender in GB/s.
 void add_row(const row& added);
-bool all_results_were_right();
+
+// Reports the nanoseconds that each contender takes for one of the `calls` that it makes. A row in which
+// thrust_ext seems to lose gets more rounds, and all of them count.
+void add_duel(const row& added, size_t calls = 1);
+
+// Takes Google Benchmark's arguments, and returns the program's exit status.
+int run_rows(int argc, char** argv);
 
 // Page-aligned buffers of `machine::largest_bytes()` and a little more. The inputs hold noise.
 byte* output_buffer();

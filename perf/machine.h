@@ -2,7 +2,7 @@
 #pragma once
 
 #include <thrust/execution_policy.h>
-#include <thrust_ext/detail/config.h>
+#include <thrust_ext/stock.h>
 
 #include <cstdint>
 #include <string>
@@ -47,26 +47,21 @@ HOST_DEVICE inline std::uint64_t noise(std::uint64_t seed, size_t index) {
 
 }  // namespace machine
 
-// `stock` matches none of thrust_ext's overloads, so it runs stock Thrust in the same binary.
 #if THRUST_EXT_HAS_CUDA
 namespace machine {
 cudaStream_t stream();
 void require(cudaError_t status);
 }  // namespace machine
 
-struct stock_policy : thrust::cuda_cub::execute_on_stream_nosync_base<stock_policy> {};
-inline stock_policy stock() {
-  return stock_policy{}.on(machine::stream());
-}
 inline auto ours() {
   return thrust::cuda::par_nosync.on(machine::stream());
 }
 #else
-struct stock_policy : thrust::device_execution_policy<stock_policy> {};
-inline stock_policy stock() {
-  return {};
-}
 inline auto ours() {
   return thrust::device;
 }
 #endif
+
+inline auto stock() {
+  return thrust_ext::stock(ours());
+}

@@ -14,19 +14,6 @@ void add_mpi_rows();
 
 namespace {
 
-int run_rows(int argc, char** argv) {
-  benchmark::Initialize(&argc, argv);
-  if (benchmark::ReportUnrecognizedArguments(argc, argv)) {
-    return 2;
-  }
-  benchmark::AddCustomContext("machine", machine::description());
-  benchmark::AddCustomContext("cccl", std::to_string(THRUST_MAJOR_VERSION) + "." +
-                                          std::to_string(THRUST_MINOR_VERSION) + "." +
-                                          std::to_string(THRUST_SUBMINOR_VERSION));
-  benchmark::RunSpecifiedBenchmarks();
-  return all_results_were_right() ? 0 : 1;
-}
-
 #ifdef THRUST_EXT_PERF_MPI
 int run_mpi_rows(int argc, char** argv) {
   using thrust_ext::detail::mpi::check;

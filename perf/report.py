@@ -10,6 +10,9 @@ from typing import Any
 
 OWN_FIELDS = {"name", "run_name", "run_type", "family_index", "per_family_instance_index", "repetitions",
               "repetition_index", "threads", "iterations", "real_time", "cpu_time", "time_unit"}
+LOSE = "lose "
+MIN_RATIO = 0.95
+MAX_EXTRA_NANOSECONDS = 2
 BASELINES = ["flat", "memset", "naive", "stock"]
 
 
@@ -18,7 +21,7 @@ class Row:
     group: str
     case: str
     size: str
-    speeds: dict[str, float]  # GB/s of each contender
+    speeds: dict[str, float]  # GB/s of each contender; in the suite that tries to make us lose, nanoseconds a call
 
 
 @dataclass
@@ -71,7 +74,7 @@ def markdown(table: list[list[str]]) -> str:
 
 
 def groups(run: Run) -> dict[str, list[Row]]:
-    order = list(dict.fromkeys(row.group for row in run.rows))
+    order = list(dict.fromkeys(row.group for row in run.rows if not row.group.startswith(LOSE)))
     return {name: [row for row in run.rows if row.group == name] for name in order}
 
 
@@ -84,10 +87,32 @@ def group_table(name: str, rows: list[Row]) -> str:
     return markdown(table)
 
 
+def duel_ratio(row: Row) -> float:
+    return row.speeds["stock"] / row.speeds["thrust_ext"]
+
+
+def is_tiny_tie(row: Row) -> bool:
+    return duel_ratio(row) < MIN_RATIO and row.speeds["thrust_ext"] - row.speeds["stock"] <= MAX_EXTRA_NANOSECONDS
+
+
+def worst_duels(run: Run, shown: int) -> str:
+    """The worst rows first. Those that trail by no more than a tiny call may are counted, and not listed."""
+    duels = [row for row in run.rows if row.group.startswith(LOSE)]
+    ranked = sorted((row for row in duels if not is_tiny_tie(row)), key=duel_ratio)
+    table = [["worst first", "size", "flags", "thrust_ext ns", "stock ns", "× stock"]]
+    table += [[row.case, row.size, row.group.removeprefix(LOSE), speed_text(row.speeds["thrust_ext"]),
+               speed_text(row.speeds["stock"]), f"{duel_ratio(row):.2f}"] for row in ranked[:shown]]
+    lost = sum(duel_ratio(row) < MIN_RATIO for row in ranked)
+    won = sum(duel_ratio(row) >= 1.15 for row in ranked)
+    return (f"{markdown(table)}\n\nOf {len(duels)} rows, {won} gain 15% or more and {lost} are under {MIN_RATIO} of stock. "
+            f"{len(duels) - len(ranked)} more are under it by at most {MAX_EXTRA_NANOSECONDS} ns.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("json", type=Path, nargs="+")
     parser.add_argument("--save", type=Path, metavar="FILE", help="where to write the condensed JSON")
+    parser.add_argument("--worst", type=int, default=25, metavar="N", help="how many of the worst rows to print")
     arguments = parser.parse_args()
     run = load(*arguments.json)
     if arguments.save:
@@ -96,7 +121,11 @@ def main() -> None:
     order = sorted(groups(run).items(), key=lambda group: (group[0] == "fill", "," not in group[0]))
     for name, rows in order:
         print("\n" + group_table(name, rows))
-    print(f"\nGB/s read plus written. {run.machine}, CCCL {run.cccl}.")
+    if order:
+        print("\nThe speeds above are GB/s read plus written.")
+    if any(row.group.startswith(LOSE) for row in run.rows):
+        print("\n" + worst_duels(run, arguments.worst))
+    print(f"\n{run.machine}, CCCL {run.cccl}.")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ include(GoogleTest)
 option(THRUST_EXT_SANITIZE "Run the host tests under AddressSanitizer and UBSan" ON)
 option(THRUST_EXT_TEST_SUITES_ONLY "Leave out the tests of packaging, headers, examples and kernels' arithmetic" OFF)
 option(THRUST_EXT_TEST_SLOW_BUILDS "Build the examples, lone headers and every way to install on any system, not only CPP" OFF)
+option(THRUST_EXT_TEST_OTHER_COMPILERS "Compare results with stock's under more flags, clang++ and aarch64" OFF)
 
 function(register_suite name)
   target_link_libraries(${name} PRIVATE GTest::gtest_main)

@@ -48,6 +48,30 @@ if(THRUST_DEVICE_SYSTEM STREQUAL CPP)  # These do not depend on the system.
   add_test(NAME Layers.IncludesPointDown COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_layers.py)
 endif()
 
+# Usage: add_flags_test(NAME RUNNER COMPILER FLAG...)
+function(add_flags_test name)
+  add_test(NAME SameResults.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/flags/check ${ARGN}
+    -DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_${THRUST_DEVICE_SYSTEM} -idirafter ${_THRUST_INCLUDE_DIR} ${system_library})
+  set_tests_properties(SameResults.${name} PROPERTIES COST 50 SKIP_RETURN_CODE 77)
+endfunction()
+
+if(THRUST_DEVICE_SYSTEM MATCHES "CPP|TBB" AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  if(THRUST_DEVICE_SYSTEM STREQUAL TBB)
+    set(system_library -ltbb)
+  endif()
+  add_flags_test(O2 env ${CMAKE_CXX_COMPILER} -O2)
+  add_flags_test(Fma env ${CMAKE_CXX_COMPILER} -O2 -march=x86-64-v3)
+  if(THRUST_EXT_TEST_OTHER_COMPILERS)
+    add_flags_test(O0 env g++ -O0)
+    add_flags_test(O3Native env g++ -O3 -march=native)
+    add_flags_test(FastMath env g++ -O3 -ffast-math)
+    add_flags_test(ClangFastMath env clang++ -O2 -ffast-math -fno-finite-math-only)
+  endif()
+  if(THRUST_EXT_TEST_OTHER_COMPILERS AND THRUST_DEVICE_SYSTEM STREQUAL CPP)
+    add_flags_test(Aarch64 qemu-aarch64 aarch64-linux-gnu-g++ -O2 -static)
+  endif()
+endif()
+
 foreach(case IN LISTS package_cases)
   add_test(NAME Package.${case}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check ${case} ${THRUST_DEVICE_SYSTEM} ${PROJECT_BINARY_DIR} ${CCCL_DIR})

@@ -8,3 +8,4 @@
 
 #include <thrust_ext/algorithm/all.h>
 #include <thrust_ext/dispatch/own_policies.h>
+#include <thrust_ext/stock.h>

@@ -1,8 +1,10 @@
 // A fill writes the bytes that stock writes, and no others.
 #include <testing/support/device.h>
 #include <thrust/complex.h>
-#include <thrust/fill.h>
+#include <thrust_ext/batch.h>
+#include <thrust_ext/mdspan.h>
 
+#include <cfenv>
 #include <limits>
 #include <random>
 
@@ -20,7 +22,7 @@ void expect_fill_like_stock(size_t offset_bytes, size_t count, const Value& valu
   const device_buffer stock(ours.size());
   T* const first = ours.at<T>(offset_bytes);
   EXPECT_EQ(thrust::fill_n(thrust::device, first, count, value), first + count);
-  thrust::fill_n(stock_policy{}, stock.at<T>(offset_bytes), count, value);
+  thrust::fill_n(stock_device(), stock.at<T>(offset_bytes), count, value);
   EXPECT_TRUE(same_bytes(ours.read(), stock.read()))
       << count << " elements of " << sizeof(T) << " bytes at +" << offset_bytes;
 }
@@ -29,8 +31,8 @@ template <class T>
 void expect_exact_fill(size_t offset_bytes, size_t count, const T& value) {
   const device_buffer buffer(offset_bytes + count * sizeof(T) + 256);
   T* const first = buffer.at<T>(offset_bytes);
-  EXPECT_TRUE(
-      mentions(trace_of([&] { thrust::fill(thrust::device, first, first + count, value); }), device_system));
+  EXPECT_TRUE(mentions(trace_of([&] { thrust::fill(thrust_ext::device, first, first + count, value); }),
+                       device_system));
   byte_vector model(buffer.size(), guard_byte);
   model_fill(model, offset_bytes, count, value);
   EXPECT_TRUE(same_bytes(buffer.read(), model)) << count << " elements of " << sizeof(T) << " bytes";
@@ -98,7 +100,7 @@ void sweep_offsets_and_lengths(size_t extra_length) {
     byte_vector model(buffer.size(), guard_byte);
     for (size_t offset = 0; offset <= 130; ++offset) {
       const size_t offset_bytes = offset * slot_bytes + offset * sizeof(T);
-      thrust::fill_n(thrust::device, buffer.at<T>(offset_bytes), length, value);
+      thrust::fill_n(thrust_ext::device, buffer.at<T>(offset_bytes), length, value);
       model_fill(model, offset_bytes, length, value);
     }
     ASSERT_TRUE(same_bytes(buffer.read(), model)) << "length " << length;
@@ -160,6 +162,46 @@ TEST_F(FillResults, ValuesConvertAsOnStock) {
     expect_fill_like_stock<unsigned>(4, 2000, 4294967296.0);
   }
 }
+
+TEST_F(FillResults, ValuesConvertAsOnStockInEveryRoundingMode) {
+  const volatile double fraction = 0.1;
+  const volatile int odd = 16'777'219;
+  for (const int mode : {FE_DOWNWARD, FE_UPWARD, FE_TONEAREST}) {
+    ASSERT_EQ(std::fesetround(mode), 0);
+    expect_fill_like_stock<float>(4, 2000, double{fraction});
+    expect_fill_like_stock<float>(4, 2000, int{odd});
+  }
+}
 #pragma GCC diagnostic pop
+
+// Its constructor lets a derived class use the padding at its end.
+struct padded_base {
+  HOST_DEVICE explicit padded_base(char letter) : tag(letter) {}
+  std::int64_t number = 7;
+  char tag;
+};
+
+struct padding_user : padded_base {
+  int own;
+};
+static_assert(sizeof(padding_user) == sizeof(padded_base));
+
+TEST_F(FillResults, ALoneBaseKeepsTheMembersInItsPadding) {
+  device_buffer buffer(2 * sizeof(padding_user));
+  auto* const base = buffer.at<padded_base>(0);
+  const auto expect_members_kept = [&](auto fill) {
+    buffer.reset();
+    fill();
+    const byte_vector bytes = buffer.read();
+    EXPECT_EQ(bytes[8], 'x');
+    EXPECT_TRUE(same_bytes(byte_vector(&bytes[12], &bytes[16]), byte_vector(4, guard_byte)));
+  };
+  const padded_base value('x');
+  expect_members_kept([&] { thrust::fill_n(thrust_ext::device, base, 1, value); });
+  expect_members_kept([&] { thrust_ext::fill(thrust::device, thrust_ext::pitched(base, {2}, {16}), value); });
+  expect_members_kept([&] {
+    thrust_ext::fill_batch(thrust::device, std::vector{::cuda::std::span<padded_base>(base, 1)}, value);
+  });
+}
 
 }  // namespace

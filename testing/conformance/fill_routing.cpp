@@ -16,36 +16,36 @@ struct refusing_allocator {
   static void deallocate(char* /*memory*/, size_t /*bytes*/) {}
 };
 
-// `first` points to 2000 ints that the policy can reach.
+// `first` points to 20,000 ints that the policy can reach.
 template <class Policy, class Read>
 void expect_all_fills_taken(const Policy& policy, int* first, const std::string& system, Read read) {
   const std::string trace = trace_of([&] {
-    thrust::fill(policy, first, first + 500, 1);
-    EXPECT_EQ(thrust::fill_n(policy, first + 500, 500, 2), first + 1000);
-    thrust::uninitialized_fill(policy, first + 1000, first + 1500, 3);
-    EXPECT_EQ(thrust::uninitialized_fill_n(policy, first + 1500, 500, 4), first + 2000);
+    thrust::fill(policy, first, first + 5000, 1);
+    EXPECT_EQ(thrust::fill_n(policy, first + 5000, 5000, 2), first + 10000);
+    thrust::uninitialized_fill(policy, first + 10000, first + 15000, 3);
+    EXPECT_EQ(thrust::uninitialized_fill_n(policy, first + 15000, 5000, 4), first + 20000);
   });
   for (const char* algorithm : {"fill ", "fill_n ", "uninitialized_fill ", "uninitialized_fill_n "}) {
-    EXPECT_TRUE(mentions(trace, "thrust_ext: algorithm=" + (algorithm + system) + " bytes=2000 path="));
+    EXPECT_TRUE(mentions(trace, "thrust_ext: algorithm=" + (algorithm + system) + " bytes=20000 path="));
   }
   EXPECT_EQ(std::count(trace.begin(), trace.end(), '\n'), 4);
   std::vector<int> expected;
   for (int value = 1; value <= 4; ++value) {
-    expected.insert(expected.end(), 500, value);
+    expected.insert(expected.end(), 5000, value);
   }
   EXPECT_EQ(read(), expected);
 }
 
 template <class Policy>
 void expect_taken_on_device(const Policy& policy) {
-  const device_buffer buffer(8000);
+  const device_buffer buffer(80000);
   expect_all_fills_taken(policy, buffer.at<int>(0), device_system,
-                         [&] { return read_elements(buffer.at<int>(0), 2000); });
+                         [&] { return read_elements(buffer.at<int>(0), 20000); });
 }
 
 template <class Policy>
 void expect_taken_on_host(const Policy& policy, const std::string& system) {
-  std::vector<int> values(2000);
+  std::vector<int> values(20000);
   expect_all_fills_taken(policy, values.data(), system, [&] { return values; });
 }
 
@@ -87,14 +87,26 @@ TEST(HostFillRouting, TheValueMayBeAnElementOfTheRange) {
 TEST_F(FillRouting, VectorsAreBuiltResizedAndAssignedByUs) {
   std::unique_ptr<thrust::device_vector<int>> values;
   const auto contents = [&] { return read_elements(values->data().get(), values->size()); };
-  EXPECT_TRUE(
-      mentions(trace_of([&] { values = std::make_unique<thrust::device_vector<int>>(3); }), device_system));
-  EXPECT_TRUE(mentions(trace_of([&] { values->resize(5, 9); }), device_system));
-  EXPECT_EQ(contents(), (std::vector<int>{0, 0, 0, 9, 9}));
-  EXPECT_TRUE(mentions(trace_of([&] { values->assign(4, 2); }), device_system));
-  EXPECT_TRUE(
-      mentions(trace_of([&] { thrust::fill(values->begin() + 2, values->end(), 6); }), device_system));
-  EXPECT_EQ(contents(), (std::vector<int>{2, 2, 6, 6}));
+  const auto expect_taken = [](auto call) { EXPECT_TRUE(mentions(trace_of(call), device_system)); };
+  const auto halves = [](int low, int high) {
+    std::vector<int> expected(20'000, low);
+    expected.resize(40'000, high);
+    return expected;
+  };
+  expect_taken([&] { values = std::make_unique<thrust::device_vector<int>>(20'000); });
+  expect_taken([&] { values->resize(40'000, 9); });
+  EXPECT_EQ(contents(), halves(0, 9));
+  expect_taken([&] { values->assign(40'000, 2); });
+  expect_taken([&] { thrust::fill(values->begin() + 20'000, values->end(), 6); });
+  EXPECT_EQ(contents(), halves(2, 6));
+}
+
+TEST(HostFillRouting, ShortFillsOnOneThreadAreStocksUnlessOptedIn) {
+  int values[3] = {};
+  EXPECT_EQ(trace_of([&] { thrust::fill_n(thrust::seq, values, 3, 1); }), "");
+  EXPECT_EQ(values[2], 1);
+  EXPECT_TRUE(mentions(trace_of([&] { thrust::fill_n(thrust_ext::host, values, 3, 2); }), "path=short"));
+  EXPECT_EQ(values[2], 2);
 }
 
 TEST_F(FillRouting, OtherAlgorithmsTakeOurPolicies) {
@@ -135,7 +147,7 @@ TEST_F(FillRouting, WhatCannotBeShownSafeGoesToStock) {
     EXPECT_EQ(trace_of(call), "");
     EXPECT_EQ(read_elements(ints, 100), std::vector<int>(100, expected));
   };
-  expect_stock(5, [&] { thrust::fill_n(stock_policy{}, ints, 100, 5); });
+  expect_stock(5, [&] { thrust::fill_n(stock_device(), ints, 100, 5); });
   expect_stock(7, [&] { thrust::fill_n(thrust::device, buffer.at<accumulator>(0), 100, 2); });
   expect_stock(8, [&] { thrust::fill_n(thrust::device, buffer.at<counts_copies>(0), 100, counts_copies{}); });
   expect_stock(

@@ -1,5 +1,6 @@
 // What a functor may rely on: its argument's address, being called once, and its own assignment.
 #include <testing/support/device.h>
+#include <testing/support/functors.h>
 #include <thrust/device_vector.h>
 #include <thrust_ext/generate.h>
 #include <thrust_ext/transform.h>
@@ -66,12 +67,12 @@ TEST_F(TransformFunctors, ThoseThatCanSeeAnAddressGetTheRealElement) {
 
 struct count_call {
   int* calls;
-  HOST_DEVICE byte operator()(int index) const { return static_cast<byte>(++calls[index]); }
+  HOST_DEVICE byte operator()(short index) const { return static_cast<byte>(++calls[index]); }
 };
 
 TEST_F(TransformFunctors, EachElementIsVisitedOnce) {
-  const device_buffer indices(4 * element_count + 4);
-  int* const in = indices.at<int>(4);
+  const device_buffer indices(2 * element_count + 2);
+  auto* const in = indices.at<short>(2);
   thrust::sequence(thrust::device, in, in + element_count);
   on_every_path([&] {
     const device_buffer calls(byte_vector(4 * element_count, 0));
@@ -83,14 +84,12 @@ TEST_F(TransformFunctors, EachElementIsVisitedOnce) {
 
 TEST_F(TransformFunctors, PlaceholdersThatAssignChangeTheInput) {
   on_every_path([] {
-    const device_buffer input(4 * element_count);
-    const device_buffer output(4 * element_count);
-    int* const in = input.at<int>(0);
-    thrust::sequence(thrust::device, in, in + element_count);
-    thrust::transform(thrust::device, in, in + element_count, output.at<int>(0),
+    const device_buffer input(byte_vector(element_count, 5));
+    const device_buffer output(element_count);
+    thrust::transform(thrust::device, input.at(0), input.at(element_count), output.at(0),
                       thrust::placeholders::_1 += 2);
-    EXPECT_EQ(read_elements(in, element_count), counting_from(2));
-    EXPECT_EQ(read_elements(output.at<int>(0), element_count), counting_from(2));
+    EXPECT_TRUE(same_bytes(input.read(), byte_vector(element_count, 7)));
+    EXPECT_TRUE(same_bytes(output.read(), byte_vector(element_count, 7)));
   });
 }
 
@@ -106,34 +105,45 @@ TEST_F(TransformFunctors, AnElementsOwnAssignmentSeesItsOldValue) {
   on_every_path([] {
     const device_buffer buffer(4 * element_count);
     thrust::fill_n(thrust::device, buffer.at<int>(0), element_count, 5);
-    thrust::sequence(thrust::device, buffer.at<running_total>(0), buffer.at<running_total>(0) + element_count,
-                     0);
-    EXPECT_EQ(read_elements(buffer.at<int>(0), element_count), counting_from(5));
+    const device_buffer amounts(byte_vector(element_count, 2));
+    thrust::transform(thrust_ext::device, amounts.at(0), amounts.at(element_count),
+                      buffer.at<running_total>(0), ::cuda::std::negate<>{});
+    EXPECT_EQ(read_elements(buffer.at<int>(0), element_count), std::vector<int>(element_count, 3));
   });
 }
 
-TEST_F(TransformFunctors, VectorsAndOptInPoliciesAreTraced) {
-  thrust::device_vector<int> values(100);
-  const auto expect_traced = [](const std::string& algorithm, auto call) {
-    EXPECT_TRUE(mentions(trace_of(call), "algorithm=" + algorithm + " " + device_system + " bytes=400 "));
-  };
-  expect_traced("sequence", [&] { thrust::sequence(values.begin(), values.end()); });
-  expect_traced("transform", [&] {
-    thrust::transform(thrust_ext::device, values.cbegin(), values.cend(), values.begin(),
-                      ::cuda::std::negate<>{});
+TEST_F(TransformFunctors, VectorsAreTraced) {
+  thrust::device_vector<byte> values(4'000'000, 1);
+  const std::string trace = trace_of([&] {
+    thrust::sequence(values.begin(), values.end());
+    thrust::transform(values.cbegin(), values.cend(), values.begin(), ::cuda::std::negate<>{});
   });
-  EXPECT_EQ(read_elements(values.data().get() + 98, 2), (std::vector<int>{-98, -99}));
+  EXPECT_TRUE(mentions(trace, "algorithm=transform " + device_system + " bytes=4000000 "));
+  EXPECT_EQ(bool{mentions(trace, "algorithm=sequence " + device_system + " bytes=4000000 ")},
+            !(THRUST_EXT_HAS_CUDA && thrust_ext::detail::stock_widens_generators));
+  EXPECT_EQ(read_elements(values.data().get() + 257, 2), (byte_vector{255, 254}));
 }
 
-// Which functors get copies, and so wide loads.
-template <class Op, class Element = const byte&>
-constexpr bool gets_copies = thrust_ext::detail::ignores_addresses<Op, Element>;
-static_assert(gets_copies<count_call> && gets_copies<::cuda::std::negate<>> && gets_copies<std::negate<int>>);
-static_assert(gets_copies<decltype(~(thrust::placeholders::_1 << 2) * 3.0F)>);
-static_assert(gets_copies<decltype(::cuda::proclaim_copyable_arguments(index_by_reference{}))>);
-static_assert(!gets_copies<index_by_reference> && !gets_copies<index_generically>);
-static_assert(!gets_copies<index_overloaded> && !gets_copies<index_by_conversion>);
-static_assert(!gets_copies<::cuda::std::negate<>, running_total&>);
+template <class Op, class Element = byte>
+using traits_of = thrust_ext::detail::functor_traits<Element, Op, const Element*>;
+using thrust::placeholders::_1;
+
+static_assert(traits_of<::cuda::std::negate<>>::is_known && traits_of<std::negate<int>>::is_known);
+static_assert(traits_of<decltype(~(_1 << 2) * 3.0F)>::is_known &&
+              traits_of<decltype(~(_1 << 2) * 3.0F)>::operations == 3);
+static_assert(traits_of<decltype(::cuda::proclaim_return_type<int>(_1 + 1))>::is_known);
+static_assert(!traits_of<decltype(_1 += 1)>::is_known && !traits_of<count_call>::is_known);
+static_assert(!traits_of<::cuda::std::negate<>, running_total>::is_known);
+static_assert(traits_of<decltype(_1 / 2.0F), float>::is_cheap && !traits_of<decltype(_1 % 2)>::is_cheap);
+static_assert(traits_of<decltype(_1 * 2)>::gains_from_literals &&
+              !traits_of<decltype(_1 + 2)>::gains_from_literals);
+
+static_assert(traits_of<scramble<byte, byte>>::is_self_contained());
+static_assert(
+    traits_of<decltype(::cuda::proclaim_return_type<byte>(scramble<byte, byte>{}))>::is_self_contained());
+static_assert(!traits_of<scramble_by_reference<byte, byte>>::is_self_contained());
+static_assert(!traits_of<count_call>::is_self_contained() &&
+              !traits_of<scramble<int*, int*>, int*>::is_self_contained());
 
 }  // namespace
 

@@ -5,6 +5,8 @@
 #include <thrust_ext/generate.h>
 #include <thrust_ext/transform.h>
 
+#include <numeric>
+
 #if THRUST_EXT_HAS_CUDA_ITERATORS
 using ::cuda::constant_iterator;
 #else
@@ -33,10 +35,12 @@ struct random_input {
   device_buffer buffer;
 };
 
-// `write(policy, out, count, random)` runs once on thrust_ext and once on stock, with equal generators.
+// `write(policy, out, count, random)` runs on thrust_ext and on stock, with equal generators. Returns whether
+// thrust_ext took any of the calls.
 template <class T, class Write>
-void expect_like_stock(Write write) {
+bool expect_like_stock(Write write) {
   std::mt19937 random(5);
+  std::string trace;
   on_every_path([&] {
     for (size_t limit = 30; limit < 100'000; limit *= 3) {
       const size_t count = 1 + random() % limit;
@@ -44,57 +48,70 @@ void expect_like_stock(Write write) {
       const device_buffer ours(random_bytes(offset_bytes + count * sizeof(T) + 256, random));
       const device_buffer stock(ours.read());
       std::mt19937 same_random = random;
-      EXPECT_TRUE(mentions(trace_of([&] { write(thrust::device, ours.at<T>(offset_bytes), count, random); }),
-                           device_system));
-      write(stock_policy{}, stock.at<T>(offset_bytes), count, same_random);
+      trace += trace_of([&] { write(thrust_ext::device, ours.at<T>(offset_bytes), count, random); });
+      write(stock_device(), stock.at<T>(offset_bytes), count, same_random);
       ASSERT_TRUE(same_bytes(ours.read(), stock.read()))
           << count << " x " << sizeof(T) << " bytes at +" << offset_bytes;
     }
   });
+  return mentions(trace, device_system);
 }
 
 template <class Out, class In, class Op = scramble<Out, In>>
-void expect_unary_like_stock(Op op = {}) {
-  expect_like_stock<Out>([&](const auto& policy, Out* out, size_t count, std::mt19937& random) {
+bool expect_unary_like_stock(Op op = {}) {
+  return expect_like_stock<Out>([&](const auto& policy, Out* out, size_t count, std::mt19937& random) {
     const random_input<In> in(count, random);
     EXPECT_EQ(thrust::transform(policy, in.begin(), in.begin() + count, out, op), out + count);
   });
 }
 
 template <class Out, class In1, class In2, class Op>
-void expect_binary_like_stock(Op op) {
-  expect_like_stock<Out>([&](const auto& policy, Out* out, size_t count, std::mt19937& random) {
+bool expect_binary_like_stock(Op op) {
+  return expect_like_stock<Out>([&](const auto& policy, Out* out, size_t count, std::mt19937& random) {
     const random_input<In1> in1(count, random);
     const random_input<In2> in2(count, random);
     EXPECT_EQ(thrust::transform(policy, in1.begin(), in1.begin() + count, in2.begin(), out, op), out + count);
   });
 }
 
+constexpr bool takes_unknown = THRUST_EXT_HAS_CUDA || host_rounds_exactly;
+constexpr bool takes_any_unknown = takes_unknown && !device_is_sequential;
+constexpr bool takes_generators =
+    takes_unknown && !(THRUST_EXT_HAS_CUDA && thrust_ext::detail::stock_widens_generators);
+
 TEST_F(TransformResults, TypePairsMatchStock) {
-  expect_unary_like_stock<byte, byte>();
-  expect_unary_like_stock<std::uint32_t, byte>();
-  expect_unary_like_stock<byte, blob<3>>();
-  expect_unary_like_stock<blob<3>, blob<3>>();
-  expect_unary_like_stock<blob<12, 4>, blob<12, 4>>();
-  expect_unary_like_stock<blob<16>, std::uint64_t>();
+  EXPECT_EQ((expect_unary_like_stock<byte, byte>()), takes_unknown);
+  EXPECT_EQ((expect_unary_like_stock<std::uint32_t, byte>()), takes_unknown);
+  EXPECT_EQ((expect_unary_like_stock<byte, blob<3>>()), takes_unknown);
+  EXPECT_EQ((expect_unary_like_stock<blob<3>, blob<3>>()), takes_unknown);
+  EXPECT_EQ((expect_unary_like_stock<blob<24, 8>, blob<12, 4>>()), takes_any_unknown);
+  EXPECT_EQ((expect_unary_like_stock<blob<32>, std::uint64_t>()), takes_unknown);
 }
 
 TEST_F(TransformResults, FunctorsThatTakeReferencesMatchStock) {
-  if (THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CPP) {
-    GTEST_SKIP() << "the sequential system leaves them to stock";
-  }
-  expect_unary_like_stock<byte, byte, scramble_by_reference<byte, byte>>();
-  expect_unary_like_stock<blob<3>, short, scramble_by_reference<blob<3>, short>>();
+  EXPECT_EQ((expect_unary_like_stock<byte, byte, scramble_by_reference<byte, byte>>()), takes_any_unknown);
 }
 
 // A fused multiply-add would round these differently.
 TEST_F(TransformResults, PlaceholdersRoundAsOnStock) {
   using namespace thrust::placeholders;
-  expect_binary_like_stock<float, float, float>(_1 * 1.2345678F + _2);
+  EXPECT_EQ((expect_binary_like_stock<float, float, float>(_1 * 1.2345678F + _2)),
+            !THRUST_EXT_HAS_CUDA && host_rounds_exactly);
 }
 
 TEST_F(TransformResults, StandardOperatorsTakeMixedTypes) {
-  expect_binary_like_stock<int, byte, short>(::cuda::std::plus<>{});
+  EXPECT_TRUE((expect_binary_like_stock<int, byte, short>(::cuda::std::plus<>{})));
+}
+
+TEST_F(TransformResults, InPlaceOnEitherInputOrBoth) {
+  EXPECT_TRUE(expect_like_stock<byte>([](const auto& policy, byte* out, size_t count, std::mt19937& random) {
+    const random_input<byte> in(count, random);
+    const byte* const same = out;
+    for (const auto& [first, second] : {std::pair{same, in.begin()}, {in.begin(), same}, {same, same}}) {
+      thrust::transform(policy, first, first + count, second, out,
+                        thrust::placeholders::_1 * thrust::placeholders::_2 + 1);
+    }
+  }));
 }
 
 struct add_without_const {
@@ -125,8 +142,12 @@ TEST_F(TransformResults, GeneratorsMatchStock) {
     EXPECT_EQ(thrust::generate_n(policy, out, count / 2, same_pixel{}), out + count / 2);
     thrust::generate(policy, out + count / 2, out + count, same_pixel{});
   });
-  expect_like_stock<byte>([](const auto& policy, byte* out, size_t count, std::mt19937& /*random*/) {
+  const auto tabulate = [](const auto& policy, byte* out, size_t count, std::mt19937& /*random*/) {
     thrust::tabulate(policy, out, out + count, scramble<byte, std::ptrdiff_t>{});
+  };
+  EXPECT_EQ(expect_like_stock<byte>(tabulate), takes_generators);
+  expect_like_stock<short>([](const auto& policy, short* out, size_t count, std::mt19937& /*random*/) {
+    thrust::sequence(policy, out, out + count, short{-5}, short{3});
   });
   expect_like_stock<float>([](const auto& policy, float* out, size_t count, std::mt19937& /*random*/) {
     thrust::sequence(policy, out, out + count, 0.1F, 1.2345678F);
@@ -147,19 +168,21 @@ TEST_F(TransformResults, HeavyFunctor) {
   expect_unary_like_stock<byte, byte, hash_200_rounds>();
 }
 
-TEST_F(TransformResults, ByteOffsetsPast32Bits) {
-  constexpr size_t count = (size_t{1} << 29) + 77;
-  const device_buffer buffer((count + 1) * 8);
-  auto* const first = buffer.at<std::uint64_t>(0);
-  thrust::sequence(thrust::device, first + count - 5000, first + count);
-  thrust::transform(thrust::device, first, first + count, first, thrust::placeholders::_1 + 1U);
-  std::vector<std::uint64_t> expected(5002, 0xEEEEEEEEEEEEEEEFU);
-  for (size_t i = 1; i <= 5000; ++i) {
-    expected[i] = i;
+TEST_F(TransformResults, CountsPast32Bits) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "it takes minutes under AddressSanitizer";
+#endif
+  constexpr size_t count = (size_t{1} << 32) + 1077;
+  const device_buffer buffer(count + 1);
+  thrust::sequence(thrust::device, buffer.at(0), buffer.at(count));
+  thrust::transform(thrust::device, buffer.at(0), buffer.at(count), buffer.at(0),
+                    thrust::placeholders::_1 + 1);
+  for (const size_t first : {size_t{0}, (size_t{1} << 31) - 1024, count - 2101}) {
+    byte_vector expected(2101);
+    std::iota(expected.begin(), expected.end(), byte{1});
+    EXPECT_TRUE(same_bytes(buffer.read(first, 2101), expected)) << "from " << first;
   }
-  expected.back() = 0xEEEEEEEEEEEEEEEEU;
-  EXPECT_EQ(read_elements(first + count - 5001, 5002), expected);
-  EXPECT_EQ(read_elements(first, 100), std::vector<std::uint64_t>(100, expected.front()));
+  EXPECT_EQ(buffer.read(count)[0], guard_byte);
 }
 
 TEST_F(TransformResults, EmptyRangesCallNothing) {
@@ -172,9 +195,9 @@ TEST_F(TransformResults, EmptyRangesCallNothing) {
 // nvcc allows no extended lambda in a test's body, which is private.
 void expect_lambdas_like_stock() {
   const float scale = 1.5F;
-  expect_unary_like_stock<__half, float>([scale] __device__(float x) { return x * scale; });
-  expect_unary_like_stock<__nv_bfloat16, __half>(
-      [scale] __host__ __device__(__half x) { return __nv_bfloat16(float(x) * scale); });
+  EXPECT_TRUE((expect_unary_like_stock<__half, byte>([scale] __device__(byte x) { return x * scale; })));
+  EXPECT_TRUE((expect_unary_like_stock<byte, __nv_bfloat16>(
+      [scale] __host__ __device__(__nv_bfloat16 x) { return static_cast<byte>(float(x) * scale); })));
 }
 
 TEST_F(TransformResults, LambdasAndHalfPrecision) {

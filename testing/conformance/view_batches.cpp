@@ -51,7 +51,7 @@ TEST_F(Batches, RandomSizesAndAlignments) {
 
 TEST_F(Batches, AUsersOwnPolicyRunsOnStock) {
   std::mt19937 random(9);
-  EXPECT_EQ(trace_of([&] { expect_random_batch_exact<byte>(10, true, random, stock_policy{}); }), "");
+  EXPECT_EQ(trace_of([&] { expect_random_batch_exact<byte>(10, true, random, stock_device()); }), "");
 }
 
 TEST(BatchErrors, AreRefusedBeforeAnythingIsWritten) {

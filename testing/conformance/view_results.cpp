@@ -44,8 +44,8 @@ TEST_F(ViewResults, RanksZeroToEight) {
   expect_each_rank_exact(std::make_index_sequence<9>{});
 }
 
-TEST_F(ViewResults, AUsersOwnPolicyRunsOnStock) {
-  EXPECT_EQ(trace_of([] { expect_random_fills_exact<blob<3>, 3>(3, stock_policy{}); }), "");
+TEST_F(ViewResults, APolicyThatIsNotOursRunsOnStock) {
+  EXPECT_EQ(trace_of([] { expect_random_fills_exact<blob<3>, 3>(3, stock_device()); }), "");
 }
 
 template <class Out, class In1, class In2, class Op>

@@ -16,10 +16,10 @@ TEST_F(CudaFill, OnlySmallFillsOfOneByteUseMemset) {
   const auto trace_fill = [&](size_t count, int value) {
     return trace_of([&] { thrust::fill_n(thrust::device, buffer.at<int>(0), count, value); });
   };
-  EXPECT_TRUE(mentions(trace_fill((1 << 14) - 1, 0), "path=memset"));
+  EXPECT_TRUE(mentions(trace_fill(1024, 0), "path=memset"));
   EXPECT_TRUE(mentions(trace_fill(100, -1), "path=memset"));
   EXPECT_TRUE(mentions(trace_fill(100, 1), "path=wide"));
-  EXPECT_TRUE(mentions(trace_fill(1 << 14, 0), "path=wide"));
+  EXPECT_TRUE(mentions(trace_fill(1025, 0), "path=wide"));
 }
 
 TEST_F(CudaFill, PinnedAndManagedMemoryAreCompleteOnReturn) {
@@ -63,6 +63,21 @@ TEST_F(CudaFill, ParNosyncFollowsItsStreamAndDoesNotWait) {
   expect_ordered_on_stream(thrust_ext::cuda::par_nosync, false);
 }
 
+TEST_F(CudaFill, StockFollowsTheStreamAndWaitsAsItsPolicyDoes) {
+  const test_stream stream;
+  const device_buffer buffer(4);
+  const auto waits = [&](const auto& policy) {
+    thrust::fill_n(policy, buffer.at<int>(0), 1, 9);  // Loading a kernel may wait for the GPU.
+    start_slow_kernel(stream, buffer.at<int>(0), 1, 5);
+    thrust::fill_n(policy, buffer.at<int>(0), 1, 6);
+    const bool idle = cudaStreamQuery(stream) == cudaSuccess;
+    EXPECT_EQ(read_elements(buffer.at<int>(0), 1)[0], 6);
+    return idle;
+  };
+  EXPECT_TRUE(waits(thrust_ext::stock(thrust::cuda::par.on(stream))));
+  EXPECT_FALSE(waits(thrust_ext::stock(thrust::cuda::par_nosync.on(stream))));
+}
+
 TEST_F(CudaFill, AnEmptyFillWaitsOnlyIfStockDoes) {
   const device_buffer buffer(4);
   const auto waits = [&](const auto& policy) {
@@ -73,8 +88,8 @@ TEST_F(CudaFill, AnEmptyFillWaitsOnlyIfStockDoes) {
     require(cudaDeviceSynchronize());
     return idle;
   };
-  waits(stock_policy{});  // Stock's first call may load kernels.
-  EXPECT_EQ(waits(thrust::device), waits(stock_policy{}));
+  waits(stock_device());  // Stock's first call may load kernels.
+  EXPECT_EQ(waits(thrust::device), waits(stock_device()));
 }
 
 TEST_F(CudaFill, AGraphKeepsATemporaryValueInOneNode) {
@@ -105,6 +120,40 @@ TEST_F(CudaFill, AGraphOfZerosUpdatesToAnyValue) {
   graph.update_to(capture(0x01020304));
   graph.replay();
   EXPECT_EQ(read_elements(buffer.at<int>(0), 100), std::vector<int>(100, 0x01020304));
+}
+
+TEST_F(CudaFill, AGraphHasTheEdgesThatStocksHas) {
+  const test_stream stream;
+  const device_buffer buffer(400);
+  const auto edges_of = [&](const auto& policy) {
+    return captured_graph(stream,
+                          [&] {
+                            thrust::fill_n(policy, buffer.at<int>(0), 100, 1);
+                            thrust::fill_n(policy, buffer.at<int>(0), 100, 2);
+                          })
+        .query_plain_edges();
+  };
+  const auto policy = thrust::cuda::par_nosync.on(stream);
+  EXPECT_EQ(edges_of(policy), edges_of(thrust_ext::stock(policy)));
+}
+
+TEST_F(CudaFill, AnUnreadFailureIsThrownAsOnStock) {
+  const device_buffer buffer(400);
+  const auto error_of = [&](const auto& policy, int value) {
+    write_late<<<0, 0>>>(buffer.at<int>(0), 0, 0);
+    try {
+      thrust::fill_n(policy, buffer.at<int>(0), 100, value);
+    } catch (const thrust::system_error& error) {
+      return std::pair{error.code().value(), std::string(error.what())};
+    }
+    return std::pair{0, std::string("nothing was thrown")};
+  };
+  for (const int value : small_values) {
+    const auto [code, message] = error_of(thrust::cuda::par_nosync, value);
+    EXPECT_TRUE(mentions(message, "an earlier CUDA call failed with cudaErrorInvalid"));
+    EXPECT_EQ(cudaPeekAtLastError(), cudaSuccess);
+    EXPECT_EQ(code, error_of(thrust_ext::stock(thrust::cuda::par_nosync), value).first);
+  }
 }
 
 TEST_F(CudaFill, WorksAsAThreadsFirstCall) {

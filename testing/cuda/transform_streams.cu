@@ -7,46 +7,49 @@ namespace {
 
 using CudaTransform = OnDevice;
 
+using small = signed char;
+
+// Enough for tiles.
+constexpr size_t large_count = size_t{3} << 20;
+
 template <class Policy>
-void negate_in_place(const Policy& policy, int* first, size_t count) {
+void negate_in_place(const Policy& policy, small* first, size_t count) {
   thrust::transform(policy, first, first + count, first, ::cuda::std::negate<>{});
 }
 
 TEST_F(CudaTransform, FollowsItsStreamAndWaitsOnlyWithPar) {
   const test_stream stream;
-  const device_buffer buffer(40'000);
-  int* const first = buffer.at<int>(0);
-  on_every_path([&] {
-    negate_in_place(thrust::device, first, 10'000);  // Loading a kernel may wait for the GPU.
-    start_slow_kernel(stream, first, 10'000, 5);
-    negate_in_place(thrust::cuda::par_nosync.on(stream), first, 10'000);
+  const device_buffer buffer(large_count);
+  auto* const first = buffer.at<small>(0);
+  for (const size_t count : {size_t{1000}, large_count}) {
+    negate_in_place(thrust::device, first, count);  // Loading a kernel may wait for the GPU.
+    start_slow_kernel(stream, first, count, small{5});
+    negate_in_place(thrust::cuda::par_nosync.on(stream), first, count);
     EXPECT_EQ(cudaStreamQuery(stream), cudaErrorNotReady);
-    negate_in_place(thrust::cuda::par.on(stream), first, 1);
+    negate_in_place(thrust::cuda::par.on(stream), first, count);
     EXPECT_EQ(cudaStreamQuery(stream), cudaSuccess);
-    EXPECT_EQ(read_elements(first + 1, 9999), std::vector<int>(9999, -5));
-  });
+    EXPECT_EQ(read_elements(first, count), std::vector<small>(count, 5));
+  }
 }
 
 TEST_F(CudaTransform, IsOneNodeOfAGraph) {
   const test_stream stream;
-  const device_buffer buffer(400);
-  int* const first = buffer.at<int>(0);
-  thrust::fill_n(thrust::device, first, 100, 3);
-  const captured_graph graph(stream,
-                             [&] { negate_in_place(thrust::cuda::par_nosync.on(stream), first, 100); });
+  const device_buffer buffer(byte_vector(large_count, 3));
+  auto* const first = buffer.at<small>(0);
+  const captured_graph graph(
+      stream, [&] { negate_in_place(thrust::cuda::par_nosync.on(stream), first, large_count); });
   EXPECT_EQ(graph.nodes(), 1U);
-  for (const int expected : {-3, 3, -3}) {
+  for (const small expected : {-3, 3, -3}) {
     graph.replay();
-    EXPECT_EQ(read_elements(first, 100), std::vector<int>(100, expected));
+    EXPECT_EQ(read_elements(first, large_count), std::vector<small>(large_count, expected));
   }
 }
 
-TEST_F(CudaTransform, OnlyLargeRangesAreWide) {
-  const device_buffer buffer(size_t{4} << 20);
-  EXPECT_TRUE(
-      mentions(trace_of([&] { negate_in_place(thrust::device, buffer.at<int>(0), 1000); }), "path=narrow"));
-  EXPECT_TRUE(
-      mentions(trace_of([&] { negate_in_place(thrust::device, buffer.at<int>(0), 1 << 20); }), "path=wide"));
+TEST_F(CudaTransform, OnlyLargeRangesAreTaken) {
+  const device_buffer buffer(large_count);
+  EXPECT_EQ(trace_of([&] { negate_in_place(thrust::device, buffer.at<small>(0), 1000); }), "");
+  EXPECT_TRUE(mentions(trace_of([&] { negate_in_place(thrust::device, buffer.at<small>(0), large_count); }),
+                       "path=wide"));
 }
 
 __global__ void transform_in_kernel(int* out) {

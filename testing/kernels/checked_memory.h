@@ -64,7 +64,15 @@ struct emulated_memory {
   }
 
   void after_block_barrier(std::function<void()> step) const { block->waiting.push_back(std::move(step)); }
-  void after_warp_barrier(std::function<void()> step) const { after_block_barrier(std::move(step)); }
+
+  // A warp's first thread acts for all of its lanes.
+  template <class Step>
+  void each_lane(unsigned thread, const Step& step) const {
+    for (unsigned lane = 0; thread % kernels::warp_threads == 0 && lane < kernels::warp_threads; ++lane) {
+      step(lane);
+    }
+  }
+
   void prefetch(const void* /*address*/) const {}
 };
 

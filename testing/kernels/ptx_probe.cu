@@ -14,15 +14,15 @@ void fill_each(unsigned char* bytes, float* floats, double2* pairs, uchar3* pixe
   thrust::fill_n(thrust::device, pixels, count, uchar3{1, 2, 3});
 }
 
-// A lambda that takes a value gets wide loads unasked.
+// A lambda gets wide stores unasked.
 void transform_each(unsigned char* bytes, int count) {
   thrust::sequence(thrust::device, bytes, bytes + count);
   thrust::transform(thrust::device, bytes, bytes + count, bytes,
                     [] __device__(unsigned char x) { return x + 1; });
 }
 
-void use_views_and_batches(float* floats, const std::vector<cuda::std::span<float>>& spans) {
-  const auto view = thrust_ext::pitched(floats, {10, 1000}, {4096, 4});
+void use_views_and_batches(unsigned char* bytes, const std::vector<cuda::std::span<float>>& spans) {
+  const auto view = thrust_ext::pitched(bytes, {10, 1000}, {4096, 1});
   thrust_ext::fill(thrust::device, view, 1);
   thrust_ext::transform(thrust::device, view, view, cuda::std::negate<>{});
   thrust_ext::fill_batch(thrust::device, spans, 1);

@@ -4,7 +4,7 @@
 #include <testing/support/shapes.h>
 #include <thrust_ext/system/cuda/batch_kernel.h>
 #include <thrust_ext/system/cuda/view_fill_kernel.h>
-#include <thrust_ext/system/cuda/view_transform_kernel.h>
+#include <thrust_ext/system/cuda/view_map_kernel.h>
 #include <thrust_ext/views/checks.h>
 
 namespace {
@@ -71,9 +71,12 @@ TEST(ViewKernels, TransformsStayWithinTheirViews) {
     counted_buffer output(out.end_bytes + 64);
     const auto from = view_in<const byte>(input, in);
     const auto to = view_in<T>(output, out);
-    const kernels::view_transform_plan<true, T, const byte> plan(checked_layout(to, from), to.data_handle(),
-                                                                 from.data_handle());
-    tiled += plan.is_tiled() ? 1 : 0;
+    using plan_type = kernels::view_map_plan<T, const byte>;
+    if (!plan_type::suits(checked_layout(to, from))) {
+      continue;
+    }
+    ++tiled;
+    const plan_type plan(checked_layout(to, from), to.data_handle(), from.data_handle());
     run_grid(plan, checked_memory(output, from.data_handle(), in.end_bytes - in.offset_bytes),
              scramble<T, byte>{});
     ASSERT_TRUE(same_bytes(
@@ -104,8 +107,8 @@ TEST(Divider, IsExactForEveryMagnitude) {
   for (int round = 0; round < 100'000; ++round) {
     const size_t divisor = std::max<size_t>(1, random() >> (random() % 64));
     const size_t dividend = random() >> (random() % 64);
-    size_t quotient = dividend;
-    ASSERT_EQ(thrust_ext::detail::divider(divisor).divide(quotient), dividend % divisor);
+    const auto [quotient, remainder] = thrust_ext::detail::divider(divisor).divide(dividend);
+    ASSERT_EQ(remainder, dividend % divisor);
     ASSERT_EQ(quotient, dividend / divisor);
   }
 }

@@ -4,8 +4,10 @@
 #include <sys/mman.h>
 #include <testing/support/checks.h>
 #include <thrust/execution_policy.h>
+#include <thrust_ext/stock.h>
+#include <thrust_ext/system/cpp/float_mode.h>
 #include <thrust_ext/system/cpp/processor.h>
-#include <thrust_ext/system/cuda/transform_kernel.h>
+#include <thrust_ext/system/cuda/tuning.h>
 
 #include <functional>
 #include <memory>
@@ -14,8 +16,14 @@
 
 #define HOST_DEVICE THRUST_EXT_HOST_DEVICE
 
-// Matches none of thrust_ext's overloads, so it runs stock Thrust in the same binary.
-struct stock_policy : thrust::device_execution_policy<stock_policy> {};
+inline auto stock_device() {
+  return thrust_ext::stock(thrust::device);
+}
+
+// Under other flags the host leaves to stock whatever might round differently.
+inline constexpr bool host_rounds_exactly =
+    thrust_ext::detail::cpp::program_float_mode == thrust_ext::detail::cpp::float_mode::exact;
+inline constexpr bool device_is_sequential = THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CPP;
 
 #if THRUST_EXT_HAS_CUDA
 inline const std::string device_system = "system=cuda";
@@ -144,11 +152,11 @@ class pretend_processor {
 inline void on_every_path(const std::function<void()>& check) {
 #if THRUST_EXT_HAS_CUDA
   check();
-  SCOPED_TRACE("wide from 64 chunks");
-  size_t& min_wide_chunks = thrust_ext::detail::cuda::min_wide_chunks();
-  const size_t real = std::exchange(min_wide_chunks, 64);
+  SCOPED_TRACE("tiles for small ranges");
+  auto& limits = thrust_ext::detail::cuda::current_map_limits();
+  const auto real = std::exchange(limits, {64, 0});
   check();
-  min_wide_chunks = real;
+  limits = real;
 #else
   using processor = pretend_processor::processor;
   for (const processor& each :

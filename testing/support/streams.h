@@ -56,6 +56,20 @@ class captured_graph {
     return count;
   }
 
+  // The status of asking for the edges without their data, which fails if an edge has some.
+  cudaError_t query_plain_edges() const {
+    cudaGraphNode_t from = nullptr;
+    cudaGraphNode_t to = nullptr;
+    size_t count = 1;
+#if CUDART_VERSION >= 13000
+    const cudaError_t status = cudaGraphGetEdges(graph_.get(), &from, &to, nullptr, &count);
+#else
+    const cudaError_t status = cudaGraphGetEdges(graph_.get(), &from, &to, &count);
+#endif
+    cudaGetLastError();
+    return status;
+  }
+
   void update_to(const captured_graph& other) {
     cudaGraphExecUpdateResultInfo result{};
     require(cudaGraphExecUpdate(executable_.get(), other.graph_.get(), &result));

@@ -1,5 +1,13 @@
 // Every algorithm that thrust_ext serves.
 #pragma once
 
+// These come first: with the drop-in, each of them ends by routing to the whole of its header below.
+#include <thrust/fill.h>
+#include <thrust/generate.h>
+#include <thrust/tabulate.h>
+#include <thrust/transform.h>
+//
 #include <thrust_ext/algorithm/fills.h>
+#include <thrust_ext/algorithm/generators.h>
+#include <thrust_ext/algorithm/tabulations.h>
 #include <thrust_ext/algorithm/transforms.h>

@@ -1,6 +1,7 @@
 // The overloads of the fill algorithms that Thrust finds by argument-dependent lookup.
 #pragma once
 
+#include <thrust/fill.h>
 #include <thrust_ext/dispatch/ranges.h>
 #include <thrust_ext/dispatch/systems.h>
 #include <thrust_ext/dispatch/user_overloads.h>
@@ -39,14 +40,28 @@ struct range_fills_as_bytes : std::bool_constant<fills_as_bytes<element_t<Iterat
 
 // Stock builds the four algorithms on one another, so a user's overload of any keeps us out of all.
 template <class Policy, class Iterator, class Value, class Size = std::ptrdiff_t>
-using if_fill_is_ours = std::enable_if_t<
-    std::conjunction_v<is_served<Policy>, std::is_integral<Size>, is_plain_range<Iterator>,
-                       range_fills_as_bytes<Iterator, Value>,
-                       probe::no_user_fill<void, Policy, Iterator, Iterator, const Value>,
-                       probe::no_user_fill_n<void, Policy, Iterator, Size, const Value>,
-                       probe::no_user_uninitialized_fill<void, Policy, Iterator, Iterator, const Value>,
-                       probe::no_user_uninitialized_fill_n<void, Policy, Iterator, Size, const Value>>,
-    int>;
+using if_fill_is_ours =
+    if_all<is_served<Policy>, std::is_integral<Size>, is_plain_range<Iterator>,
+           range_fills_as_bytes<Iterator, Value>,
+           probe::no_user_fill<void, Policy, Iterator, Iterator, const Value>,
+           probe::no_user_fill_n<void, Policy, Iterator, Size, const Value>,
+           probe::no_user_uninitialized_fill<void, Policy, Iterator, Iterator, const Value>,
+           probe::no_user_uninitialized_fill_n<void, Policy, Iterator, Size, const Value>>;
+
+// `count` is not zero.
+template <class Policy, class T, class Value>
+THRUST_EXT_ALWAYS_INLINE void fill_elements(const char* algorithm, Policy& policy, T* out, size_t count,
+                                            const Value& value) {
+  // A system that answers with std::false_type spares the program the code of stock's fill.
+  const auto needs_stock = needs_stock_fill(system_of<Policy>{}, out, count, value);
+  if constexpr (std::is_same_v<decltype(needs_stock), const bool>) {
+    if (needs_stock) {
+      thrust::fill_n(detail::on_stock(policy), out, static_cast<std::ptrdiff_t>(count), value);
+      return;
+    }
+  }
+  fill_on(system_of<Policy>{}, algorithm, policy, out, count, value);
+}
 
 THRUST_EXT_NO_EXEC_CHECK
 template <class Policy, class Iterator, class Size, class Value>
@@ -58,12 +73,12 @@ THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE Iterator fill_range(const char* 
     if (count == 0) {
       finish_empty_fill(system_of<Policy>{}, policy);
     } else {
-      fill_on(system_of<Policy>{}, algorithm, policy, raw_pointer(first), count, value);
+      detail::fill_elements(algorithm, policy, detail::raw_pointer(first), count, value);
     }
   } else {
     const auto element = static_cast<element_t<Iterator>>(value);
     for (size_t i = 0; i < count; ++i) {
-      raw_pointer(first)[i] = element;
+      detail::raw_pointer(first)[i] = element;
     }
   }
   return first + static_cast<std::ptrdiff_t>(count);
@@ -73,27 +88,30 @@ namespace overloads {
 
 THRUST_EXT_NO_EXEC_CHECK
 template <class Policy, class Iterator, class Value, if_fill_is_ours<Policy, Iterator, Value> = 0>
-THRUST_EXT_HOST_DEVICE void fill(Policy& policy, Iterator first, Iterator last, const Value& value) {
+THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void fill(Policy& policy, Iterator first, Iterator last,
+                                                          const Value& value) {
   detail::fill_range("fill", policy, first, last - first, value);
 }
 
 template <class Policy, class Iterator, class Size, class Value,
           if_fill_is_ours<Policy, Iterator, Value, Size> = 0>
-THRUST_EXT_HOST_DEVICE Iterator fill_n(Policy& policy, Iterator first, Size count, const Value& value) {
+THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE Iterator fill_n(Policy& policy, Iterator first, Size count,
+                                                                const Value& value) {
   return detail::fill_range("fill_n", policy, first, count, value);
 }
 
 THRUST_EXT_NO_EXEC_CHECK
 template <class Policy, class Iterator, class Value, if_fill_is_ours<Policy, Iterator, Value> = 0>
-THRUST_EXT_HOST_DEVICE void uninitialized_fill(Policy& policy, Iterator first, Iterator last,
-                                               const Value& value) {
+THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void uninitialized_fill(Policy& policy, Iterator first,
+                                                                        Iterator last, const Value& value) {
   detail::fill_range("uninitialized_fill", policy, first, last - first, value);
 }
 
 template <class Policy, class Iterator, class Size, class Value,
           if_fill_is_ours<Policy, Iterator, Value, Size> = 0>
-THRUST_EXT_HOST_DEVICE Iterator uninitialized_fill_n(Policy& policy, Iterator first, Size count,
-                                                     const Value& value) {
+THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE Iterator uninitialized_fill_n(Policy& policy, Iterator first,
+                                                                              Size count,
+                                                                              const Value& value) {
   return detail::fill_range("uninitialized_fill_n", policy, first, count, value);
 }
 

@@ -50,6 +50,13 @@
 #define THRUST_EXT_HAS_TBB 0
 #endif
 
+// Only where stock launches so too, because it changes the edges of a captured graph.
+#if THRUST_VERSION >= 300200 && !defined(CCCL_DISABLE_PDL)
+#define THRUST_EXT_HAS_DEPENDENT_LAUNCH 1
+#else
+#define THRUST_EXT_HAS_DEPENDENT_LAUNCH 0
+#endif
+
 #define THRUST_EXT_HAS_CUDA_ITERATORS (THRUST_VERSION >= 300100)
 #define THRUST_EXT_HAS_DEVICE_ACCESSORS (THRUST_VERSION >= 300100)
 #define THRUST_EXT_SEQUENCE_FUNCTOR_HAS_TWO_PARAMETERS (THRUST_VERSION < 300100)
@@ -80,6 +87,11 @@ namespace detail {
 
 // Whether stock `fill` and `generate` wait for the stream even when the range is empty.
 inline constexpr bool empty_fill_synchronizes = THRUST_VERSION >= 300200;
+
+// Whether stock's CUDA kernels use wide words for functors that proclaim their arguments copyable, and for
+// `generate` and `tabulate`.
+inline constexpr bool stock_widens_proclaimed_functors = THRUST_VERSION >= 300100;
+inline constexpr bool stock_widens_generators = THRUST_VERSION >= 300200;
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

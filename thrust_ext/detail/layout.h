@@ -82,6 +82,11 @@ THRUST_EXT_HOST_DEVICE T* offset_by(T* pointer, size_t bytes) {
   return reinterpret_cast<T*>(const_cast<byte*>(reinterpret_cast<const volatile byte*>(pointer)) + bytes);
 }
 
+struct division {
+  size_t quotient;
+  size_t remainder;
+};
+
 // Division by a number that many threads share, as a multiplication. Exact for every dividend.
 class divider {
  public:
@@ -89,16 +94,15 @@ class divider {
   THRUST_EXT_HOST_DEVICE explicit divider(size_t divisor)
       : divisor_(divisor), reciprocal_(SIZE_MAX / divisor) {}
 
-  // Divides `value` in place and returns the remainder.
-  THRUST_EXT_HOST_DEVICE size_t divide(size_t& value) const {
+  THRUST_EXT_HOST_DEVICE division divide(size_t value) const {
 #ifdef __CUDA_ARCH__
     const size_t estimate = __umul64hi(value, reciprocal_);
 #else
     const auto estimate = static_cast<size_t>(static_cast<__uint128_t>(value) * reciprocal_ >> 64U);
 #endif
     const size_t remainder = value - estimate * divisor_;  // The estimate is right or one too low.
-    value = remainder < divisor_ ? estimate : estimate + 1;
-    return remainder < divisor_ ? remainder : remainder - divisor_;
+    return remainder < divisor_ ? division{estimate, remainder}
+                                : division{estimate + 1, remainder - divisor_};
   }
 
  private:
@@ -125,7 +129,8 @@ class locator {
     THRUST_EXT_UNROLL
     for (unsigned d = 0; d < max_rank; ++d) {
       const bool is_last = d + 1 >= rank_;
-      const size_t coordinate = is_last ? point : extents_[d].divide(point);
+      const auto [outer_point, coordinate] = is_last ? division{0, point} : extents_[d].divide(point);
+      point = outer_point;
       THRUST_EXT_UNROLL
       for (size_t view = 0; view < Views; ++view) {
         offsets.of[view] += coordinate * pitch_bytes_[d].of[view];

@@ -1,7 +1,6 @@
-// Which input iterators a transform can read, and as what source.
+// Which input iterators a transform can read, and as what operand.
 #pragma once
 
-#include <thrust_ext/detail/sources.h>
 #include <thrust_ext/dispatch/ranges.h>
 
 #include <thrust/iterator/counting_iterator.h>
@@ -19,41 +18,48 @@ THRUST_NAMESPACE_END
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-// Counting in floating point is left to stock, where adding 1 many times may differ from adding it once.
-template <class Iterator, class = void>
-struct is_computed : std::false_type {};
+// Left to stock: counting in floating point, where adding 1 many times may differ from adding it once, and
+// counting with a stride, where the distance between two iterators is not the number of elements.
+template <class Iterator>
+inline constexpr bool is_counter = false;
+template <class T, class System, class Traversal, class Difference>
+inline constexpr bool is_counter<thrust::counting_iterator<T, System, Traversal, Difference>> =
+    std::is_integral_v<T>;
+template <>
+inline constexpr bool is_counter<index_operand> = true;
 
-template <class T, class... Rest>
-struct is_computed<thrust::counting_iterator<T, Rest...>> : std::is_integral<T> {};
-
+template <class Iterator>
+inline constexpr bool is_constant = false;
 THRUST_EXT_ALLOW_DEPRECATED_BEGIN
 template <class T, class... Rest>
-struct is_computed<thrust::constant_iterator<T, Rest...>> : std::is_trivially_copyable<T> {};
+inline constexpr bool is_constant<thrust::constant_iterator<T, Rest...>> = std::is_trivially_copyable_v<T>;
 THRUST_EXT_ALLOW_DEPRECATED_END
 
 #if THRUST_EXT_HAS_CUDA_ITERATORS
 template <class T>
-struct is_computed<::cuda::counting_iterator<T>> : std::is_integral<T> {};
-
+inline constexpr bool is_counter<::cuda::counting_iterator<T>> = std::is_integral_v<T>;
 template <class T, class Index>
-struct is_computed<::cuda::constant_iterator<T, Index>> : std::is_trivially_copyable<T> {};
+inline constexpr bool is_constant<::cuda::constant_iterator<T, Index>> = std::is_trivially_copyable_v<T>;
 #endif
+
+template <class Iterator>
+using is_computed = std::bool_constant<is_counter<Iterator> || is_constant<Iterator>>;
 
 template <class Iterator>
 using is_readable = std::disjunction<is_computed<Iterator>, is_plain_range<Iterator>>;
 
 // The range must not be empty.
 template <class Iterator>
-THRUST_EXT_HOST_DEVICE auto source_of(const Iterator& first) {
+THRUST_EXT_ALWAYS_INLINE auto operand_of(const Iterator& first) {
   if constexpr (is_computed<Iterator>::value) {
-    return computed_source<Iterator>{first};
+    return first;
   } else {
-    return raw_pointer(first);
+    return detail::raw_pointer(first);
   }
 }
 
 template <class Iterator>
-using source_t = decltype(source_of(std::declval<Iterator>()));
+using operand_t = decltype(detail::operand_of(std::declval<Iterator>()));
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

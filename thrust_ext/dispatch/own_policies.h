@@ -19,7 +19,7 @@ struct cpp_base : thrust::cpp::execution_policy<Derived> {};
 }  // namespace overloads
 
 template <>
-struct base_system<overloads::cpp_base> : served_by<cpp::system> {};
+struct base_system<overloads::cpp_base> : served_by<cpp::opt_in_system> {};
 
 }  // namespace detail
 

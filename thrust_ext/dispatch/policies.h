@@ -4,7 +4,7 @@
 // keep their meaning. Thrust's policies are only declared, which keeps the order of includes free.
 #pragma once
 
-#include <thrust_ext/detail/unlisted.h>
+#include <thrust_ext/detail/config.h>
 
 #include <thrust/detail/execution_policy.h>
 
@@ -43,6 +43,10 @@ using system_of = typename policy_system<Policy>::type;
 
 template <class Policy>
 using is_served = std::negation<std::is_same<system_of<Policy>, stock_system>>;
+
+// Constrains an overload. A condition is looked at only if those before it hold.
+template <class... Conditions>
+using if_all = std::enable_if_t<std::conjunction_v<Conditions...>, int>;
 
 // How Thrust's algorithms take a policy, and get its own type back.
 template <class Policy>

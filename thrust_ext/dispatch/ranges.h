@@ -1,7 +1,7 @@
 // Which ranges may be written as bytes.
 #pragma once
 
-#include <thrust_ext/detail/sources.h>
+#include <thrust_ext/detail/operands.h>
 
 #include <thrust/detail/raw_reference_cast.h>
 #include <thrust/type_traits/is_contiguous_iterator.h>

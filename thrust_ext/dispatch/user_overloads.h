@@ -19,6 +19,11 @@ namespace detail::probe {
 
 struct decoy_wins {};
 
+// Derives from all that `Policy` does, but is not on our list: a call with it resolves as it would without
+// us.
+template <class Policy>
+struct unlisted : Policy {};
+
 }  // namespace detail::probe
 THRUST_EXT_NAMESPACE_END
 

@@ -8,9 +8,8 @@
 #include <algorithm>
 
 THRUST_EXT_NAMESPACE_BEGIN
-namespace detail {
 
-// Contiguous elements as Thrust's device system sees them.
+/// Contiguous elements as Thrust's device system sees them: what `local()` returns.
 template <class T>
 class local_range {
  public:
@@ -28,8 +27,6 @@ class local_range {
   T* first_;
   size_t count_;
 };
-
-}  // namespace detail
 
 /// Contiguous elements in one place. It does not own them.
 template <class T>
@@ -55,7 +52,7 @@ class segment {
   T* end() const { return begin() + count_; }
 
   /// A range of Thrust's device iterators. Under CUDA, a host segment has none and throws std::logic_error.
-  detail::local_range<T> local() const {
+  local_range<T> local() const {
     if (THRUST_EXT_HAS_CUDA && place_.is_host()) {
       throw std::logic_error("thrust_ext: a host segment has no device iterators; use begin() and end()");
     }

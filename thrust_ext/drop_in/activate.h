@@ -27,6 +27,8 @@
 #undef THRUST_EXT_PROBING_INCLUDE_ORDER
 #ifndef THRUST_EXT_SHADOWS_COME_FIRST
 #include <thrust_ext/drop_in/route_fills.h>
+#include <thrust_ext/drop_in/route_generators.h>
+#include <thrust_ext/drop_in/route_tabulate.h>
 #include <thrust_ext/drop_in/route_transforms.h>
 #endif
 #endif

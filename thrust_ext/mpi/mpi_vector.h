@@ -39,8 +39,8 @@ class vector {
   const_iterator end() const { return {blocks_.get(), size()}; }
 
   /// This rank's block, as a range of Thrust's device iterators, and the index of its first element.
-  detail::local_range<T> local() { return {blocks_->memory.get(), local_size()}; }
-  detail::local_range<const T> local() const { return {blocks_->memory.get(), local_size()}; }
+  local_range<T> local() { return {blocks_->memory.get(), local_size()}; }
+  local_range<const T> local() const { return {blocks_->memory.get(), local_size()}; }
   std::size_t local_offset() const { return blocks_->own_begin(); }
 
  private:

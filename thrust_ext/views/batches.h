@@ -1,8 +1,7 @@
 // fill_batch and fill_batch_each.
 #pragma once
 
-#include <thrust/fill.h>
-#include <thrust_ext/algorithm/fills.h>
+#include <thrust_ext/algorithm/all.h>
 #include <thrust_ext/system/cpp/host_batch.h>
 
 #if THRUST_EXT_HAS_CUDA
@@ -31,14 +30,19 @@ void fill_spans([[maybe_unused]] const char* algorithm, Policy& policy, const Sp
   static_assert(!std::is_const_v<T>, "thrust_ext: the spans' elements must not be const");
   span_list<T, OneValueEach> list(length_of(spans));
   size_t number = 0;
+  [[maybe_unused]] bool shares_padding = false;
   for (const auto& span : spans) {
     list.add(number++, span.data(), span.size(), next_value());
+    shares_padding = shares_padding || (may_share_padding<T>() && span.size() == 1);
   }
-  if constexpr (is_served<Policy>::value && is_plain_element<T> && fills_as_bytes<T, T>) {
-    if (list.size() != 0) {
+  constexpr bool is_ours = is_served<Policy>::value && is_plain_element<T> && fills_as_bytes<T, T>;
+  if constexpr (is_ours) {
+    if (list.size() != 0 && !shares_padding) {
       fill_batch_on(system_of<Policy>{}, algorithm, policy, list);
+      return;
     }
-  } else {
+  }
+  if constexpr (!is_ours || may_share_padding<T>()) {
     for (size_t i = 0; i < list.size(); ++i) {
       thrust::fill_n(policy, list.first(i), list.count(i), list.value(i));
     }

@@ -1,8 +1,7 @@
 // Sends checked views to the flat algorithms, to their system's rows, or to stock Thrust.
 #pragma once
 
-#include <thrust_ext/algorithm/fills.h>
-#include <thrust_ext/algorithm/transforms.h>
+#include <thrust_ext/algorithm/all.h>
 #include <thrust_ext/system/cpp/host_rows.h>
 #include <thrust_ext/views/checks.h>
 
@@ -18,7 +17,11 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-// Transforms one element, given its number. This serves device code, and policies that are not ours.
+// Declared so that a call with template arguments finds each system's own.
+template <class Traits>
+void try_map_rows();
+
+// Transforms one element, given its number. This serves every view that its system does not take.
 template <class Inputs, class T, class Op, class... In>
 struct element_transform;
 
@@ -38,37 +41,45 @@ struct element_transform<std::index_sequence<View...>, T, Op, In...> {
 
 THRUST_EXT_NO_EXEC_CHECK
 template <class Policy, size_t Views, class T, class Op, class... In>
-THRUST_EXT_HOST_DEVICE void transform_layout(const char* algorithm, Policy& policy,
+THRUST_EXT_HOST_DEVICE void transform_layout([[maybe_unused]] const char* algorithm, Policy& policy,
                                              const layout<Views>& shape, T* out, Op& op, In*... in) {
   using inputs = std::index_sequence_for<In...>;
   using one_by_one = element_transform<inputs, T, Op, In...>;
-  if constexpr (!is_served<Policy>::value) {
-    thrust::for_each_n(policy, thrust::counting_iterator<size_t>(0), shape.elements(),
-                       one_by_one{{shape, 0}, out, op, {in...}});
-  } else if (THRUST_EXT_ON_HOST) {
-    if constexpr (std::conjunction_v<is_plain_range<T*>, is_plain_range<In*>...,
-                                     sources_are_served<Policy, T*, Op, In*...>>) {
-      if (shape.rank == 1 && shape.has_contiguous_rows({{sizeof(T), sizeof(In)...}})) {
-        transform_on(system_of<Policy>{}, algorithm, policy, out, shape.elements(), op, in...);
-        return;
-      }
-    }
-    transform_view_on(system_of<Policy>{}, algorithm, policy, shape, inputs{}, out, op, in...);
-  } else if constexpr (!THRUST_EXT_ON_HOST) {
-    one_by_one step{{shape, 0}, out, op, {in...}};
-    for (size_t element = 0; element < step.elements.points(); ++element) {
-      step(element);
+  if constexpr (is_served<Policy>::value) {
+    if (THRUST_EXT_ON_HOST && try_map_rows<functor_traits<T, Op, In*...>>(
+                                  system_of<Policy>{}, algorithm, policy, shape, inputs{}, out, op, in...)) {
+      return;
     }
   }
+  thrust::for_each_n(policy, thrust::counting_iterator<size_t>(0), shape.elements(),
+                     one_by_one{{shape, 0}, out, op, {in...}});
 }
 
+THRUST_EXT_NO_EXEC_CHECK
+template <class Policy, class T, class Op, class First, class... Others>
+THRUST_EXT_HOST_DEVICE void transform_flat(Policy& policy, T* out, size_t count, Op& op, First* first,
+                                           Others*... others) {
+  if constexpr (may_map<Policy, T*, Op, First*, Others*...>::value) {
+    if (detail::try_map("transform", policy, out, static_cast<std::ptrdiff_t>(count), op, first, others...)) {
+      return;
+    }
+  }
+  thrust::transform(policy, first, first + count, others..., out, op);
+}
+
+THRUST_EXT_NO_EXEC_CHECK
 template <class Policy, class T, size_t Rank, class Op, class... Inputs>
 THRUST_EXT_HOST_DEVICE void transform_views(Policy& policy, const pitched_view<T, Rank>& out, Op& op,
                                             const Inputs&... inputs) {
-  (check_same_extents(out, inputs), ...);
-  if (!out.empty()) {
-    detail::transform_layout("transform", policy, checked_layout(out, inputs...), out.data_handle(), op,
-                             inputs.data_handle()...);
+  (detail::check_same_extents(out, inputs), ...);
+  if (out.empty()) {
+    return;
+  }
+  const auto shape = detail::checked_layout(out, inputs...);
+  if (shape.rank == 1 && shape.has_contiguous_rows({{sizeof(T), sizeof(typename Inputs::element_type)...}})) {
+    detail::transform_flat(policy, out.data_handle(), shape.elements(), op, inputs.data_handle()...);
+  } else {
+    detail::transform_layout("transform", policy, shape, out.data_handle(), op, inputs.data_handle()...);
   }
 }
 
@@ -101,9 +112,10 @@ THRUST_EXT_HOST_DEVICE void fill_view(Policy& policy, const pitched_view<T, Rank
   const layout<1> shape = checked_layout(view);
   if (!THRUST_EXT_ON_HOST) {
     fill_nested<0>(view, view.data_handle(), value);
-  } else if constexpr (is_served<Policy>::value && is_plain_element<T> && fills_as_bytes<T, T>) {
+  } else if constexpr (is_served<Policy>::value && is_plain_element<T> && fills_as_bytes<T, T> &&
+                       !may_share_padding<T>()) {
     if (shape.rank == 1 && shape.has_contiguous_rows({{sizeof(T)}})) {
-      fill_on(system_of<Policy>{}, "fill", policy, view.data_handle(), shape.elements(), value);
+      detail::fill_elements("fill", policy, view.data_handle(), shape.elements(), value);
     } else {
       fill_view_on(system_of<Policy>{}, policy, shape, view.data_handle(), value);
     }

@@ -5,6 +5,9 @@
 
 THRUST_EXT_NAMESPACE_BEGIN
 
+/// What `pitched` and `subview` return: `pitched_view<T, Rank>`.
+using detail::pitched_view;
+
 /// A view whose pitches, one for each dimension, are in bytes and need be no multiple of the element.
 ///
 ///   auto image = thrust_ext::pitched(pixels, {height, width}, {row_pitch_bytes, sizeof(uchar3)});

@@ -1,4 +1,4 @@
-// Fills many spans on the host. Threads get equal shares of the bytes, not of the spans.
+// Fills many spans on the host. Threads share out the bytes, not the spans.
 #pragma once
 
 #include <thrust_ext/detail/span_list.h>
@@ -7,23 +7,24 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cpp {
 
-template <class Threads, class Policy, class T, bool OneValueEach>
-void fill_batch_on(host_system<Threads> /*system*/, const char* algorithm, Policy& /*policy*/,
+template <class Executor, class Policy, class T, bool OneValueEach>
+void fill_batch_on(host_system<Executor> /*system*/, const char* algorithm, Policy& /*policy*/,
                    const span_list<T, OneValueEach>& list) {
   const size_t bytes = list.elements() * sizeof(T);
   const size_t middle = list.span_of(list.elements() / 2);
   const size_t middle_bytes = list.count(middle) * sizeof(T);
   const store_kind kind =
-      choose_stores(list.first(middle), middle_bytes, Threads::count(bytes), bytes - middle_bytes);
-  trace(algorithm, Threads::name, bytes, name_of(kind));
+      choose_stores(list.first(middle), middle_bytes, fill_threads<Executor>(bytes), bytes - middle_bytes);
+  trace(algorithm, Executor::name, bytes, name_of(kind));
 
-  Threads::split_evenly(0, bytes, kind != store_kind::untouched, [&](size_t begin_bytes, size_t end_bytes) {
+  Executor::split(bytes, fill_task_bytes, [&](size_t begin_bytes, size_t end_bytes) {
     const size_t end = ceil_div(end_bytes, sizeof(T));
     const store_fence fence(kind);
     for (size_t next = ceil_div(begin_bytes, sizeof(T)), span = list.span_of(next); next < end; ++span) {
       T* const out = list.first(span) + (next - list.start(span));
       const size_t count = smaller(end, list.start(span + 1)) - next;
-      if (count * sizeof(T) <= (leaves_cache(kind) ? min_streamed_run_bytes : max_short_bytes<T>)) {
+      if (count * sizeof(T) <=
+          (leaves_cache(kind) ? min_streamed_run_bytes : max_short_fill_bytes(sizeof(T)))) {
         fill_short(out, count, list.value(span));
       } else {
         const auto repeated = make_pattern<line_bytes>(list.value(span));

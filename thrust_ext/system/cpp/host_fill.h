@@ -57,49 +57,27 @@ THRUST_EXT_ALWAYS_INLINE void fill_run(store_kind kind, byte* first, size_t begi
   copy_partial_line(first + tail, value.bytes() + tail % Period, split.tail);
 }
 
-// Untouched pages are faulted in a piece at a time, to be filled while they are still in the cache.
-inline constexpr size_t fault_piece_bytes = size_t{256} << 10;
-
-template <size_t Period>
-__attribute__((noinline)) void fill_part(store_kind kind, byte* first, size_t begin, size_t end,
-                                         const line_pattern<Period>& value) {
-  const store_fence fence(kind);
-  while (begin < end) {
-    size_t piece_end = end;
-    if (kind == store_kind::untouched) {
-      piece_end =
-          smaller(end, round_up(address_of(first + begin) + 1, fault_piece_bytes) - address_of(first));
-      fault_in(first + begin, piece_end - begin);
-    }
-    run_vectorized([&] { fill_run(kind, first, begin, piece_end, value); });
-    begin = piece_end;
-  }
+template <class Executor>
+size_t fill_threads(size_t bytes) {
+  return bytes <= fill_task_bytes ? 1 : smaller(Executor::threads(), ceil_div(bytes, fill_task_bytes));
 }
 
-template <class Threads, size_t Period>
+template <class Executor, size_t Period>
 void fill_bytes(const char* algorithm, byte* first, size_t bytes, const line_pattern<Period>& value) {
-  const size_t threads = Threads::count(bytes);
-  const store_kind kind = choose_stores(first, bytes, threads);
+  const size_t threads = fill_threads<Executor>(bytes);
+  const store_kind kind = cpp::choose_stores(first, bytes, threads);
   // In the cache, the C library's memset has stores that the compiler does not emit.
-  const bool use_memset =
-      this_processor().holds(bytes, threads) && kind != store_kind::untouched && repeats_one_byte(value);
-  trace(algorithm, Threads::name, bytes, use_memset ? "memset" : name_of(kind));
-  Threads::split_evenly(address_of(first), bytes, kind != store_kind::untouched,
-                        [&](size_t begin, size_t end) {
-                          if (use_memset) {
-                            std::memset(first + begin, value.bytes()[0], end - begin);
-                          } else {
-                            fill_part(kind, first, begin, end, value);
-                          }
-                        });
+  const bool uses_memset = !leaves_cache(kind) && repeats_one_byte(value);
+  detail::trace(algorithm, Executor::name, bytes, uses_memset ? "memset" : name_of(kind));
+  Executor::split(bytes, fill_task_bytes, [=, &value](size_t begin, size_t end) {
+    if (uses_memset) {
+      std::memset(first + begin, value.bytes()[0], end - begin);
+    } else {
+      const store_fence fence(kind);
+      cpp::run_vectorized([&] { cpp::fill_run(kind, first, begin, end, value); });
+    }
+  });
 }
-
-// Up to here, choosing stores and making a pattern cost more than they save.
-template <class T>
-inline constexpr size_t max_short_bytes = sizeof(T) == 1 ? size_t{64} << 10
-                                          : sizeof(T) % 4 == 0 && sizeof(T) > 64
-                                              ? larger(8192, 16 * sizeof(T))
-                                              : larger(1024, 16 * sizeof(T));
 
 template <class T>
 THRUST_EXT_ALWAYS_INLINE void fill_short(T* out, size_t count, const T& element) {
@@ -137,20 +115,42 @@ THRUST_EXT_ALWAYS_INLINE void fill_short(T* out, size_t count, const T& element)
   }
 }
 
-template <class Threads, class T>
-__attribute__((noinline)) void fill_long(const char* algorithm, T* out, size_t count, const T& element) {
-  fill_bytes<Threads>(algorithm, reinterpret_cast<byte*>(out), count * sizeof(T),
-                      make_pattern<line_bytes>(element));
+template <class Executor, class T>
+__attribute__((noinline)) void fill_patterned(const char* algorithm, T* out, size_t count, const T& element) {
+  cpp::fill_bytes<Executor>(algorithm, reinterpret_cast<byte*>(out), count * sizeof(T),
+                            detail::make_pattern<line_bytes>(element));
 }
 
-template <class Threads, class Policy, class T, class Value>
-THRUST_EXT_ALWAYS_INLINE void fill_on(host_system<Threads> /*system*/, const char* algorithm,
-                                      Policy& /*policy*/, T* out, size_t count, const Value& value) {
-  if (count > max_short_bytes<T> / sizeof(T)) {
-    fill_long<Threads>(algorithm, out, count, static_cast<T>(value));
+// Stock's loop becomes a memset where the value is a literal zero, so little may stand before ours.
+template <class Executor, class T>
+__attribute__((noinline)) void fill_long(const char* algorithm, T* out, size_t count, T element) {
+  const byte* const bytes = &reinterpret_cast<const byte&>(element);
+  if (count <= max_direct_memset_bytes / sizeof(T) && std::memcmp(bytes, bytes + 1, sizeof(T) - 1) == 0) {
+    detail::trace(algorithm, Executor::name, count * sizeof(T), "memset");
+    std::memset(static_cast<void*>(out), bytes[0], count * sizeof(T));
   } else {
-    trace(algorithm, Threads::name, count * sizeof(T), "short");
-    fill_short(out, count, static_cast<T>(value));
+    cpp::fill_patterned<Executor>(algorithm, out, count, element);
+  }
+}
+
+template <class Executor, class T, class Value>
+THRUST_EXT_ALWAYS_INLINE auto needs_stock_fill(host_system<Executor> /*system*/, T* /*out*/,
+                                               [[maybe_unused]] size_t count, const Value& /*value*/) {
+  if constexpr (inlines_short_calls<Executor>) {
+    return count <= max_inline_fill_bytes(sizeof(T)) / sizeof(T);
+  } else {
+    return std::false_type{};
+  }
+}
+
+template <class Executor, class Policy, class T, class Value>
+THRUST_EXT_ALWAYS_INLINE void fill_on(host_system<Executor> /*system*/, const char* algorithm,
+                                      Policy& /*policy*/, T* out, size_t count, const Value& value) {
+  if (inlines_short_calls<Executor> || count > max_short_fill_bytes(sizeof(T)) / sizeof(T)) {
+    cpp::fill_long<Executor>(algorithm, out, count, static_cast<T>(value));
+  } else {
+    detail::trace(algorithm, Executor::name, count * sizeof(T), "short");
+    cpp::fill_short(out, count, static_cast<T>(value));
   }
 }
 

@@ -1,183 +1,195 @@
-// Transforms contiguous ranges on the host: which loop is safe for a functor, and which is fastest.
+// The map on the host: which loop is safe for a functor, and when it beats stock's.
 #pragma once
 
+#include <thrust_ext/detail/mapper.h>
 #include <thrust_ext/detail/trace.h>
+#include <thrust_ext/system/cpp/float_mode.h>
 #include <thrust_ext/system/cpp/map_loops.h>
 #include <thrust_ext/system/cpp/sequential.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
-namespace detail::cpp {
+namespace detail {
+namespace cpp {
 
-template <class T>
-inline constexpr bool may_hold_pointer = !is_number<T> && !std::is_enum_v<T> && alignof(T) >= alignof(void*);
-
-// State, an argument's address or a pointer in an argument could each lead to the output. Without them,
-// only a global can.
-template <class Op, class... Arguments>
-inline constexpr bool is_self_contained =
-    is_pure<Op, Arguments...> || (std::is_empty_v<Op> && ignores_addresses<Op, Arguments...> &&
-                                  !(may_hold_pointer<plain_t<Arguments>> || ...));
-
-// Whether the functor may run before the results of earlier elements are stored.
-template <class Threads, class Op, class... Arguments>
-inline constexpr bool may_run_ahead =
-    std::is_same_v<Threads, strict_order>     ? is_pure<Op, Arguments...>
-    : std::is_same_v<Threads, calling_thread> ? is_self_contained<Op, Arguments...>
-                                              : true;
-
-template <class Threads, class T, class Op, class... Arguments>
-constexpr bool may_vectorize() {
-#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__)
-  return false;  // These let vector code round differently from scalar code.
-#else
-  if constexpr (sizeof(T) <= line_bytes && may_run_ahead<Threads, Op, Arguments...> &&
-                is_callable<void, Op, Arguments...>) {
-    return assigns_as_bytes<T, call_result_t<Op, Arguments...>>;
-  } else {
-    return false;
-  }
-#endif
-}
-
-template <class Threads, class T, class Op, class... Sources>
-auto serves_transform(host_system<Threads>, T*, type_list<Op, Sources...>)
-    -> std::bool_constant<may_vectorize<Threads, T, Op, argument_t<Sources>...>()>;
-
-template <class T, class Source>
-bool is_in_place([[maybe_unused]] const T* out, [[maybe_unused]] const Source& source) {
-  if constexpr (stored_bytes<Source> == sizeof(T)) {
-    return address_of(source) == address_of(out);
-  } else {
-    return false;
-  }
-}
-
-template <class T, class Source>
-bool overlaps_partly([[maybe_unused]] const T* out, [[maybe_unused]] size_t count,
-                     [[maybe_unused]] const Source& source) {
-  if constexpr (stored_bytes<Source> != 0) {
-    return address_of(source) < address_of(out + count) && address_of(out) < address_of(source + count) &&
-           !is_in_place(out, source);
-  } else {
-    return false;
-  }
-}
-
-// AVX2 converts no 64-bit integer to floating point, so the compiler must see that the index fits 31 bits.
-struct narrow_index_source {
-  static constexpr size_t end = size_t{1} << 31;
-
-  std::ptrdiff_t operator[](size_t index) const { return static_cast<std::int32_t>(index) & INT32_MAX; }
+enum class loop_kind : std::uint8_t {
+  // Stock's, straight into the output.
+  plain,
+  // Stock's, but past the cache its results are streamed out of a buffer.
+  buffered,
+  // Vector code, which may call the functor before the results of earlier elements are stored.
+  vector,
 };
 
-template <class T, class Source>
-inline constexpr bool narrows_index =
-    std::is_floating_point_v<T> &&
-    (std::is_same_v<Source, index_source> || std::is_same_v<Source, narrow_index_source>);
-
-template <class T, class Source>
-auto wide_source(const Source& source) {
-  if constexpr (narrows_index<T, Source>) {
-    return narrow_index_source{};
+template <class Executor, class Traits, class T>
+constexpr loop_kind best_loop() {
+  if constexpr (sizeof(T) > line_bytes || !rounds_as_stock<Traits>) {
+    return loop_kind::plain;
+  } else if constexpr (Traits::is_cheap) {
+    return inlines_short_calls<Executor> && Traits::gains_from_literals ? loop_kind::plain
+                                                                        : loop_kind::vector;
+  } else if constexpr (Executor::is_parallel) {
+    return Traits::has_movable_result() ? loop_kind::buffered : loop_kind::plain;
+  } else if constexpr (Executor::is_opted_in) {
+    return Traits::is_self_contained() && Traits::has_movable_result() ? loop_kind::vector : loop_kind::plain;
   } else {
-    return source;
+    return loop_kind::plain;
   }
 }
 
-// Without an input in memory, stock's loop is as fast in the cache or faster: a constant becomes a memset,
-// and vectors are slow to compute with 64-bit integers.
-template <class T, class Op, class... Sources>
-inline constexpr bool gains_in_cache = is_self_contained<Op, argument_t<Sources>...> &&
-                                       (((stored_bytes<Sources> != 0 || narrows_index<T, Sources>) || ...) ||
-                                        (sizeof...(Sources) != 0 && std::is_integral_v<T> && sizeof(T) < 8));
+// An unknown functor may be heavy, so its work is split as finely as stock's.
+template <class Traits, class T, class... In>
+inline constexpr size_t map_grain =
+    Traits::is_cheap
+        ? map_task_bytes / ((sizeof(T) + total_stored_bytes<In...>)*larger(1, Traits::operations))
+        : 1;
 
-// Returns whether it could. The usual in-place call, on the first input, has a loop of its own.
-template <class T, class Op, class First, class... Others>
-THRUST_EXT_ALWAYS_INLINE bool try_direct(T* out, size_t begin, size_t groups, Op& op, First first,
-                                         Others... others) {
-  if ((is_in_place(out, others) || ...)) {
+template <class T, class Operand>
+inline constexpr bool points_to = std::is_same_v<Operand, T*> || std::is_same_v<Operand, const T*>;
+
+template <class T, class Operand>
+bool is_in_place([[maybe_unused]] const T* out, [[maybe_unused]] const Operand& operand) {
+  if constexpr (points_to<T, Operand>) {
+    return operand == out;
+  } else {
     return false;
   }
-  if (!is_in_place(out, first)) {
-    transform_direct(out, begin, groups, op, first, others...);
+}
+
+template <class T, class Operand>
+bool overlaps([[maybe_unused]] const T* out, [[maybe_unused]] size_t count,
+              [[maybe_unused]] const Operand& operand) {
+  if constexpr (stored_bytes<Operand> != 0) {
+    return detail::address_of(operand) < detail::address_of(out + count) &&
+           detail::address_of(out) < detail::address_of(operand + count);
+  } else {
+    return false;
+  }
+}
+
+// Vectors are slow to compute with 64-bit integers, so the compiler must see that an index fits 31 bits.
+template <class T, class Operand>
+inline constexpr bool narrows_index =
+    std::is_same_v<Operand, index_operand> && (std::is_floating_point_v<T> || sizeof(T) < 8);
+
+template <class T, class Operand>
+auto for_vectors(const Operand& operand) {
+  if constexpr (narrows_index<T, Operand>) {
+    return narrow_index_operand{static_cast<std::int32_t>(operand.index)};
+  } else {
+    return operand;
+  }
+}
+
+template <class T, class Operand>
+bool suits_vectors([[maybe_unused]] size_t count, [[maybe_unused]] const Operand& operand) {
+  if constexpr (narrows_index<T, Operand>) {
+    return static_cast<size_t>(operand.index) + count <= INT32_MAX;
+  } else {
     return true;
   }
-  if constexpr (std::is_same_v<First, T*> || std::is_same_v<First, const T*>) {
-    transform_direct(out, begin, groups, op, output_source<std::remove_pointer_t<First>>{}, others...);
+}
+
+// Does as many whole groups as it can.
+template <class IsKnown, class T, class Op, size_t... Input, class... In>
+THRUST_EXT_ALWAYS_INLINE void map_in_vectors(T* out, size_t count, size_t& done, Op& op,
+                                             std::index_sequence<Input...> inputs, In... in) {
+  const size_t groups = count / group_elements<T>;
+  const int overlapping = (int{cpp::overlaps(out, count, in)} + ... + 0);
+  if (groups == 0 || overlapping > 1 || !(cpp::suits_vectors<T>(count, in) && ...)) {
+    return;
+  }
+  if (overlapping == 0) {
+    cpp::map_groups<in_place::none>(IsKnown{}, out, groups, done, op, inputs, cpp::for_vectors<T>(in)...);
+  }
+  [[maybe_unused]] const auto try_in_place = [&](auto place, auto operand) {
+    if constexpr (points_to<T, decltype(operand)>) {
+      if (operand == out) {
+        cpp::map_groups<in_place{place()}>(IsKnown{}, out, groups, done, op, inputs, in...);
+      }
+    }
+  };
+  (try_in_place(std::integral_constant<std::uint8_t, Input>{}, in), ...);
+}
+
+// Maps one run on this thread. The caller fences the stores. Having its own copy of the functor lets the
+// compiler keep the functor's state in registers.
+template <loop_kind Loop, class Traits, class T, class Op, class... In>
+__attribute__((noinline)) void map_run(store_kind kind, T* out, size_t count, const Op& shared_op, In... in) {
+  Op op = shared_op;
+  const bool uses_vectors = Loop == loop_kind::vector && (!Traits::is_known || runs_vector_code());
+  const auto loop = [&](T* to, size_t length, size_t& done, In... from) __attribute__((always_inline)) {
+    if constexpr (Loop == loop_kind::vector) {
+      if (uses_vectors) {
+        cpp::map_in_vectors<std::bool_constant<Traits::is_known>>(to, length, done, op,
+                                                                  std::index_sequence_for<In...>{}, from...);
+      }
+    }
+    cpp::map_elements(to + done, length - done, done, op, detail::advanced(from, done)...);
+  };
+  cpp::map_through_buffer(kind, Loop == loop_kind::vector, out, count, loop, in...);
+}
+
+// An output that is also an input is in the cache already, so streaming it would save no read.
+template <class Executor, class T, class... In>
+store_kind choose_map_stores(const T* out, size_t count, const In&... in) {
+  const size_t input_bytes = count * total_stored_bytes<In...>;
+  const size_t moved_bytes = count * sizeof(T) + input_bytes;
+  if (this_processor().holds(moved_bytes, 1) || (cpp::overlaps(out, count, in) || ...)) {
+    return store_kind::cached;
+  }
+  return cpp::choose_stores(out, count * sizeof(T), Executor::threads(), input_bytes);
+}
+
+}  // namespace cpp
+
+template <class Executor, class Traits, class T, class... In>
+struct mapper<cpp::host_system<Executor>, Traits, T, In...> {
+  static constexpr cpp::loop_kind loop = cpp::best_loop<Executor, Traits, T>();
+  static constexpr bool may_gain = loop != cpp::loop_kind::plain;
+  // With no call left to stock, an unknown functor has one caller, as it has there.
+  static constexpr bool takes_every_size = Executor::is_parallel;
+
+  template <class Policy, class Op>
+  static THRUST_EXT_ALWAYS_INLINE bool try_map(const char* algorithm, Policy& /*policy*/, T* out,
+                                               size_t count, const Op& op, In... in) {
+    if constexpr (takes_every_size) {
+      map(algorithm, cpp::choose_map_stores<Executor>(out, count, in...), out, count, op, in...);
+      return true;
+    } else {
+      return __builtin_expect(count >= min_count, 0) && try_long_map(algorithm, out, count, op, in...);
+    }
+  }
+
+ private:
+  static constexpr size_t min_count =
+      (cpp::inlines_short_calls<Executor> ? cpp::min_map_bytes : cpp::result_buffer_bytes) / sizeof(T);
+
+  // Stock's loop steps a counter or repeats a constant as well as ours: it may even become a memset.
+  static constexpr bool gains_in_cache = sizeof...(In) != 0 &&
+                                         ((stored_bytes<In> != 0 || cpp::narrows_index<T, In>) && ...) &&
+                                         !(cpp::inlines_short_calls<Executor> && cpp::stock_has_wide_vectors);
+
+  template <class Op>
+  __attribute__((noinline)) static bool try_long_map(const char* algorithm, T* out, size_t count, Op op,
+                                                     In... in) {
+    const cpp::store_kind kind = cpp::choose_map_stores<Executor>(out, count, in...);
+    const bool overlaps_partly = ((cpp::overlaps(out, count, in) && !cpp::is_in_place(out, in)) || ...);
+    if (overlaps_partly || !(gains_in_cache || cpp::leaves_cache(kind))) {
+      return false;
+    }
+    map(algorithm, kind, out, count, op, in...);
     return true;
   }
-  return false;
-}
 
-// Does as much of [begin, end) as makes whole groups or chunks, and returns where it stopped.
-template <class T, class Op, class... Sources>
-THRUST_EXT_ALWAYS_INLINE size_t transform_body(store_kind kind, T* out, size_t begin, size_t end, Op& op,
-                                               Sources... sources) {
-  if constexpr (gains_in_cache<T, Op, Sources...>) {
-    if (const size_t groups = (end - begin) / group_elements<T>;
-        !leaves_cache(kind) && try_direct(out, begin, groups, op, sources...)) {
-      return begin + groups * group_elements<T>;
-    }
+  template <class Op>
+  static void map(const char* algorithm, cpp::store_kind kind, T* out, size_t count, const Op& op, In... in) {
+    detail::trace(algorithm, Executor::name, count * sizeof(T), cpp::name_of(kind));
+    Executor::split(count, cpp::map_grain<Traits, T, In...>, [=](size_t begin, size_t end) {
+      const cpp::store_fence fence(kind);
+      cpp::map_run<loop, Traits>(kind, out + begin, end - begin, op, detail::advanced(in, begin)...);
+    });
   }
-  // Elements that are less aligned than their size may never start on a line.
-  const bool is_aligned = address_of(out + begin) % line_bytes == 0;
-  const size_t chunks = (end - begin) / chunk_elements<T>;
-  transform_buffered(is_aligned ? kind : store_kind::cached, out, begin, chunks, op, sources...);
-  return begin + chunks * chunk_elements<T>;
-}
+};
 
-// Does the head and the body, and returns where the tail starts. The caller fences the stores.
-template <class T, class Op, class... Sources>
-__attribute__((noinline)) size_t transform_up_to_tail(store_kind kind, T* out, size_t begin, size_t end,
-                                                      Op op, Sources... sources) {
-  // Aligning a short run costs more in narrow steps than it saves.
-  const bool is_short = (end - begin) * sizeof(T) < page_bytes && !leaves_cache(kind);
-  const size_t body =
-      is_short ? begin
-               : smaller(end, begin + elements_to_boundary<sizeof(T)>(address_of(out + begin), line_bytes));
-  transform_narrow(out, begin, body, op, sources...);
-  return transform_body(kind, out, body, end, op, sources...);
-}
-
-template <class T, class Op, class... Sources>
-bool gains_from_wide(store_kind kind) {
-  return (gains_in_cache<T, Op, Sources...> || leaves_cache(kind)) && runs_vector_code();
-}
-
-// In place, each line is in the cache already, so streaming it saves no read.
-template <class Threads, class T, class... Sources>
-store_kind choose_transform_stores(const T* out, size_t count, const Sources&... sources) {
-  const size_t bytes = count * sizeof(T);
-  const size_t input_bytes = count * (stored_bytes<Sources> + ... + 0);
-  return this_processor().holds(bytes + input_bytes, 1) || (is_in_place(out, sources) || ...)
-             ? store_kind::cached
-             : choose_stores(out, bytes, Threads::count(bytes), input_bytes);
-}
-
-template <class Threads, class Policy, class T, class Op, class... Sources>
-THRUST_EXT_ALWAYS_INLINE void transform_on(host_system<Threads> /*system*/, const char* algorithm,
-                                           Policy& /*policy*/, T* out, size_t count, Op& op,
-                                           const Sources&... sources) {
-  const size_t grain = Threads::grain(count, sizeof(T), is_pure<Op, argument_t<Sources>...>);
-  store_kind kind = store_kind::cached;
-  bool is_wide = false;
-  if (!(overlaps_partly(out, count, sources) || ...)) {
-    if (smaller(count, grain) > chunk_elements<T>) {
-      kind = choose_transform_stores<Threads>(out, count, sources...);
-      is_wide = gains_from_wide<T, Op, Sources...>(kind);
-    }
-    trace(algorithm, Threads::name, count * sizeof(T), is_wide ? name_of(kind) : "narrow");
-  }
-  Threads::split_on_demand(count, grain, [=](size_t begin, size_t end) {
-    Op own_op = op;
-    const size_t wide_end = (narrows_index<T, Sources> || ...) ? smaller(end, narrow_index_source::end) : end;
-    if (is_wide && begin < wide_end) {
-      const store_fence fence(kind);
-      begin = transform_up_to_tail(kind, out, begin, wide_end, own_op, wide_source<T>(sources)...);
-    }
-    transform_narrow(out, begin, end, own_op, sources...);
-  });
-}
-
-}  // namespace detail::cpp
+}  // namespace detail
 THRUST_EXT_NAMESPACE_END

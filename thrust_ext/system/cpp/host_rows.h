@@ -34,103 +34,110 @@ THRUST_EXT_ALWAYS_INLINE void for_each_row(const layout<Views>& shape, size_t be
   }
 }
 
-template <class Threads, size_t Views, class T>
+template <class Executor, size_t Views, class T>
 store_kind choose_row_stores(const layout<Views>& shape, const T* out, size_t input_element_bytes) {
   const size_t row_bytes = shape.dimensions[0].extent * sizeof(T);
   const size_t bytes = shape.elements() * sizeof(T);
   const size_t other_bytes = bytes - row_bytes + shape.elements() * input_element_bytes;
   return row_bytes < min_streamed_run_bytes
              ? store_kind::cached
-             : choose_stores(out, row_bytes, Threads::count(bytes), other_bytes);
+             : choose_stores(out, row_bytes, fill_threads<Executor>(bytes), other_bytes);
 }
 
-template <class Threads, class Policy, class T>
-void fill_view_on(host_system<Threads> /*system*/, Policy& /*policy*/, const layout<1>& shape, T* out,
+template <class Executor, class Policy, class T>
+void fill_view_on(host_system<Executor> /*system*/, Policy& /*policy*/, const layout<1>& shape, T* out,
                   const T& value) {
   const size_t pitch_bytes = shape.dimensions[0].pitch_bytes.of[0];
   const size_t row_bytes = shape.dimensions[0].extent * sizeof(T);
   const bool is_strided = pitch_bytes != sizeof(T);
-  const store_kind kind = is_strided ? store_kind::cached : choose_row_stores<Threads>(shape, out, 0);
-  // Sizes that `fill_short` does not vectorise gain from a pattern much sooner.
-  const bool uses_pattern =
-      leaves_cache(kind) || (sizeof(T) > 1 && row_bytes >= (sizeof(T) % 4 == 0 || sizeof(T) == 2 ? 512 : 32));
-  trace("fill", Threads::name, shape.elements() * sizeof(T), is_strided ? "strided" : "rows");
+  const store_kind kind = is_strided ? store_kind::cached : choose_row_stores<Executor>(shape, out, 0);
+  const bool uses_pattern = leaves_cache(kind) || row_bytes >= min_pattern_row_bytes(sizeof(T));
+  trace("fill", Executor::name, shape.elements() * sizeof(T), is_strided ? "strided" : "rows");
 
-  // Short rows that miss the cache are bound by how many of those misses overlap.
   const size_t rows = shape.elements() / shape.dimensions[0].extent;
-  const bool prefetches =
-      !is_strided && row_bytes <= 2 * line_bytes && rows * line_bytes >= near_cache_bytes_per_thread;
-  const size_t ahead = address_of(out) + (prefetches ? 16 * shape.dimensions[1].pitch_bytes.of[0] : 0);
+  const bool prefetches = !is_strided && row_bytes <= max_prefetched_row_bytes &&
+                          rows * line_bytes >= near_cache_bytes_per_thread;
+  const size_t ahead =
+      address_of(out) + (prefetches ? prefetched_rows_ahead * shape.dimensions[1].pitch_bytes.of[0] : 0);
 
   // An element that has a line to itself costs as much as the line.
   const size_t cost_bytes = larger(
       sizeof(T), smaller(is_strided ? pitch_bytes : line_bytes / shape.dimensions[0].extent, line_bytes));
-  Threads::split_evenly(
-      0, shape.elements() * cost_bytes, kind != store_kind::untouched, [&](size_t begin, size_t end) {
-        const auto each_row = [&](auto visit) {
-          for_each_row(shape, ceil_div(begin, cost_bytes), ceil_div(end, cost_bytes),
-                       [visit, ahead, prefetches](per_view<1> offset, size_t count) {
-                         if (prefetches) {
-                           prefetch<true>(ahead + offset.of[0]);
-                         }
-                         visit(offset, count);
-                       });
-        };
-        const store_fence fence(kind);
-        run_vectorized([&] {
-          if (is_strided) {
-            each_row([out, pitch_bytes, value](per_view<1> offset, size_t count) {
-              for (size_t i = 0; i < count; ++i) {
-                *offset_by(out, offset.of[0] + i * pitch_bytes) = value;
-              }
-            });
-          } else if (uses_pattern) {
-            const auto repeated = make_pattern<line_bytes>(value);
-            each_row([&repeated, out, kind](per_view<1> offset, size_t count) {
-              fill_run(kind, reinterpret_cast<byte*>(out) + offset.of[0], 0, count * sizeof(T), repeated);
-            });
-          } else {
-            each_row([out, value](per_view<1> offset, size_t count) {
-              fill_short(offset_by(out, offset.of[0]), count, value);
-            });
+  Executor::split(shape.elements(), ceil_div(fill_task_bytes, cost_bytes), [&](size_t begin, size_t end) {
+    const auto each_row = [&](auto visit) {
+      for_each_row(shape, begin, end, [visit, ahead, prefetches](per_view<1> offset, size_t count) {
+        if (prefetches) {
+          prefetch<true>(ahead + offset.of[0]);
+        }
+        visit(offset, count);
+      });
+    };
+    const store_fence fence(kind);
+    run_vectorized([&] {
+      if (is_strided) {
+        each_row([out, pitch_bytes, value](per_view<1> offset, size_t count) {
+          for (size_t i = 0; i < count; ++i) {
+            *offset_by(out, offset.of[0] + i * pitch_bytes) = value;
           }
         });
-      });
+      } else if (uses_pattern) {
+        const auto repeated = make_pattern<line_bytes>(value);
+        each_row([&repeated, out, kind](per_view<1> offset, size_t count) {
+          fill_run(kind, reinterpret_cast<byte*>(out) + offset.of[0], 0, count * sizeof(T), repeated);
+        });
+      } else {
+        each_row([out, value](per_view<1> offset, size_t count) {
+          fill_short(offset_by(out, offset.of[0]), count, value);
+        });
+      }
+    });
+  });
 }
 
-template <class Threads, class Policy, size_t Views, size_t... View, class T, class Op, class... In>
-void transform_view_on(host_system<Threads> /*system*/, const char* algorithm, Policy& /*policy*/,
-                       const layout<Views>& shape, std::index_sequence<View...> /*inputs*/, T* out,
-                       const Op& op, In*... in) {
-  constexpr bool may_be_wide =
-      is_plain_element<T> && (is_plain_element<In> && ...) && may_vectorize<Threads, T, Op, In&...>();
-  const bool has_rows = shape.has_contiguous_rows({{sizeof(T), sizeof(In)...}});
-  trace(algorithm, Threads::name, shape.elements() * sizeof(T), has_rows ? "rows" : "strided");
-  const size_t grain = Threads::grain(shape.elements(), sizeof(T), is_pure<Op, In&...>);
-  const store_kind kind = (is_in_place(out, in) || ...)
-                              ? store_kind::cached
-                              : choose_row_stores<Threads>(shape, out, (sizeof(In) + ... + 0));
-  [[maybe_unused]] const bool is_wide =
-      has_rows && shape.dimensions[0].extent >= group_elements<T> && gains_from_wide<T, Op, In*...>(kind);
+// An operand whose elements lie a fixed number of bytes apart.
+template <class T>
+struct strided {
+  T* first;
+  size_t pitch_bytes;
 
-  Threads::split_on_demand(shape.elements(), grain, [&](size_t begin, size_t end) {
+  T& operator*() const { return *first; }
+  T& operator[](size_t index) const { return *detail::offset_by(first, index * pitch_bytes); }
+  void operator++() { first = detail::offset_by(first, pitch_bytes); }
+};
+
+template <class Traits, class Executor, class Policy, size_t Views, size_t... View, class T, class Op,
+          class... In>
+bool try_map_rows(host_system<Executor> /*system*/, const char* algorithm, Policy& /*policy*/,
+                  const layout<Views>& shape, std::index_sequence<View...> /*inputs*/, T* out, const Op& op,
+                  In*... in) {
+  constexpr bool is_plain = is_plain_element<T> && (is_plain_element<In> && ...);
+  constexpr loop_kind loop = is_plain ? best_loop<Executor, Traits, T>() : loop_kind::plain;
+  const bool has_rows = shape.has_contiguous_rows({{sizeof(T), sizeof(In)...}});
+  detail::trace(algorithm, Executor::name, shape.elements() * sizeof(T), has_rows ? "rows" : "strided");
+  const bool uses_runs =
+      loop != loop_kind::plain && has_rows && shape.dimensions[0].extent >= group_elements<T>;
+  const store_kind kind = !uses_runs || ((detail::address_of(in) == detail::address_of(out)) || ...)
+                              ? store_kind::cached
+                              : cpp::choose_row_stores<Executor>(shape, out, total_stored_bytes<In*...>);
+
+  Executor::split(shape.elements(), map_grain<Traits, T, In*...>, [&](size_t begin, size_t end) {
     const store_fence fence(kind);
+    const per_view<Views> pitch = shape.dimensions[0].pitch_bytes;
     Op own_op = op;
-    for_each_row(shape, begin, end,
-                 [=, &own_op, pitch = shape.dimensions[0].pitch_bytes](per_view<Views> offset, size_t count) {
-                   size_t i = 0;
-                   if constexpr (may_be_wide) {
-                     if (is_wide) {
-                       i = transform_up_to_tail(kind, offset_by(out, offset.of[0]), 0, count, own_op,
-                                                offset_by(in, offset.of[View + 1])...);
-                     }
-                   }
-                   for (; i < count; ++i) {
-                     detail::assign_result(*offset_by(out, offset.of[0] + i * pitch.of[0]), own_op,
-                                           *offset_by(in, offset.of[View + 1] + i * pitch.of[View + 1])...);
-                   }
-                 });
+    cpp::for_each_row(shape, begin, end, [=, &own_op](per_view<Views> offset, size_t count) {
+      T* const row = detail::offset_by(out, offset.of[0]);
+      if constexpr (loop != loop_kind::plain) {
+        if (uses_runs) {
+          cpp::map_run<loop, Traits>(kind, row, count, own_op, detail::offset_by(in, offset.of[View + 1])...);
+          return;
+        }
+      }
+      size_t done = 0;
+      cpp::map_elements(strided<T>{row, pitch.of[0]}, count, done, own_op,
+                        strided<In>{detail::offset_by(in, offset.of[View + 1]), pitch.of[View + 1]}...);
+    });
   });
+  return true;
 }
 
 }  // namespace detail::cpp

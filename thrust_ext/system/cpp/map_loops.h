@@ -1,100 +1,120 @@
-// The loops of a host transform. At -O2 the compiler vectorises a loop only if it needs neither a check
-// for aliasing nor a remainder, so the body's loops are written to need none.
+// The loops of a host map.
 #pragma once
 
-#include <thrust_ext/detail/functors.h>
-#include <thrust_ext/detail/sources.h>
+#include <thrust_ext/detail/assign.h>
+#include <thrust_ext/detail/operands.h>
 #include <thrust_ext/detail/split.h>
 #include <thrust_ext/system/cpp/stores.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cpp {
 
-// The fewest elements that make whole lines.
+// A group is the fewest elements that make whole lines.
 template <class T>
 inline constexpr size_t group_elements = line_bytes / alignment_of(sizeof(T), line_bytes);
 
-// Enough groups to hide the wait for a buffer's last stores.
-template <class T>
-inline constexpr size_t chunk_elements = round_up(ceil_div(4 * line_bytes, sizeof(T)), group_elements<T>);
+// A loop's counter, which is added to `total` even if the functor throws.
+struct tally {
+  size_t& total;
+  size_t count = 0;
 
-// Stock's own loop.
-template <class T, class Op, class... Sources>
-THRUST_EXT_ALWAYS_INLINE void transform_narrow(T* out, size_t begin, size_t end, Op& op, Sources... sources) {
-  for (size_t i = begin; i < end; ++i) {
-    detail::assign_result(out[i], op, sources[i]...);
+  ~tally() { total += count; }
+};
+
+// Stock's own loop. The operands step as its iterators do, so that the compiler sees what it sees there.
+template <class Out, class Op, class... In>
+THRUST_EXT_ALWAYS_INLINE void map_elements(Out out, size_t count, size_t& done, Op& op, In... in) {
+  for (tally at{done}; at.count != count; ++at.count, (static_cast<void>(++in), ...)) {
+    detail::assign_result(out[at.count], op, *in...);
   }
 }
 
-// Stands for a source that is the output itself, which `__restrict` allows only through the same pointer.
-template <class Element>
-struct output_source {};
+// The input that is the output itself, which `__restrict` lets a loop read only through the same pointer.
+enum class in_place : std::uint8_t { first, second, none };
 
-template <class T, class Source>
-THRUST_EXT_ALWAYS_INLINE Source through(T* /*out*/, const Source& source) {
-  return source;
-}
-
-template <class T, class Element>
-THRUST_EXT_ALWAYS_INLINE Element* through(T* out, output_source<Element> /*source*/) {
-  return out;
-}
-
-// Neither the functor nor a source may reach the output. Inlining this would lose the `__restrict`.
-template <class T, class Op, class... Sources>
-THRUST_EXT_VECTOR_CODE void transform_direct(T* __restrict out, size_t begin, size_t groups, Op op,
-                                             Sources... sources) {
-  for (size_t i = 0; i < groups * group_elements<T>; ++i) {
-    detail::assign_result(out[begin + i], op, through(out, sources)[begin + i]...);
+template <bool IsOutput, class T, class Operand>
+THRUST_EXT_ALWAYS_INLINE Operand through([[maybe_unused]] T* out, [[maybe_unused]] const Operand& operand) {
+  if constexpr (IsOutput) {
+    return out;
+  } else {
+    return operand;
   }
 }
 
-// If the functor throws, the results before that element are stored, as they are on stock.
-template <class T>
-struct chunk_progress {
-  T* out;
-  const T* results;
-  size_t group = 0;
-  // A narrow count lets the compiler compute narrow results from an index in narrow lanes.
-  std::conditional_t<sizeof(T) <= 2, byte, size_t> in_group = 0;
+// At -O2 the compiler vectorises a loop only if it needs neither a check for aliasing nor a remainder.
+// Inlining these two would lose the `__restrict`. Only a known functor may get other instructions than the
+// program's own: another might pass vectors to a function that was compiled without them.
+template <in_place Place, class T, class Op, size_t... Input, class... In>
+THRUST_EXT_VECTOR_CODE void map_groups(std::true_type /*is_known*/, T* __restrict out, size_t groups,
+                                       size_t& done, Op op, std::index_sequence<Input...> /*inputs*/,
+                                       In... in) {
+  cpp::map_elements(out, groups * group_elements<T>, done, op,
+                    cpp::through<in_place{Input} == Place>(out, in)...);
+}
 
-  ~chunk_progress() {
-    if (group < chunk_elements<T>) {
-      std::memcpy(static_cast<void*>(out), results, smaller(group + in_group, chunk_elements<T>) * sizeof(T));
+template <in_place Place, class T, class Op, size_t... Input, class... In>
+THRUST_EXT_FLAT_CODE void map_groups(std::false_type /*is_known*/, T* __restrict out, size_t groups,
+                                     size_t& done, Op op, std::index_sequence<Input...> /*inputs*/,
+                                     In... in) {
+  cpp::map_elements(out, groups * group_elements<T>, done, op,
+                    cpp::through<in_place{Input} == Place>(out, in)...);
+}
+
+// Results on their way to the output. If the functor throws, those before it are stored, as on stock.
+template <class T>
+struct result_buffer {
+  static constexpr size_t capacity = round_up(ceil_div(result_buffer_bytes, sizeof(T)), group_elements<T>);
+
+  union {
+    alignas(line_bytes) T elements[capacity];
+  };
+  T* unstored = nullptr;
+  size_t done = 0;
+
+  result_buffer() {}  // NOLINT(modernize-use-equals-default, *-member-init): that may be deleted.
+  ~result_buffer() {
+    if (unstored != nullptr) {
+      std::memcpy(static_cast<void*>(unstored), elements, smaller(done, capacity) * sizeof(T));
     }
   }
 };
 
-// The processor's own prefetcher starts afresh on each page, and falls behind while a chunk is computed.
-template <size_t Elements, class Source>
-THRUST_EXT_ALWAYS_INLINE void prefetch_input([[maybe_unused]] const Source& source,
-                                             [[maybe_unused]] size_t first) {
-  if constexpr (stored_bytes<Source> != 0) {
-    for (size_t offset = 0; offset < Elements * stored_bytes<Source>; offset += line_bytes) {
-      prefetch_ahead<false>(address_of(source + first) + offset);
+// The processor's own prefetcher starts afresh on each page, and falls behind while results are stored.
+template <size_t Elements, class Operand>
+THRUST_EXT_ALWAYS_INLINE void prefetch_input([[maybe_unused]] const Operand& operand) {
+  if constexpr (stored_bytes<Operand> != 0 && stored_bytes<Operand> <= line_bytes) {
+    for (size_t offset = 0; offset < Elements * stored_bytes<Operand>; offset += line_bytes) {
+      cpp::prefetch_ahead<false>(detail::address_of(operand) + offset);
     }
   }
 }
 
-// Computes each chunk into a buffer, which nothing can alias and from which whole lines can be streamed.
-template <class T, class Op, class... Sources>
-THRUST_EXT_VECTOR_CODE void transform_buffered(store_kind kind, T* out, size_t begin, size_t chunks, Op& op,
-                                               Sources... sources) {
-  for (size_t first = begin; chunks > 0; --chunks, first += chunk_elements<T>) {
-    alignas(line_bytes) element_buffer<T, chunk_elements<T>> results;
-    for (chunk_progress<T> at{out + first, results.elements}; at.group < chunk_elements<T>;
-         at.group += group_elements<T>) {
-      (prefetch_input<group_elements<T>>(sources, first + at.group), ...);
-      for (at.in_group = 0; at.in_group < group_elements<T>; ++at.in_group) {
-        detail::assign_result(results.elements[at.group + at.in_group], op,
-                              sources[first + at.group + at.in_group]...);
-      }
-      // Merged groups could become a slow `rep stos`. Naming the buffer here would let inputs alias it.
-      asm volatile("");
+// Calls `loop(to, count, done, in...)` on each stretch of a run. Past the cache, `to` is a buffer wherever
+// whole lines can be stored from it. There is one call, so that the functor is compiled and inlined once.
+template <class T, class Loop, class... In>
+THRUST_EXT_ALWAYS_INLINE void map_through_buffer(store_kind kind, bool aligns, T* out, size_t count,
+                                                 Loop loop, In... in) {
+  constexpr size_t capacity = result_buffer<T>::capacity;
+  result_buffer<T> buffer;
+  const size_t to_boundary =
+      smaller(count, elements_to_boundary<sizeof(T)>(detail::address_of(out), line_bytes));
+  // Elements that are less aligned than their size may never start on a line.
+  const bool buffers = leaves_cache(kind) && detail::address_of(out + to_boundary) % line_bytes == 0;
+  // Aligning a short run costs more in narrow steps than it saves.
+  const size_t head = buffers || (aligns && count * sizeof(T) >= page_bytes) ? to_boundary : 0;
+  for (size_t begin = 0, length = 0; begin != count; begin += length) {
+    const bool is_buffered = buffers && begin >= head && count - begin >= capacity;
+    length = is_buffered ? capacity : (begin < head ? head : count) - begin;
+    if (is_buffered) {
+      (cpp::prefetch_input<capacity>(detail::advanced(in, begin)), ...);
+      buffer.unstored = out + begin;
     }
-    for (size_t offset = 0; offset < sizeof(results.elements); offset += line_bytes) {
-      store_line(kind, reinterpret_cast<byte*>(out + first) + offset,
-                 reinterpret_cast<const byte*>(results.elements) + offset);
+    buffer.done = 0;
+    loop(is_buffered ? buffer.elements : out + begin, length, buffer.done, detail::advanced(in, begin)...);
+    if (is_buffered) {
+      buffer.unstored = nullptr;
+      cpp::store_lines<sizeof(buffer.elements)>(kind, reinterpret_cast<byte*>(out + begin),
+                                                reinterpret_cast<const byte*>(buffer.elements));
     }
   }
 }

@@ -1,50 +1,48 @@
-// The sequential system: its policies, and the trivial way to share out work.
+// The sequential systems, and their executor.
 #pragma once
 
 #include <thrust_ext/detail/arithmetic.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
-namespace detail {
-namespace cpp {
+namespace detail::cpp {
 
-// The host algorithms serve every `host_system`. `Threads` says how their work is shared out.
-template <class Threads>
+// The host algorithms serve every `host_system`. The executor shares out their work.
+template <class Executor>
 struct host_system {};
 
 struct calling_thread {
   static constexpr const char* name = "cpp";
+  static constexpr bool is_parallel = false;
+  // The program named one of our policies, and so asked for speed.
+  static constexpr bool is_opted_in = false;
 
-  // How many threads `split_evenly` uses for this many bytes.
-  static size_t count(size_t /*bytes*/) { return 1; }
+  static size_t threads() { return 1; }
 
-  // Calls `work(begin, end)` on parts of the byte offsets of the run at `address`.
+  // Calls `work(begin, end)` on parts of [0, items). A part of `grain` items or fewer is not split.
   template <class Work>
-  static void split_evenly(size_t /*address*/, size_t bytes, bool /*may_steal*/, const Work& work) {
-    work(size_t{0}, bytes);
-  }
-
-  // The size of the smallest parts that `split_on_demand` should make.
-  static size_t grain(size_t items, size_t /*item_bytes*/, bool /*are_cheap*/) { return items; }
-
-  // Calls `work(begin, end)` on parts of [0, items), whose items may differ in cost.
-  template <class Work>
-  static void split_on_demand(size_t items, size_t /*grain_items*/, const Work& work) {
+  static void split(size_t items, size_t /*grain*/, const Work& work) {
     work(size_t{0}, items);
   }
 };
 
-// thrust::seq, which promises more about order than thrust::cpp::par does.
-struct strict_order : calling_thread {
+struct seq_thread : calling_thread {
   static constexpr const char* name = "seq";
 };
 
-template <class Threads, class Policy>
-void finish_empty_fill(host_system<Threads> /*system*/, Policy& /*policy*/) {}
+struct opt_in_thread : calling_thread {
+  static constexpr bool is_opted_in = true;
+};
+
+// A short call of the drop-in on one thread is stock's loop, inline: the caller's constants then reach it.
+template <class Executor>
+inline constexpr bool inlines_short_calls = !Executor::is_parallel && !Executor::is_opted_in;
+
+template <class Executor, class Policy>
+void finish_empty_fill(host_system<Executor> /*system*/, Policy& /*policy*/) {}
 
 using system = host_system<calling_thread>;
-using seq_system = host_system<strict_order>;
+using seq_system = host_system<seq_thread>;
+using opt_in_system = host_system<opt_in_thread>;
 
-}  // namespace cpp
-
-}  // namespace detail
+}  // namespace detail::cpp
 THRUST_EXT_NAMESPACE_END

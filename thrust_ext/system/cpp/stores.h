@@ -50,7 +50,7 @@ THRUST_EXT_ALWAYS_INLINE void prefetch(size_t address) {
 
 template <bool ForWriting>
 THRUST_EXT_ALWAYS_INLINE void prefetch_ahead(size_t address) {
-  prefetch<ForWriting>(address + page_bytes / 2);
+  prefetch<ForWriting>(address + prefetch_distance_bytes);
 }
 
 // `to` is aligned to a line.
@@ -76,6 +76,13 @@ THRUST_EXT_ALWAYS_INLINE void store_line(store_kind kind, byte* to, const byte* 
     prefetch_ahead<true>(address_of(to));
   }
   copy_line(to, from);
+}
+
+template <size_t Bytes>
+THRUST_EXT_ALWAYS_INLINE void store_lines(store_kind kind, byte* to, const byte* from) {
+  for (size_t offset = 0; offset < Bytes; offset += line_bytes) {
+    store_line(kind, to + offset, from + offset);
+  }
 }
 
 // Streaming stores are weakly ordered: each thread must fence its own before its task ends.

@@ -1,11 +1,12 @@
 // Fills a contiguous range on CUDA.
 #pragma once
 
+#include <thrust_ext/detail/operands.h>
 #include <thrust_ext/detail/trace.h>
-#include <thrust_ext/detail/unlisted.h>
 #include <thrust_ext/system/cuda/fill_kernel.h>
 #include <thrust_ext/system/cuda/launch.h>
 
+#include <cfenv>
 #include <cmath>
 #include <limits>
 
@@ -15,6 +16,7 @@ namespace detail::cuda {
 // Only the current device's own memory, where a memset does what a kernel does. Never under capture: a
 // graph whose kind of node depended on the value could not be updated to another value.
 inline bool memset_may_replace_kernel(const void* first, cudaStream_t stream) {
+  checked_ptx_version();
   cudaStreamCaptureStatus capture{};
   check(cudaStreamIsCapturing(stream, &capture), "thrust_ext: failed to query the stream");
   if (capture != cudaStreamCaptureStatusNone) {
@@ -28,7 +30,7 @@ inline bool memset_may_replace_kernel(const void* first, cudaStream_t stream) {
 template <size_t Period>
 void fill_bytes(const char* algorithm, cudaStream_t stream, byte* first, size_t bytes,
                 const word_pattern<Period>& value) {
-  if (bytes < memset_limit_bytes && repeats_one_byte(value) && memset_may_replace_kernel(first, stream)) {
+  if (bytes <= max_memset_bytes && repeats_one_byte(value) && memset_may_replace_kernel(first, stream)) {
     trace(algorithm, system::name, bytes, "memset");
     check(cudaMemsetAsync(first, value.bytes()[0], bytes, stream), "thrust_ext: cudaMemsetAsync failed");
   } else {
@@ -37,33 +39,42 @@ void fill_bytes(const char* algorithm, cudaStream_t stream, byte* first, size_t 
   }
 }
 
-// Stock converts the value on the GPU, which saturates, makes its own NaNs, and may flush subnormals.
+// Stock converts the value on the GPU, which saturates, makes its own NaNs, may flush subnormals, and rounds
+// to the nearest whatever the host's mode is.
 template <class T, class Value>
-bool converts_as_on_gpu(Value value) {
-  if (value == 0 || !std::isnormal(value)) {
-    return value == 0 ? std::fpclassify(value) == FP_ZERO : std::is_floating_point_v<T> && std::isinf(value);
-  }
+bool converts_as_on_gpu([[maybe_unused]] Value value) {
   using limits = std::numeric_limits<T>;
-  if constexpr (std::is_floating_point_v<T>) {
-    return std::abs(static_cast<double>(value)) >= static_cast<double>(limits::min());
+  if constexpr (!std::is_floating_point_v<Value>) {
+    return std::fegetround() == FE_TONEAREST;
+  } else if (value == 0 || !std::isnormal(value)) {
+    return value == 0 ? std::fpclassify(value) == FP_ZERO : std::is_floating_point_v<T> && std::isinf(value);
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return std::abs(static_cast<double>(value)) >= static_cast<double>(limits::min()) &&
+           std::fegetround() == FE_TONEAREST;
   } else {
     return value >= static_cast<Value>(limits::lowest()) && value < std::ldexp(Value{1}, limits::digits);
+  }
+}
+
+template <class T, class Value>
+auto needs_stock_fill(system /*system*/, T* /*out*/, [[maybe_unused]] size_t count,
+                      [[maybe_unused]] const Value& value) {
+  if constexpr (may_share_padding<T>()) {
+    return count == 1;
+  } else if constexpr (!std::is_same_v<T, Value> &&
+                       (std::is_floating_point_v<T> || std::is_floating_point_v<Value>)) {
+    return !cuda::converts_as_on_gpu<T>(value);
+  } else {
+    return std::false_type{};
   }
 }
 
 template <class Policy, class T, class Value>
 void fill_on(system /*system*/, const char* algorithm, Policy& policy, T* out, size_t count,
              const Value& value) {
-  if constexpr (std::is_floating_point_v<Value> && !std::is_same_v<T, Value>) {
-    if (!converts_as_on_gpu<T>(value)) {
-      unlisted<Policy> stock(policy);
-      fill_n(stock, out, static_cast<std::ptrdiff_t>(count), value);
-      return;
-    }
-  }
-  fill_bytes(algorithm, stream_of(policy), reinterpret_cast<byte*>(out), count * sizeof(T),
-             make_word_pattern(static_cast<T>(value)));
-  finish(policy);
+  cuda::fill_bytes(algorithm, cuda::stream_of(policy), reinterpret_cast<byte*>(out), count * sizeof(T),
+                   cuda::make_word_pattern(static_cast<T>(value)));
+  cuda::finish(policy);
 }
 
 }  // namespace detail::cuda

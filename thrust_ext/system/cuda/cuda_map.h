@@ -1,26 +1,41 @@
-// Transforms contiguous ranges on CUDA.
+// The map on CUDA: when tiles beat stock's kernels.
 #pragma once
 
+#include <thrust_ext/detail/mapper.h>
 #include <thrust_ext/detail/trace.h>
 #include <thrust_ext/system/cuda/launch.h>
-#include <thrust_ext/system/cuda/transform_kernel.h>
+#include <thrust_ext/system/cuda/map_kernel.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
-namespace detail::cuda {
+namespace detail {
 
-// Does not look at the functor: the kernel does.
-template <class T, class Op, class... Sources>
-auto serves_transform(system, T*, type_list<Op, Sources...>) -> std::bool_constant<fits_chunk<T>>;
+template <class Traits, class T, class... In>
+struct mapper<cuda::system, Traits, T, In...> {
+  static constexpr bool stock_is_wide = (stock_widens_proclaimed_functors && Traits::proclaims_copyable) ||
+                                        (stock_widens_generators && Traits::is_generator);
+  static constexpr bool may_gain =
+      !stock_is_wide && cuda::gains_from_tiles(sizeof(T), total_stored_bytes<In...>);
+  static constexpr bool takes_every_size = false;
 
-// Partly overlapping ranges get no special care: they race on stock too.
-template <class Policy, class T, class Op, class... Sources>
-void transform_on(system /*system*/, const char* algorithm, Policy& policy, T* out, size_t count, Op& op,
-                  const Sources&... sources) {
-  const transform_plan<T, Sources...> plan(out, count, sources...);
-  trace(algorithm, system::name, count * sizeof(T), plan.is_wide() ? "wide" : "narrow");
-  launch(plan, stream_of(policy), op);
-  finish(policy);
-}
+  // Partly overlapping ranges get no special care: they race on stock too.
+  template <class Policy, class Op>
+  static bool try_map(const char* algorithm, Policy& policy, T* out, size_t count, Op& op, const In&... in) {
+    const cuda::map_limits& limits = cuda::current_map_limits();
+    const size_t rounds = count / (limits.resident_threads * cuda::tile_shape<T, In...>.round_elements);
+    const bool is_unknown_of_index = !Traits::is_known && total_stored_bytes<In...> == 0;
+    if (rounds == 0 || (is_unknown_of_index && count < limits.min_unknown_index_elements)) {
+      return false;
+    }
+    const cuda::map_plan<T, In...> plan(out, count, rounds, in...);
+    if (!plan.is_wide()) {
+      return false;
+    }
+    detail::trace(algorithm, cuda::system::name, count * sizeof(T), "wide");
+    cuda::launch(plan, cuda::stream_of(policy), op);
+    cuda::finish(policy);
+    return true;
+  }
+};
 
-}  // namespace detail::cuda
+}  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -4,7 +4,7 @@
 #include <thrust_ext/detail/trace.h>
 #include <thrust_ext/system/cuda/launch.h>
 #include <thrust_ext/system/cuda/view_fill_kernel.h>
-#include <thrust_ext/system/cuda/view_transform_kernel.h>
+#include <thrust_ext/system/cuda/view_map_kernel.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
@@ -19,14 +19,20 @@ void fill_view_on(system /*system*/, Policy& policy, const layout<1>& shape, T* 
   finish(policy);
 }
 
-template <class Policy, size_t Views, class Inputs, class T, class Op, class... In>
-void transform_view_on(system /*system*/, const char* algorithm, Policy& policy, const layout<Views>& shape,
-                       Inputs /*inputs*/, T* out, Op& op, In*... in) {
-  constexpr bool may_tile = is_plain_element<T> && (is_plain_element<In> && ...) && fits_chunk<T>;
-  const view_transform_plan<may_tile, T, In...> plan(shape, out, in...);
-  trace(algorithm, system::name, shape.elements() * sizeof(T), plan.is_tiled() ? "rows" : "strided");
-  launch(plan, stream_of(policy), op);
-  finish(policy);
+template <class Traits, class Policy, size_t Views, class Inputs, class T, class Op, class... In>
+bool try_map_rows(system /*system*/, [[maybe_unused]] const char* algorithm, [[maybe_unused]] Policy& policy,
+                  [[maybe_unused]] const layout<Views>& shape, Inputs /*inputs*/, [[maybe_unused]] T* out,
+                  [[maybe_unused]] Op& op, [[maybe_unused]] In*... in) {
+  if constexpr (is_plain_element<T> && (is_plain_element<In> && ...) && sizeof...(In) != 0 &&
+                fits_tile(sizeof(T), total_stored_bytes<In*...>)) {
+    if (view_map_plan<T, In...>::suits(shape)) {
+      detail::trace(algorithm, system::name, shape.elements() * sizeof(T), "rows");
+      cuda::launch(view_map_plan<T, In...>(shape, out, in...), cuda::stream_of(policy), op);
+      cuda::finish(policy);
+      return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace detail::cuda

@@ -7,6 +7,7 @@
 
 #include <climits>
 #include <cstdio>
+#include <string>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -65,10 +66,11 @@ struct device_memory : plain_memory {
     return reinterpret_cast<byte*>(words);
   }
 
+  // Every lane of the warp does `step(lane)`, and then sees what the others did.
   template <class Step>
-  __device__ void after_warp_barrier(const Step& step) const {
+  __device__ void each_lane(unsigned thread, const Step& step) const {
+    step(thread % warp_threads);
     __syncwarp();
-    step();
   }
 
   template <class Step>
@@ -82,10 +84,24 @@ struct device_memory : plain_memory {
 // it, because a call may change the functor and must not change a grid constant.
 template <class Plan, class... Op>
 __global__ void __launch_bounds__(block_threads) run_plan(const __grid_constant__ Plan plan, Op... op) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#if THRUST_EXT_HAS_DEPENDENT_LAUNCH && defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
 #endif
   plan.run(blockIdx.x, threadIdx.x, device_memory{}, op...);
+}
+
+// The version of the code that the current device runs. Like stock's first query, this throws and clears an
+// error that the program left unread, so every call that reaches the device makes it.
+inline int checked_ptx_version() {
+  const cudaError_t earlier = cudaPeekAtLastError();
+  int version = 0;
+  if (const cudaError_t status = CUB_NS_QUALIFIER::PtxVersion(version); status != cudaSuccess) {
+    const std::string cause =
+        earlier == cudaSuccess ? "no kernel can run on the current device"
+                               : std::string("an earlier CUDA call failed with ") + cudaGetErrorName(earlier);
+    cuda::check(status, ("thrust_ext: " + cause).c_str());
+  }
+  return version;
 }
 
 template <class Plan, class... Op>
@@ -95,8 +111,7 @@ void launch(const Plan& plan, cudaStream_t stream, Op&... op) {
 
   // A dependent launch overlaps its start-up with the kernel before it. Only code compiled for sm_90 or
   // later waits for that kernel, so it is the code's version that counts, not the GPU's.
-  int ptx_version = 0;
-  check(CUB_NS_QUALIFIER::PtxVersion(ptx_version), "thrust_ext: no kernel can run on the current device");
+  const int ptx_version = checked_ptx_version();
   cudaLaunchAttribute dependent{};
   dependent.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   dependent.val.programmaticStreamSerializationAllowed = 1;
@@ -106,7 +121,7 @@ void launch(const Plan& plan, cudaStream_t stream, Op&... op) {
   config.blockDim = dim3(block_threads);
   config.stream = stream;
   config.attrs = &dependent;
-  config.numAttrs = ptx_version >= 900 ? 1 : 0;
+  config.numAttrs = THRUST_EXT_HAS_DEPENDENT_LAUNCH && ptx_version >= 900 ? 1 : 0;
   void* arguments[] = {const_cast<Plan*>(&plan), __builtin_addressof(op)...};
   check(cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(&run_plan<Plan, Op...>), arguments),
         "thrust_ext: failed to launch a kernel");

@@ -16,8 +16,8 @@ inline constexpr size_t sector_bytes = 32;
 // A body that starts on a 16-byte boundary alone makes every warp share two sectors with its neighbours.
 inline constexpr size_t body_alignment_bytes = 128;
 
-// Below this size cudaMemsetAsync is cheaper than a launch.
-inline constexpr size_t memset_limit_bytes = size_t{64} << 10;
+// Up to this size cudaMemsetAsync is cheaper than a launch.
+inline constexpr size_t max_memset_bytes = size_t{4} << 10;
 
 struct fill_tuning {
   size_t word_bytes;  // 4, 8 or 16
@@ -37,44 +37,51 @@ THRUST_EXT_HOST_DEVICE constexpr fill_tuning tune_fill(size_t period, size_t wor
 // Shorter rows of a view have so many heads and tails that writing them apart from the bodies is slower.
 inline constexpr size_t min_edges_first_row_bytes = 4096;
 
-// About as many threads as the largest GPUs run at once.
-inline constexpr size_t resident_threads = size_t{1} << 18;
-
-// A chunk is the neighbouring elements that one thread loads, computes and stores together.
-inline constexpr size_t max_chunk_bytes = 128;
-
-struct transform_tuning {
-  size_t chunk_elements;
-  size_t chunks_per_thread;
+// A warp maps a tile in up to `rounds` rounds. In each, every lane computes `round_elements` results.
+struct map_tuning {
+  size_t round_elements;
+  size_t rounds;
 };
 
-// The fewest elements that fill whole dwords.
-THRUST_EXT_HOST_DEVICE constexpr size_t min_chunk_elements(size_t element_bytes) {
-  return 4 / alignment_of(element_bytes, 4);
+// A lane moves about one word of the larger side: less leaves the memory idle, and more spreads out the
+// accesses of the running blocks. A round of byte results is still half a word to a lane.
+THRUST_EXT_HOST_DEVICE constexpr map_tuning tune_map(size_t output_bytes, size_t input_bytes) {
+  constexpr size_t max_round_elements = 8;
+  size_t elements = output_bytes == 1 ? max_round_elements : 1;
+  while (2 * elements * larger(output_bytes, input_bytes) <= max_word_bytes) {
+    elements *= 2;
+  }
+  return {smaller(elements, max_round_elements), ceil_div(elements, max_round_elements)};
 }
 
-template <class T>
-inline constexpr bool fits_chunk = sizeof(T) * min_chunk_elements(sizeof(T)) <= max_chunk_bytes;
+// A round's results must fit the shared memory, and its inputs the first cache.
+THRUST_EXT_HOST_DEVICE constexpr bool fits_tile(size_t output_bytes, size_t input_bytes) {
+  return output_bytes <= 128 && input_bytes <= 2 * larger(output_bytes, max_word_bytes);
+}
 
-// The largest element type moves in the widest words, and 16 to 32 bytes of it a thread: less leaves the
-// memory idle, and more spreads out the accesses of the running blocks. A thread of a view has to find
-// its row first, and takes more to make up for that.
-THRUST_EXT_HOST_DEVICE constexpr transform_tuning tune_transform(size_t output_bytes,
-                                                                 size_t largest_input_bytes, bool for_rows) {
-  const size_t largest_bytes = larger(output_bytes, largest_input_bytes);
-  if (for_rows && output_bytes == 3 && largest_bytes == 3) {
-    return {16, 1};
+// Stock moves one element to a lane. That is too little for the memory if the elements are this small, and
+// if they are this large, each store writes a part of many sectors. In between it is as fast as a copy.
+THRUST_EXT_HOST_DEVICE constexpr bool gains_from_tiles(size_t output_bytes, size_t input_bytes) {
+  if (input_bytes == 0) {
+    return output_bytes <= 2;
   }
-  size_t chunk_elements = min_chunk_elements(output_bytes);
-  while (2 * chunk_elements * largest_bytes <= max_word_bytes) {
-    chunk_elements *= 2;
-  }
-  const size_t chunk_bytes = chunk_elements * largest_bytes;
-  if (largest_input_bytes == output_bytes && chunk_bytes == max_word_bytes && !for_rows) {
-    return {chunk_elements, 1};
-  }
-  return {chunk_elements,
-          largest_input_bytes > output_bytes ? ceil_div(32, chunk_bytes) : larger(1, 32 / chunk_bytes)};
+  const bool is_small =
+      input_bytes + output_bytes <= 3 || (input_bytes % 2 != 0 && input_bytes <= 3 && output_bytes <= 4);
+  return is_small || (output_bytes >= 24 && fits_tile(output_bytes, input_bytes));
+}
+
+// These two are not const, so that tests can reach the tiles with small ranges.
+struct map_limits {
+  // About as many as the largest GPUs run at once. A lane gets more work only once every one has some,
+  // because the functor may be heavy.
+  size_t resident_threads = size_t{1} << 18;
+  // Stock gives an unknown functor of the index far shorter blocks, which end more evenly if its cost varies.
+  size_t min_unknown_index_elements = size_t{1} << 27;
+};
+
+inline map_limits& current_map_limits() {
+  static map_limits limits;
+  return limits;
 }
 
 }  // namespace detail::cuda

@@ -129,11 +129,12 @@ class view_fill_plan {
   template <class Memory>
   THRUST_EXT_HOST_DEVICE void store_rows(const word_pattern<Period>& value, size_t index,
                                          Memory memory) const {
-    const size_t offset = row_words_.divide(index) * max_word_bytes;
+    const auto [band, column] = row_words_.divide(index);
+    const size_t offset = column * max_word_bytes;
     const auto phase = static_cast<unsigned>(offset % Period);
-    const size_t end = smaller((index + 1) * rows_per_thread, rows_.points());
+    const size_t end = smaller((band + 1) * rows_per_thread, rows_.points());
     THRUST_EXT_NO_UNROLL
-    for (size_t number = index * rows_per_thread; number < end; ++number) {
+    for (size_t number = band * rows_per_thread; number < end; ++number) {
       const aligned_row row = row_at(number);
       const word<max_word_bytes> wide = word_of(value, row, phase);
       if ((offset & ~size_t{lead_mask_}) >= row.begin && (offset | lead_mask_) < row.end) {

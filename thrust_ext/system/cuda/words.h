@@ -70,68 +70,6 @@ THRUST_EXT_HOST_DEVICE void fill_edges(byte* first, const run_split& split, cons
   }
 }
 
-// Moves `dwords` down by `shift_bytes`, which is less than `WordBytes` and a multiple of `StepBytes`.
-// Selecting, and not indexing, keeps the array in registers.
-template <size_t WordBytes, size_t StepBytes, size_t Count>
-THRUST_EXT_HOST_DEVICE void shift_down(std::uint32_t (&dwords)[Count], unsigned shift_bytes) {
-  THRUST_EXT_UNROLL
-  for (unsigned distance = WordBytes / 8; distance > 0; distance /= 2) {
-    THRUST_EXT_UNROLL
-    for (unsigned i = 0; i + distance < Count; ++i) {
-      dwords[i] =
-          4 * distance >= StepBytes && (shift_bytes & 4 * distance) != 0 ? dwords[i + distance] : dwords[i];
-    }
-  }
-  if constexpr (StepBytes < 4) {
-    THRUST_EXT_UNROLL
-    for (unsigned i = 0; i + 1 < Count; ++i) {
-      dwords[i] = funnel(dwords[i], dwords[i + 1], shift_bytes % 4);
-    }
-  }
-}
-
-// Reads `Count` dwords from an address aligned to `StepBytes` only, as aligned words. Unless the address is
-// aligned to a word, that reads less than one word more at each end.
-template <size_t StepBytes, size_t Count, class Memory>
-THRUST_EXT_HOST_DEVICE void load_dwords(std::uint32_t (&to)[Count], const byte* from, bool wanted,
-                                        Memory memory) {
-  constexpr size_t word_bytes = alignment_of(4 * Count, max_word_bytes);
-  constexpr size_t word_dwords = word_bytes / 4;
-  const auto shift_bytes = StepBytes < word_bytes ? static_cast<unsigned>(address_of(from) % word_bytes) : 0U;
-  std::uint32_t loaded[Count + word_dwords];
-  THRUST_EXT_UNROLL
-  for (size_t i = 0; i <= Count; i += word_dwords) {
-    word<word_bytes> wide{};
-    if (wanted && (i < Count || shift_bytes != 0)) {
-      wide = memory.template load<word<word_bytes>>(from - shift_bytes + 4 * i);
-    }
-    THRUST_EXT_UNROLL
-    for (size_t j = 0; j < word_dwords; ++j) {
-      loaded[i + j] = wide.dwords[j];
-    }
-  }
-  shift_down<word_bytes, StepBytes>(loaded, shift_bytes);
-  THRUST_EXT_UNROLL
-  for (size_t i = 0; i < Count; ++i) {
-    to[i] = loaded[i];
-  }
-}
-
-// `to` is aligned to the widest word that divides the array.
-template <size_t Count, class Memory>
-THRUST_EXT_HOST_DEVICE void store_dwords(byte* to, const std::uint32_t (&from)[Count], Memory memory) {
-  constexpr size_t word_bytes = alignment_of(4 * Count, max_word_bytes);
-  THRUST_EXT_UNROLL
-  for (size_t i = 0; i < Count; i += word_bytes / 4) {
-    word<word_bytes> wide;
-    THRUST_EXT_UNROLL
-    for (size_t j = 0; j < word_bytes / 4; ++j) {
-      wide.dwords[j] = from[i + j];
-    }
-    memory.store(to + 4 * i, wide);
-  }
-}
-
 // Kernels take their memory as an argument, so that tests can check each access.
 struct plain_memory {
   template <class Word>

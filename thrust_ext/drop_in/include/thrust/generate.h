@@ -3,4 +3,4 @@
 #pragma GCC system_header
 
 #include_next <thrust/generate.h>
-#include <thrust_ext/drop_in/route_transforms.h>
+#include <thrust_ext/drop_in/route_generators.h>

@@ -1,18 +1,9 @@
-// The transform kernel's arithmetic, run on the CPU.
+// The map kernel's arithmetic, run on the CPU.
 #include <testing/kernels/checked_memory.h>
 #include <testing/support/functors.h>
-#include <thrust_ext/system/cuda/transform_kernel.h>
+#include <thrust_ext/system/cuda/map_kernel.h>
 
 namespace {
-
-template <class Out, class In>
-using plan_from = kernels::transform_plan<Out, const In*>;
-
-class TransformKernel : public testing::Test {
- protected:
-  void SetUp() override { kernels::min_wide_chunks() = 200; }
-  void TearDown() override { kernels::min_wide_chunks() = kernels::resident_threads; }
-};
 
 template <class Out, class In>
 void expect_random_transforms_exact(std::mt19937& random) {
@@ -28,11 +19,10 @@ void expect_random_transforms_exact(std::mt19937& random) {
     counted_buffer output(out_offset + count * sizeof(Out) + 64);
 
     size_t calls = 0;
-    const auto by_value = [&](In x) { return ++calls, scramble<Out, In>{}(x); };
-    const auto by_reference = [&](const In& x) { return ++calls, scramble<Out, In>{}(x); };
-    const plan_from<Out, In> plan(reinterpret_cast<Out*>(output.at(out_offset)), count, in);
-    const checked_memory memory(output, input.at(in_offset), count * sizeof(In));
-    round % 3 == 0 ? run_grid(plan, memory, by_reference) : run_grid(plan, memory, by_value);
+    const auto op = [&](const In& x) { return ++calls, scramble<Out, In>{}(x); };
+    const kernels::map_plan<Out, const In*> plan(reinterpret_cast<Out*>(output.at(out_offset)), count,
+                                                 1 + random() % 2, in);
+    run_grid(plan, checked_memory(output, input.at(in_offset), count * sizeof(In)), op);
 
     byte_vector model(output.size(), guard_byte);
     for (size_t i = 0; i < count; ++i) {
@@ -40,13 +30,15 @@ void expect_random_transforms_exact(std::mt19937& random) {
     }
     ASSERT_TRUE(same_bytes(byte_vector(output.at(0), output.at(output.size())), model));
     ASSERT_EQ(calls, count);
-    if (plan.is_wide() && round % 3 != 0) {  // Only the head and the tail bypass the wide stores.
-      ASSERT_GE(output.stored_bytes() + 200 * sizeof(Out), count * sizeof(Out));
+    if (plan.is_wide() && !kernels::stores_directly<Out>) {  // Only the head and the tail are narrow.
+      ASSERT_GE(output.stored_bytes() / sizeof(Out) + kernels::body_alignment_bytes +
+                    (kernels::round_elements<Out, const In*>),
+                count);
     }
   }
 }
 
-TEST_F(TransformKernel, RandomRangesOfEveryShape) {
+TEST(MapKernel, RandomRangesOfEveryShape) {
   std::mt19937 random(4);
   expect_random_transforms_exact<blob<1>, blob<1>>(random);
   expect_random_transforms_exact<blob<4, 4>, blob<1>>(random);
@@ -59,13 +51,12 @@ TEST_F(TransformKernel, RandomRangesOfEveryShape) {
   expect_random_transforms_exact<blob<64, 16>, blob<7>>(random);
 }
 
-TEST_F(TransformKernel, TilesReachPast32Bits) {
+TEST(MapKernel, TilesReachPast32Bits) {
   constexpr size_t count = (size_t{1} << 35) + 77;
-  const thrust_ext::detail::run_split split = thrust_ext::detail::split_run(count, 5, 16);
-  const kernels::tile last = kernels::tile_of(split, kernels::edge_tiles + split.body / 1024, 1024);
-  const kernels::tile tail = kernels::tile_of(split, 1, 1024);
-  EXPECT_EQ(last.begin + last.count, tail.begin);
-  EXPECT_EQ(tail.begin + tail.count, count);
+  const kernels::tile last = kernels::tile_of(1 + count / 512, 5, count, 512);
+  EXPECT_EQ(last.begin, (size_t{1} << 35) + 5);
+  EXPECT_EQ(last.count, 72U);
+  EXPECT_EQ(kernels::tile_of(2 + count / 512, 5, count, 512).count, 0U);
 }
 
 template <size_t Bytes>

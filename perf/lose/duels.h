@@ -1,0 +1,75 @@
+// A duel is one call, made on thrust_ext and on stock at each of many sizes.
+#pragma once
+
+#include <perf/harness.h>
+
+#include <algorithm>
+
+namespace lose {
+
+// Past this size a slow call would take most of the suite's time, and show nothing new.
+inline size_t slow_call_limit_bytes() {
+  return THRUST_EXT_HAS_CUDA ? 128 * mib : mib;
+}
+
+inline std::string row_name(const std::string& name, const std::string& size) {
+  return "lose " THRUST_EXT_PERF_FLAGS "/" + name + "/" + size;
+}
+
+// Inputs leave room on both sides, for functors that read their neighbours.
+template <class T>
+const T* input(size_t which = 0) {
+  return reinterpret_cast<const T*>(input_buffer(which) + 4 * kib);
+}
+
+struct duel_limits {
+  size_t max_bytes = SIZE_MAX;
+  // What the call reads of its largest input for each element, if that is more than it writes.
+  size_t input_bytes = 0;
+};
+
+// `call(policy, out, count)` writes `count` elements. A size is that of the output.
+template <class T, class Call>
+void add_duels(const std::string& name, Call call, duel_limits limits = {}) {
+  T* const out = reinterpret_cast<T*>(output_buffer());
+  const auto add = [&](size_t count, const std::string& size) {
+    if (count * sizeof(T) <= limits.max_bytes && count * limits.input_bytes <= machine::largest_bytes()) {
+      add_duel({row_name(name, size),
+                0,
+                count * sizeof(T),
+                {{"thrust_ext", [=] { call(ours(), out, count); }},
+                 {"stock", [=] { call(stock(), out, count); }}}});
+    }
+  };
+  add(3, "3 elements");
+  add(100, "100 elements");
+  // On CUDA the odd sizes end just past a whole number of waves of blocks.
+  const auto sizes =
+      THRUST_EXT_HAS_CUDA
+          ? std::vector{16 * kib, mib, 2304 * kib, 5 * mib, 9 * mib, 20 * mib, 128 * mib, gib}
+          : std::vector{kib, 4 * kib, 16 * kib, 64 * kib, mib, 16 * mib, machine::large_bytes() / 2};
+  for (const size_t bytes : sizes) {
+    add(bytes / sizeof(T), bytes % mib == 0 ? size_name(bytes) : std::to_string(bytes / kib) + " KiB");
+  }
+  if (const size_t widest = machine::large_bytes() / 2 / std::max<size_t>(1, limits.input_bytes);
+      !THRUST_EXT_HAS_CUDA && limits.input_bytes > 2 * sizeof(T) && widest * sizeof(T) > 16 * mib) {
+    add(widest, size_name(widest * sizeof(T)));
+  }
+}
+
+template <class T>
+std::string type_name() {
+  if constexpr (std::is_floating_point_v<T>) {
+    return sizeof(T) == 4 ? "float" : "double";
+  } else if constexpr (std::is_integral_v<T>) {
+    return std::is_same_v<T, bool> ? "bool" : "int" + std::to_string(8 * sizeof(T));
+  } else {
+    return element_name<T>() + " struct";
+  }
+}
+
+void add_functor_duels();
+void add_index_duels();
+void add_fill_duels();
+
+}  // namespace lose

@@ -1,0 +1,113 @@
+// Fills, and calls whose cost shows only beside others: tiny ones in a loop, and those whose output is read.
+#include <benchmark/benchmark.h>
+#include <perf/elements.h>
+#include <perf/lose/duels.h>
+#include <sys/mman.h>
+#include <thrust/fill.h>
+#include <thrust/transform.h>
+
+namespace lose {
+namespace {
+
+template <class T>
+void add_fill() {
+  add_duels<T>("fill, " + type_name<T>(),
+               [value = distinct_bytes<T>()](const auto& policy, T* out, size_t count) {
+                 thrust::fill_n(policy, out, count, value);
+               });
+}
+
+template <class T>
+void add_zero_fill() {
+  add_duels<T>("fill zeros, " + type_name<T>(),
+               [](const auto& policy, T* out, size_t count) { thrust::fill(policy, out, out + count, T{}); });
+}
+
+// Stock reads in both, so that only where the writer left its output differs.
+template <class Write>
+void add_write_then_read(const std::string& name, Write write) {
+  const auto call = [write](const auto& policy, float* out, size_t count) {
+    write(policy, out, count);
+    thrust::transform(stock(), out, out + count, out, ::cuda::std::negate<float>{});
+  };
+  add_duels<float>(name + " then read, float", call);
+  auto* const out = reinterpret_cast<float*>(output_buffer());
+  for (const size_t bytes : {24 * mib, 40 * mib, 72 * mib, 136 * mib}) {
+    add_duel({row_name(name + " then read, float", size_name(bytes)),
+              0,
+              bytes,
+              {{"thrust_ext", [=] { call(ours(), out, bytes / 4); }},
+               {"stock", [=] { call(stock(), out, bytes / 4); }}}});
+  }
+}
+
+#if !THRUST_EXT_HAS_CUDA
+// `call(policy, out)` writes 3 floats.
+template <class Call>
+void add_tiny_loop(const std::string& name, Call call) {
+  constexpr size_t calls = 1000;
+  const auto loop = [call, out = reinterpret_cast<float*>(output_buffer())](const auto& policy) {
+    for (size_t i = 0; i < calls; ++i) {
+      call(policy, out + 4 * i);
+      benchmark::ClobberMemory();
+    }
+  };
+  add_duel({row_name(name + " with seq in a loop, float", "3 elements"),
+            0,
+            16 * calls,
+            {{"thrust_ext", [=] { loop(thrust::seq); }},
+             {"stock", [=] { loop(thrust_ext::stock(thrust::seq)); }}}},
+           calls);
+}
+
+template <class Write>
+void add_fresh_pages(const std::string& name, Write write) {
+  constexpr size_t bytes = 160 * mib;
+  auto* const out = reinterpret_cast<float*>(output_buffer());
+  add_duel({row_name(name + " on fresh pages, float", size_name(bytes)),
+            0,
+            bytes,
+            {{"thrust_ext", [=] { write(ours(), out, bytes / 4); }},
+             {"stock", [=] { write(stock(), out, bytes / 4); }}},
+            [=] {
+              if (madvise(out, bytes, MADV_DONTNEED) != 0) {
+                throw std::runtime_error("madvise failed");
+              }
+            }});
+}
+#endif
+
+}  // namespace
+
+void add_fill_duels() {
+  add_fill<byte>();
+  add_fill<std::uint16_t>();
+  add_fill<rgb>();
+  add_fill<float>();
+  add_fill<double>();
+  add_fill<point>();
+  add_fill<record<float, 8>>();
+  add_fill<record<int, 25>>();
+  add_zero_fill<byte>();
+  add_zero_fill<float>();
+  add_zero_fill<point>();
+
+  const auto fill = [](const auto& policy, float* out, size_t count) {
+    thrust::fill_n(policy, out, count, 7.0F);
+  };
+  const auto negate = [in = input<float>()](const auto& policy, float* out, size_t count) {
+    thrust::transform(policy, in, in + count, out, ::cuda::std::negate<float>{});
+  };
+  add_write_then_read("fill", fill);
+  add_write_then_read("transform", negate);
+#if !THRUST_EXT_HAS_CUDA
+  add_fresh_pages("fill", fill);
+  add_fresh_pages("transform", negate);
+  add_tiny_loop("fill", [](const auto& policy, float* out) { thrust::fill(policy, out, out + 3, 1.0F); });
+  add_tiny_loop("transform", [in = input<float>()](const auto& policy, float* out) {
+    thrust::transform(policy, in, in + 3, in + 3, out, ::cuda::std::plus<float>{});
+  });
+#endif
+}
+
+}  // namespace lose

@@ -1,0 +1,111 @@
+// The known functors: library operators and placeholder expressions on numbers, and what each computes.
+#pragma once
+
+#include <thrust_ext/detail/arithmetic.h>
+#include <thrust_ext/detail/assign.h>
+
+#include <thrust/functional.h>
+
+#include <cuda/__functional/proclaim_return_type.h>
+#include <functional>
+
+THRUST_NAMESPACE_BEGIN
+namespace system::detail::generic::detail {
+#if THRUST_EXT_SEQUENCE_FUNCTOR_HAS_TWO_PARAMETERS
+template <typename, typename>
+#else
+template <typename>
+#endif
+struct compute_sequence_value;
+}  // namespace system::detail::generic::detail
+THRUST_NAMESPACE_END
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+// What an expression holds anywhere within it. Adding two gives what they hold together.
+struct expression {
+  enum part : unsigned {
+    unknown = 1U << 0U,
+    integers = 1U << 1U,
+    floats = 1U << 2U,
+    integer_constant = 1U << 3U,
+    float_constant = 1U << 4U,
+    double_constant = 1U << 5U,
+    division = 1U << 6U,
+    // An operation, such as a product or a comparison, that is cheaper on integers if a side is a literal.
+    scaling = 1U << 7U,
+  };
+
+  unsigned parts = 0;
+  unsigned operations = 0;
+
+  constexpr bool has(unsigned any_of) const { return (parts & any_of) != 0; }
+  constexpr expression operator+(expression other) const {
+    return {parts | other.parts, operations + other.operations};
+  }
+};
+
+// `void` is the type of an operator that deduces its arguments.
+template <class T>
+inline constexpr expression of_type{std::is_floating_point_v<T> && !std::is_same_v<T, long double>
+                                        ? expression::floats
+                                    : std::is_integral_v<T> ? expression::integers
+                                    : std::is_void_v<T>     ? 0U
+                                                            : expression::unknown};
+
+template <class T>
+inline constexpr expression of_constant =
+    of_type<T> + expression{std::is_integral_v<T>      ? expression::integer_constant
+                            : std::is_same_v<T, float> ? expression::float_constant
+                                                       : expression::double_constant};
+
+template <class Op>
+inline constexpr expression of_functor{expression::unknown};
+
+// clang-format off
+#define THRUST_EXT_OPERATOR(name, parts) \
+  template <class T> inline constexpr expression of_functor<name<T>> = of_type<T> + expression{parts, 1};
+#define THRUST_EXT_STD_OPERATOR(name, parts) \
+  THRUST_EXT_OPERATOR(::std::name, parts) THRUST_EXT_OPERATOR(::cuda::std::name, parts)
+THRUST_EXT_STD_OPERATOR(plus, 0) THRUST_EXT_STD_OPERATOR(minus, 0) THRUST_EXT_STD_OPERATOR(negate, 0)
+THRUST_EXT_STD_OPERATOR(bit_and, 0) THRUST_EXT_STD_OPERATOR(bit_or, 0)
+THRUST_EXT_STD_OPERATOR(bit_xor, 0) THRUST_EXT_STD_OPERATOR(bit_not, 0)
+THRUST_EXT_STD_OPERATOR(divides, expression::division) THRUST_EXT_STD_OPERATOR(modulus, expression::division)
+THRUST_EXT_STD_OPERATOR(multiplies, expression::scaling) THRUST_EXT_OPERATOR(thrust::square, expression::scaling)
+THRUST_EXT_STD_OPERATOR(equal_to, expression::scaling) THRUST_EXT_STD_OPERATOR(not_equal_to, expression::scaling)
+THRUST_EXT_STD_OPERATOR(less, expression::scaling) THRUST_EXT_STD_OPERATOR(less_equal, expression::scaling)
+THRUST_EXT_STD_OPERATOR(greater, expression::scaling) THRUST_EXT_STD_OPERATOR(greater_equal, expression::scaling)
+THRUST_EXT_STD_OPERATOR(logical_and, expression::scaling) THRUST_EXT_STD_OPERATOR(logical_or, expression::scaling)
+THRUST_EXT_STD_OPERATOR(logical_not, expression::scaling)
+THRUST_EXT_OPERATOR(::cuda::maximum, expression::scaling) THRUST_EXT_OPERATOR(::cuda::minimum, expression::scaling)
+#undef THRUST_EXT_STD_OPERATOR
+#undef THRUST_EXT_OPERATOR
+
+// Placeholder expressions. Those that assign, such as `_1 += 2`, are unknown.
+namespace placeholders = thrust::detail::functional;
+template <> inline constexpr expression of_functor<placeholders::unary_plus>{};
+template <> inline constexpr expression of_functor<placeholders::bit_not>{0, 1};
+template <> inline constexpr expression of_functor<placeholders::bit_lshift>{expression::scaling, 1};
+template <> inline constexpr expression of_functor<placeholders::bit_rshift>{expression::scaling, 1};
+template <unsigned Position> inline constexpr expression of_functor<placeholders::argument<Position>>{};
+template <class T> inline constexpr expression of_functor<placeholders::value<T>> = of_constant<T>;
+template <class Op> inline constexpr expression of_functor<placeholders::actor<Op>> = of_functor<Op>;
+template <class Op> inline constexpr expression of_functor<placeholders::operator_adaptor<Op>> = of_functor<Op>;
+template <class... Ops> inline constexpr expression of_functor<placeholders::composite<Ops...>> = (of_functor<Ops> + ...);
+
+template <> inline constexpr expression of_functor<::cuda::std::identity>{};
+template <class Result, class Op>
+inline constexpr expression of_functor<::cuda::__detail::__return_type_wrapper<Result, Op>> = of_functor<Op>;
+
+// The functor that thrust::sequence hands to tabulate: `init + step * index`.
+template <class Op> inline constexpr bool is_sequence_functor = false;
+template <class... T>
+inline constexpr bool is_sequence_functor<thrust::system::detail::generic::detail::compute_sequence_value<T...>> = true;
+template <class... T>
+inline constexpr expression of_functor<thrust::system::detail::generic::detail::compute_sequence_value<T...>> =
+    (of_type<T> + ... + expression{expression::scaling, 2});
+// clang-format on
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

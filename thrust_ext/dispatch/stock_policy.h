@@ -1,0 +1,35 @@
+// A policy that runs stock Thrust on the system, the stream and the allocator of another.
+#pragma once
+
+#include <thrust_ext/dispatch/policies.h>
+
+#include <utility>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+// Each system specialises this with the CRTP base of Thrust's policies for it.
+template <class System, class Derived>
+struct stock_base;
+
+// A namespace of its own keeps the rest of `detail` from Thrust's argument-dependent lookup.
+namespace wrapped {
+
+// `Policy` may be a reference.
+template <class Policy>
+struct stock_policy : stock_base<system_of<std::decay_t<Policy>>, stock_policy<Policy>>::type {
+  THRUST_EXT_NO_EXEC_CHECK
+  THRUST_EXT_HOST_DEVICE explicit stock_policy(Policy original) : policy(static_cast<Policy&&>(original)) {}
+
+  Policy policy;
+};
+
+}  // namespace wrapped
+
+template <class Policy>
+THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE wrapped::stock_policy<Policy&> on_stock(Policy& policy) {
+  return wrapped::stock_policy<Policy&>(policy);
+}
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

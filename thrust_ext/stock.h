@@ -1,0 +1,40 @@
+// thrust_ext::stock, which leaves one call to stock Thrust.
+#pragma once
+
+#include <thrust/memory.h>
+#include <thrust_ext/dispatch/systems.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::wrapped {
+
+THRUST_EXT_NO_EXEC_CHECK
+template <class T, class Policy>
+THRUST_EXT_HOST_DEVICE auto get_temporary_buffer(stock_policy<Policy>& stock, std::ptrdiff_t count) {
+  return thrust::get_temporary_buffer<T>(stock.policy, count);
+}
+
+THRUST_EXT_NO_EXEC_CHECK
+template <class Policy, class Pointer>
+THRUST_EXT_HOST_DEVICE void return_temporary_buffer(stock_policy<Policy>& stock, Pointer buffer,
+                                                    std::ptrdiff_t count) {
+  thrust::return_temporary_buffer(stock.policy, buffer, count);
+}
+
+}  // namespace detail::wrapped
+
+/// A policy with the system, stream and allocator of `policy`, whose calls thrust_ext never takes.
+///
+///   thrust::fill(thrust_ext::stock(thrust::cuda::par.on(stream)), v.begin(), v.end(), 7);
+THRUST_EXT_NO_EXEC_CHECK
+template <class Policy>
+THRUST_EXT_HOST_DEVICE auto stock(Policy policy) {
+  static_assert(std::is_base_of_v<thrust::detail::execution_policy_marker, Policy>,
+                "thrust_ext: stock takes an execution policy, such as thrust::device");
+  if constexpr (detail::is_served<Policy>::value) {
+    return detail::wrapped::stock_policy<Policy>(static_cast<Policy&&>(policy));
+  } else {
+    return policy;
+  }
+}
+
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,74 @@
+// The sizes at which the host changes from one loop or kind of store to another.
+#pragma once
+
+#include <thrust_ext/detail/arithmetic.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::cpp {
+
+inline constexpr size_t kib = 1024;
+inline constexpr size_t mib = 1024 * kib;
+inline constexpr size_t line_bytes = 64;
+inline constexpr size_t page_bytes = 4 * kib;
+
+// With these flags stock's own loops can have vectors as wide as ours, and nothing to set up.
+#ifdef __AVX2__
+inline constexpr bool stock_has_wide_vectors = true;
+#else
+inline constexpr bool stock_has_wide_vectors = false;
+#endif
+
+// About what a core's own caches hold.
+inline constexpr size_t near_cache_bytes_per_thread = 4 * mib;
+
+// A last cache larger than this serves many cores, often of other virtual machines. A thread gets a share.
+inline constexpr size_t max_unshared_cache_bytes = 128 * mib;
+inline constexpr size_t shared_cache_bytes_per_thread = 8 * mib;
+inline constexpr size_t min_shared_cache_bytes = 32 * mib;
+
+// A load that takes longer, in ticks of the time-stamp counter, has taken a page fault.
+inline constexpr std::uint64_t min_fault_ticks = 1200;
+
+// Shorter runs share too many of their lines with their neighbours for streaming to pay.
+inline constexpr size_t min_streamed_run_bytes = kib;
+
+// How far ahead of a loop its lines are fetched.
+inline constexpr size_t prefetch_distance_bytes = 2 * kib;
+
+// Results that are streamed out gather in a buffer of about this size.
+inline constexpr size_t result_buffer_bytes = 512;
+
+// On one thread, a smaller output is written by stock's own loop, which the compiler fits to the call.
+inline constexpr size_t min_map_bytes = stock_has_wide_vectors ? near_cache_bytes_per_thread : 2 * kib;
+
+// Up to here, choosing stores and making a pattern cost more than they save.
+constexpr size_t max_short_fill_bytes(size_t element_bytes) {
+  const bool copies_in_vectors = element_bytes % 4 == 0 && element_bytes > line_bytes;
+  return larger(copies_in_vectors ? 8 * kib : kib, 16 * element_bytes);
+}
+
+// Up to here the drop-in fills with stock's own loop on one thread.
+constexpr size_t max_inline_fill_bytes(size_t element_bytes) {
+  return stock_has_wide_vectors && line_bytes % element_bytes == 0 ? 64 * kib
+                                                                   : 2 * max_short_fill_bytes(element_bytes);
+}
+
+// Up to here a fill of one repeated byte goes straight to memset.
+inline constexpr size_t max_direct_memset_bytes = 128 * kib;
+
+// Rows of at least this size gain from a pattern. Elements that `fill_short` vectorises do so much later.
+constexpr size_t min_pattern_row_bytes(size_t element_bytes) {
+  return element_bytes == 1 ? SIZE_MAX : element_bytes % 4 == 0 || element_bytes == 2 ? 512 : 32;
+}
+
+// Short rows that miss the cache are bound by how many of those misses overlap.
+inline constexpr size_t max_prefetched_row_bytes = 2 * line_bytes;
+inline constexpr size_t prefetched_rows_ahead = 16;
+
+// Less work than this takes about as long as handing it to another thread. For a map, the bytes that it
+// moves are counted once for each operation.
+inline constexpr size_t fill_task_bytes = 128 * kib;
+inline constexpr size_t map_task_bytes = 64 * kib;
+
+}  // namespace detail::cpp
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,51 @@
+// What each thread of a contiguous map does.
+#pragma once
+
+#include <thrust_ext/system/cuda/map_tile.h>
+
+#include <cuda/std/tuple>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::cuda {
+
+template <class T, class... In>
+class map_plan {
+ public:
+  map_plan(T* out, size_t count, size_t rounds, const In&... in)
+      : out_(out),
+        in_(in...),
+        count_(count),
+        head_(smaller(count, elements_to_boundary<sizeof(T)>(detail::address_of(out), body_alignment_bytes))),
+        tile_elements_(
+            static_cast<unsigned>(smaller(rounds, max_tile_rounds<T, In...>) * round_elements<T, In...>)) {}
+
+  // Elements that are less aligned than their size may never start a word.
+  bool is_wide() const { return detail::address_of(out_ + head_) % max_word_bytes == 0; }
+  size_t blocks() const { return ceil_div(1 + ceil_div(count_ - head_, tile_elements_), block_warps); }
+
+  template <class Memory, class Op>
+  THRUST_EXT_HOST_DEVICE void run(unsigned block, unsigned thread, Memory memory, Op& op) const {
+    const tile work =
+        tile_of(size_t{block} * block_warps + thread / warp_threads, head_, count_, tile_elements_);
+    if (work.count != 0) {
+      run(work, thread, memory, op, std::index_sequence_for<In...>{});
+    }
+  }
+
+ private:
+  template <class Memory, class Op, size_t... Input>
+  THRUST_EXT_HOST_DEVICE void run(tile work, unsigned thread, Memory memory, Op& op,
+                                  std::index_sequence<Input...> /*inputs*/) const {
+    cuda::map_tile(out_ + work.begin, work.count, thread, memory, op,
+                   detail::advanced(::cuda::std::get<Input>(in_), work.begin)...);
+  }
+
+  T* out_;
+  ::cuda::std::tuple<In...> in_;
+  size_t count_;
+  size_t head_;
+  unsigned tile_elements_;
+};
+
+}  // namespace detail::cuda
+THRUST_EXT_NAMESPACE_END
