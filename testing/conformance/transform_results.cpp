@@ -76,8 +76,6 @@ bool expect_binary_like_stock(Op op) {
 
 constexpr bool takes_unknown = THRUST_EXT_HAS_CUDA || host_rounds_exactly;
 constexpr bool takes_any_unknown = takes_unknown && !device_is_sequential;
-constexpr bool takes_generators =
-    takes_unknown && !(THRUST_EXT_HAS_CUDA && thrust_ext::detail::stock_widens_generators);
 
 TEST_F(TransformResults, TypePairsMatchStock) {
   EXPECT_EQ((expect_unary_like_stock<byte, byte>()), takes_unknown);
@@ -85,7 +83,7 @@ TEST_F(TransformResults, TypePairsMatchStock) {
   EXPECT_EQ((expect_unary_like_stock<byte, blob<3>>()), takes_unknown);
   EXPECT_EQ((expect_unary_like_stock<blob<3>, blob<3>>()), takes_unknown);
   EXPECT_EQ((expect_unary_like_stock<blob<24, 8>, blob<12, 4>>()), takes_any_unknown);
-  EXPECT_EQ((expect_unary_like_stock<blob<32>, std::uint64_t>()), takes_unknown);
+  EXPECT_EQ((expect_unary_like_stock<blob<32, 16>, std::uint64_t>()), takes_unknown);
 }
 
 TEST_F(TransformResults, FunctorsThatTakeReferencesMatchStock) {
@@ -145,7 +143,7 @@ TEST_F(TransformResults, GeneratorsMatchStock) {
   const auto tabulate = [](const auto& policy, byte* out, size_t count, std::mt19937& /*random*/) {
     thrust::tabulate(policy, out, out + count, scramble<byte, std::ptrdiff_t>{});
   };
-  EXPECT_EQ(expect_like_stock<byte>(tabulate), takes_generators);
+  EXPECT_EQ(expect_like_stock<byte>(tabulate), takes_unknown && device_is_sequential);
   expect_like_stock<short>([](const auto& policy, short* out, size_t count, std::mt19937& /*random*/) {
     thrust::sequence(policy, out, out + count, short{-5}, short{3});
   });

@@ -45,8 +45,10 @@ void print_hash(const char* name, const std::vector<T>& values) {
   std::printf("%s %zx\n", name, std::hash<std::string_view>{}(bytes));
 }
 
+// Stock's own results depend on what its loop is inlined into, so both builds give it the same function.
 template <class T, class Policy, class Op>
-void print_transform(const char* name, const Policy& policy, const std::vector<float>& noise, Op op) {
+__attribute__((noinline, flatten)) void print_transform(const char* name, const Policy& policy,
+                                                        const std::vector<float>& noise, Op op) {
   const auto* const first = reinterpret_cast<const T*>(noise.data());
   std::vector<T> out(count);
   thrust::transform(policy, first, first + count, first + 1, out.begin(), op);

@@ -153,17 +153,15 @@ inline void on_every_path(const std::function<void()>& check) {
 #if THRUST_EXT_HAS_CUDA
   check();
   SCOPED_TRACE("tiles for small ranges");
-  auto& limits = thrust_ext::detail::cuda::current_map_limits();
-  const auto real = std::exchange(limits, {64, 0});
+  size_t& resident_threads = thrust_ext::detail::cuda::resident_threads();
+  const size_t real = std::exchange(resident_threads, 64);
   check();
-  limits = real;
+  resident_threads = real;
 #else
   using processor = pretend_processor::processor;
-  for (const processor& each :
-       {processor{true, SIZE_MAX, 1}, processor{true, 0, 1}, processor{true, 0, SIZE_MAX},
-        processor{false, SIZE_MAX, 1}, processor{false, 0, 1}}) {
-    SCOPED_TRACE(testing::Message() << "avx2 " << each.has_avx2 << ", cache " << each.cache_bytes
-                                    << ", streams from " << each.min_streaming_threads << " threads");
+  for (const processor& each : {processor{true, SIZE_MAX, 1}, processor{true, 0, 1},
+                                processor{false, SIZE_MAX, 1}, processor{false, 0, 1}}) {
+    SCOPED_TRACE(testing::Message() << "avx2 " << each.has_avx2 << ", cache " << each.cache_bytes);
     const pretend_processor scope(each);
     check();
   }

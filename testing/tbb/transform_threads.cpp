@@ -1,15 +1,17 @@
 // An unknown functor's work is split as stock splits it.
 #include <testing/support/device.h>
-#include <thrust/generate.h>
+#include <thrust/transform.h>
 
 namespace {
 
-// Each task starts from a new copy of the generator, so the output shows where every task starts.
+// Each task starts from a new copy of the functor, so the output shows where every task starts.
 template <class Policy>
 std::vector<int> places_in_tasks(const Policy& policy) {
-  std::vector<int> places(100'003);
+  const std::vector<int> in(100'003);
+  std::vector<int> places(in.size());
   tbb::task_arena(1).execute([&] {
-    thrust::generate(policy, places.begin(), places.end(), [next = 0]() mutable { return next++; });
+    thrust::transform(policy, in.begin(), in.end(), places.begin(),
+                      [next = 0](int /*unused*/) mutable { return next++; });
   });
   return places;
 }

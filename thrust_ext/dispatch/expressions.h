@@ -7,7 +7,13 @@
 #include <thrust/functional.h>
 
 #include <cuda/__functional/proclaim_return_type.h>
+
+// All of <functional> takes a tenth as long to compile as Thrust does.
+#if __has_include(<bits/stl_function.h>)
+#include <bits/stl_function.h>
+#else
 #include <functional>
+#endif
 
 THRUST_NAMESPACE_BEGIN
 namespace system::detail::generic::detail {

@@ -72,6 +72,7 @@ struct functor_traits {
        computed.has(expression::division)) ||
       (computed.has(expression::double_constant) && !std::is_same_v<T, double>);
 
+  static constexpr bool has_stored_input = total_stored_bytes<In...> != 0;
   // The call is a `generate` or a `tabulate`.
   static constexpr bool is_generator = (std::is_same_v<In, index_operand> && ...);
 
@@ -90,8 +91,8 @@ struct functor_traits {
   // only a global can.
   static constexpr bool is_self_contained() {
     using inner = typename without_return_type<Op>::type;
-    const bool ignores_addresses = total_stored_bytes<In...> == 0 || proclaims_copyable ||
-                                   takes_values<inner, type_list<argument_t<In>...>>;
+    const bool ignores_addresses =
+        !has_stored_input || proclaims_copyable || takes_values<inner, type_list<argument_t<In>...>>;
     const bool has_no_room_for_pointers =
         ((is_number<plain_t<argument_t<In>>> || sizeof(argument_t<In>) < sizeof(void*)) && ...);
     return is_known || (std::is_empty_v<inner> && ignores_addresses && has_no_room_for_pointers);

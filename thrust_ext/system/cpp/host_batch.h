@@ -12,9 +12,8 @@ void fill_batch_on(host_system<Executor> /*system*/, const char* algorithm, Poli
                    const span_list<T, OneValueEach>& list) {
   const size_t bytes = list.elements() * sizeof(T);
   const size_t middle = list.span_of(list.elements() / 2);
-  const size_t middle_bytes = list.count(middle) * sizeof(T);
   const store_kind kind =
-      choose_stores(list.first(middle), middle_bytes, fill_threads<Executor>(bytes), bytes - middle_bytes);
+      cpp::choose_stores<Executor>(list.first(middle), list.count(middle) * sizeof(T), bytes);
   trace(algorithm, Executor::name, bytes, name_of(kind));
 
   Executor::split(bytes, fill_task_bytes, [&](size_t begin_bytes, size_t end_bytes) {

@@ -47,9 +47,7 @@ THRUST_EXT_ALWAYS_INLINE void fill_run(store_kind kind, byte* first, size_t begi
   const size_t body = begin + split.head;
   const size_t tail = body + split.body;
   copy_partial_line(first + begin, value.bytes() + begin % Period, split.head);
-  if (kind == store_kind::prefetched) {
-    fill_lines<store_kind::prefetched>(first + body, split.body, value, body % Period);
-  } else if (kind == store_kind::streamed) {
+  if (kind == store_kind::streamed) {
     fill_lines<store_kind::streamed>(first + body, split.body, value, body % Period);
   } else {
     fill_lines<store_kind::cached>(first + body, split.body, value, body % Period);
@@ -57,15 +55,9 @@ THRUST_EXT_ALWAYS_INLINE void fill_run(store_kind kind, byte* first, size_t begi
   copy_partial_line(first + tail, value.bytes() + tail % Period, split.tail);
 }
 
-template <class Executor>
-size_t fill_threads(size_t bytes) {
-  return bytes <= fill_task_bytes ? 1 : smaller(Executor::threads(), ceil_div(bytes, fill_task_bytes));
-}
-
 template <class Executor, size_t Period>
 void fill_bytes(const char* algorithm, byte* first, size_t bytes, const line_pattern<Period>& value) {
-  const size_t threads = fill_threads<Executor>(bytes);
-  const store_kind kind = cpp::choose_stores(first, bytes, threads);
+  const store_kind kind = cpp::choose_stores<Executor>(first, bytes, bytes);
   // In the cache, the C library's memset has stores that the compiler does not emit.
   const bool uses_memset = !leaves_cache(kind) && repeats_one_byte(value);
   detail::trace(algorithm, Executor::name, bytes, uses_memset ? "memset" : name_of(kind));

@@ -14,7 +14,7 @@ namespace cpp {
 enum class loop_kind : std::uint8_t {
   // Stock's, straight into the output.
   plain,
-  // Stock's, but past the cache its results are streamed out of a buffer.
+  // Stock's, with its results streamed out of a buffer. Only for outputs past the cache.
   buffered,
   // Vector code, which may call the functor before the results of earlier elements are stored.
   vector,
@@ -28,7 +28,8 @@ constexpr loop_kind best_loop() {
     return inlines_short_calls<Executor> && Traits::gains_from_literals ? loop_kind::plain
                                                                         : loop_kind::vector;
   } else if constexpr (Executor::is_parallel) {
-    return Traits::has_movable_result() ? loop_kind::buffered : loop_kind::plain;
+    // A functor of the index gains little, and loses if it reads the output through a pointer of its own.
+    return Traits::has_stored_input && Traits::has_movable_result() ? loop_kind::buffered : loop_kind::plain;
   } else if constexpr (Executor::is_opted_in) {
     return Traits::is_self_contained() && Traits::has_movable_result() ? loop_kind::vector : loop_kind::plain;
   } else {
@@ -112,9 +113,10 @@ THRUST_EXT_ALWAYS_INLINE void map_in_vectors(T* out, size_t count, size_t& done,
 }
 
 // Maps one run on this thread. The caller fences the stores. Having its own copy of the functor lets the
-// compiler keep the functor's state in registers.
+// compiler keep the functor's state in registers. Inlining it here by force leaves stock's loop as its only
+// other caller, so that it is inlined there as it would be without us.
 template <loop_kind Loop, class Traits, class T, class Op, class... In>
-__attribute__((noinline)) void map_run(store_kind kind, T* out, size_t count, const Op& shared_op, In... in) {
+THRUST_EXT_FLAT_CODE void map_run(store_kind kind, T* out, size_t count, const Op& shared_op, In... in) {
   Op op = shared_op;
   const bool uses_vectors = Loop == loop_kind::vector && (!Traits::is_known || runs_vector_code());
   const auto loop = [&](T* to, size_t length, size_t& done, In... from) __attribute__((always_inline)) {
@@ -132,12 +134,9 @@ __attribute__((noinline)) void map_run(store_kind kind, T* out, size_t count, co
 // An output that is also an input is in the cache already, so streaming it would save no read.
 template <class Executor, class T, class... In>
 store_kind choose_map_stores(const T* out, size_t count, const In&... in) {
-  const size_t input_bytes = count * total_stored_bytes<In...>;
-  const size_t moved_bytes = count * sizeof(T) + input_bytes;
-  if (this_processor().holds(moved_bytes, 1) || (cpp::overlaps(out, count, in) || ...)) {
-    return store_kind::cached;
-  }
-  return cpp::choose_stores(out, count * sizeof(T), Executor::threads(), input_bytes);
+  return (cpp::overlaps(out, count, in) || ...)
+             ? store_kind::cached
+             : cpp::choose_stores<Executor>(out, count * sizeof(T), count * sizeof(T));
 }
 
 }  // namespace cpp
@@ -146,8 +145,8 @@ template <class Executor, class Traits, class T, class... In>
 struct mapper<cpp::host_system<Executor>, Traits, T, In...> {
   static constexpr cpp::loop_kind loop = cpp::best_loop<Executor, Traits, T>();
   static constexpr bool may_gain = loop != cpp::loop_kind::plain;
-  // With no call left to stock, an unknown functor has one caller, as it has there.
-  static constexpr bool takes_every_size = Executor::is_parallel;
+  // Stock makes tasks of even a few cheap elements.
+  static constexpr bool takes_every_size = Executor::is_parallel && Traits::is_cheap;
 
   template <class Policy, class Op>
   static THRUST_EXT_ALWAYS_INLINE bool try_map(const char* algorithm, Policy& /*policy*/, T* out,
@@ -165,7 +164,7 @@ struct mapper<cpp::host_system<Executor>, Traits, T, In...> {
       (cpp::inlines_short_calls<Executor> ? cpp::min_map_bytes : cpp::result_buffer_bytes) / sizeof(T);
 
   // Stock's loop steps a counter or repeats a constant as well as ours: it may even become a memset.
-  static constexpr bool gains_in_cache = sizeof...(In) != 0 &&
+  static constexpr bool gains_in_cache = loop == cpp::loop_kind::vector && sizeof...(In) != 0 &&
                                          ((stored_bytes<In> != 0 || cpp::narrows_index<T, In>) && ...) &&
                                          !(cpp::inlines_short_calls<Executor> && cpp::stock_has_wide_vectors);
 

@@ -35,13 +35,11 @@ THRUST_EXT_ALWAYS_INLINE void for_each_row(const layout<Views>& shape, size_t be
 }
 
 template <class Executor, size_t Views, class T>
-store_kind choose_row_stores(const layout<Views>& shape, const T* out, size_t input_element_bytes) {
+store_kind choose_row_stores(const layout<Views>& shape, const T* out) {
   const size_t row_bytes = shape.dimensions[0].extent * sizeof(T);
-  const size_t bytes = shape.elements() * sizeof(T);
-  const size_t other_bytes = bytes - row_bytes + shape.elements() * input_element_bytes;
   return row_bytes < min_streamed_run_bytes
              ? store_kind::cached
-             : choose_stores(out, row_bytes, fill_threads<Executor>(bytes), other_bytes);
+             : cpp::choose_stores<Executor>(out, row_bytes, shape.elements() * sizeof(T));
 }
 
 template <class Executor, class Policy, class T>
@@ -50,7 +48,7 @@ void fill_view_on(host_system<Executor> /*system*/, Policy& /*policy*/, const la
   const size_t pitch_bytes = shape.dimensions[0].pitch_bytes.of[0];
   const size_t row_bytes = shape.dimensions[0].extent * sizeof(T);
   const bool is_strided = pitch_bytes != sizeof(T);
-  const store_kind kind = is_strided ? store_kind::cached : choose_row_stores<Executor>(shape, out, 0);
+  const store_kind kind = is_strided ? store_kind::cached : choose_row_stores<Executor>(shape, out);
   const bool uses_pattern = leaves_cache(kind) || row_bytes >= min_pattern_row_bytes(sizeof(T));
   trace("fill", Executor::name, shape.elements() * sizeof(T), is_strided ? "strided" : "rows");
 
@@ -118,7 +116,7 @@ bool try_map_rows(host_system<Executor> /*system*/, const char* algorithm, Polic
       loop != loop_kind::plain && has_rows && shape.dimensions[0].extent >= group_elements<T>;
   const store_kind kind = !uses_runs || ((detail::address_of(in) == detail::address_of(out)) || ...)
                               ? store_kind::cached
-                              : cpp::choose_row_stores<Executor>(shape, out, total_stored_bytes<In*...>);
+                              : cpp::choose_row_stores<Executor>(shape, out);
 
   Executor::split(shape.elements(), map_grain<Traits, T, In*...>, [&](size_t begin, size_t end) {
     const store_fence fence(kind);

@@ -84,13 +84,13 @@ template <size_t Elements, class Operand>
 THRUST_EXT_ALWAYS_INLINE void prefetch_input([[maybe_unused]] const Operand& operand) {
   if constexpr (stored_bytes<Operand> != 0 && stored_bytes<Operand> <= line_bytes) {
     for (size_t offset = 0; offset < Elements * stored_bytes<Operand>; offset += line_bytes) {
-      cpp::prefetch_ahead<false>(detail::address_of(operand) + offset);
+      cpp::prefetch<false>(detail::address_of(operand) + prefetch_distance_bytes + offset);
     }
   }
 }
 
 // Calls `loop(to, count, done, in...)` on each stretch of a run. Past the cache, `to` is a buffer wherever
-// whole lines can be stored from it. There is one call, so that the functor is compiled and inlined once.
+// whole lines can be stored from it. There is one call, so that the functor is compiled once.
 template <class T, class Loop, class... In>
 THRUST_EXT_ALWAYS_INLINE void map_through_buffer(store_kind kind, bool aligns, T* out, size_t count,
                                                  Loop loop, In... in) {
@@ -113,8 +113,8 @@ THRUST_EXT_ALWAYS_INLINE void map_through_buffer(store_kind kind, bool aligns, T
     loop(is_buffered ? buffer.elements : out + begin, length, buffer.done, detail::advanced(in, begin)...);
     if (is_buffered) {
       buffer.unstored = nullptr;
-      cpp::store_lines<sizeof(buffer.elements)>(kind, reinterpret_cast<byte*>(out + begin),
-                                                reinterpret_cast<const byte*>(buffer.elements));
+      cpp::stream_lines<sizeof(buffer.elements)>(reinterpret_cast<byte*>(out + begin),
+                                                 reinterpret_cast<const byte*>(buffer.elements));
     }
   }
 }

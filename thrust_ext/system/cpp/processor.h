@@ -6,7 +6,6 @@
 // Defining THRUST_EXT_PORTABLE selects the path that every other processor and operating system takes.
 #if defined(__x86_64__) && defined(__linux__) && !defined(THRUST_EXT_PORTABLE)
 #define THRUST_EXT_X86 1
-#include <unistd.h>
 #else
 #define THRUST_EXT_X86 0
 #endif
@@ -16,32 +15,41 @@ namespace detail::cpp {
 
 struct processor {
   bool has_avx2 = false;
-  // Larger outputs do not stay in the cache.
+  // The size of the last cache. Larger outputs do not stay in it.
   size_t cache_bytes = SIZE_MAX;
-  // On fewer threads than this, prefetched stores beat streaming ones.
+  // On fewer threads than this, streaming stores are no faster than others.
   size_t min_streaming_threads = 1;
+  // More threads than this have several such caches.
+  size_t threads_per_cache = SIZE_MAX / 2;
 
   bool holds(size_t bytes, size_t threads) const {
     const bool is_shared = cache_bytes > max_unshared_cache_bytes && cache_bytes != SIZE_MAX;
-    return bytes <= cache_bytes &&
+    return (bytes <= cache_bytes || bytes / ceil_div(threads, threads_per_cache) <= cache_bytes) &&
            (!is_shared || bytes <= larger(min_shared_cache_bytes, shared_cache_bytes_per_thread * threads));
   }
 };
 
+// The system's headers would tell the cache's size too, but they declare names that a program may use.
 __attribute__((noinline)) inline processor detect_processor() {
   processor found;
 #if THRUST_EXT_X86
   __builtin_cpu_init();  // A fill may run in a static initialiser, before the compiler's own call.
   found.has_avx2 = __builtin_cpu_supports("avx2");
-  found.cache_bytes = min_shared_cache_bytes;
-#ifdef _SC_LEVEL3_CACHE_SIZE
-  if (const long reported = sysconf(_SC_LEVEL3_CACHE_SIZE); reported > 0) {
-    found.cache_bytes = static_cast<size_t>(reported);
+  const bool is_intel = __builtin_cpu_is("intel");
+  // Intel and AMD describe their fourth cache, which is of level 3, alike but in different leaves.
+  unsigned kind = is_intel ? 4 : 0x8000001DU;
+  unsigned geometry = 0;
+  unsigned sets = 3;
+  asm("cpuid" : "+a"(kind), "=b"(geometry), "+c"(sets) : : "edx");
+  if ((kind & 0xFFU) == (3U << 5U | 3U)) {
+    found.cache_bytes =
+        size_t{sets + 1} * ((geometry >> 22U) + 1) * ((geometry >> 12U & 0x3FFU) + 1) * line_bytes;
+    found.threads_per_cache = (kind >> 14U & 0xFFFU) + 1;
+  } else {
+    found.cache_bytes = min_shared_cache_bytes;
   }
-#endif
-  // These cores stream no faster than they store, so streaming pays only once the memory is saturated.
-  if (__builtin_cpu_is("skylake-avx512") || __builtin_cpu_is("cascadelake") ||
-      __builtin_cpu_is("cooperlake")) {
+  // A Skylake server core streams no faster than it stores, so streaming pays only once the memory is full.
+  if (is_intel && __builtin_cpu_supports("avx512f") && !__builtin_cpu_supports("avx512vbmi")) {
     found.min_streaming_threads = 5;
   }
 #endif
@@ -66,34 +74,37 @@ inline bool takes_page_fault([[maybe_unused]] const byte* address) {
 #endif
 }
 
-// Tries two pages, so that one slow load is not taken for a fault. No allocator keeps its records there.
+// Tries three pages, so that a slow load is not taken for a fault. No allocator keeps its records there.
 inline bool is_untouched(const void* first, size_t bytes) {
-  return takes_page_fault(static_cast<const byte*>(first) + bytes / 4) &&
-         takes_page_fault(static_cast<const byte*>(first) + bytes / 4 * 3);
+  const auto faults = [=](size_t quarter) {
+    return takes_page_fault(static_cast<const byte*>(first) + bytes / 4 * quarter);
+  };
+  return faults(1) && faults(2) && faults(3);
 }
 
 // `untouched` stores are cached ones: the kernel clears a new page through the cache, so they hit there.
-enum class store_kind : std::uint8_t { cached, untouched, prefetched, streamed };
+enum class store_kind : std::uint8_t { cached, untouched, streamed };
 
 constexpr bool leaves_cache(store_kind kind) {
-  return kind == store_kind::prefetched || kind == store_kind::streamed;
+  return kind == store_kind::streamed;
 }
 
 constexpr const char* name_of(store_kind kind) {
-  constexpr const char* names[] = {"cached", "untouched", "prefetched", "streamed"};
-  return names[static_cast<size_t>(kind)];
+  return kind == store_kind::cached ? "cached" : kind == store_kind::untouched ? "untouched" : "streamed";
 }
 
-// For a run of the output, in a call that moves `other_bytes` too.
-inline store_kind choose_stores(const void* first, size_t bytes, size_t threads, size_t other_bytes = 0) {
+// For one run of an output of `total_bytes`. An output that the cache can hold stays there for its reader,
+// even if the inputs do not fit beside it.
+template <class Executor>
+store_kind choose_stores(const void* first, size_t bytes, size_t total_bytes) {
   const processor& host = this_processor();
-  if (host.holds(bytes + other_bytes, threads)) {
+  // Asking for the number of threads takes longer than a small call does.
+  if (host.holds(total_bytes, 1) || host.holds(total_bytes, Executor::threads())) {
     return store_kind::cached;
   }
-  if (is_untouched(first, bytes)) {
-    return store_kind::untouched;
-  }
-  return threads < host.min_streaming_threads ? store_kind::prefetched : store_kind::streamed;
+  return Executor::threads() < host.min_streaming_threads ? store_kind::cached
+         : is_untouched(first, bytes)                     ? store_kind::untouched
+                                                          : store_kind::streamed;
 }
 
 // Marks a function that holds vector loops, with all that it calls. AVX2 alone, without FMA, so that

@@ -48,13 +48,8 @@ THRUST_EXT_ALWAYS_INLINE void prefetch(size_t address) {
   __builtin_prefetch(reinterpret_cast<const void*>(address), ForWriting ? 1 : 0);
 }
 
-template <bool ForWriting>
-THRUST_EXT_ALWAYS_INLINE void prefetch_ahead(size_t address) {
-  prefetch<ForWriting>(address + prefetch_distance_bytes);
-}
-
 // `to` is aligned to a line.
-THRUST_EXT_ALWAYS_INLINE void store_line(store_kind kind, byte* to, const byte* from) {
+THRUST_EXT_ALWAYS_INLINE void store_line([[maybe_unused]] store_kind kind, byte* to, const byte* from) {
 #if THRUST_EXT_X86
   if (kind == store_kind::streamed) {
     // 16 bytes at a time is as fast as 32, and needs no AVX.
@@ -72,16 +67,13 @@ THRUST_EXT_ALWAYS_INLINE void store_line(store_kind kind, byte* to, const byte* 
     return;
   }
 #endif
-  if (kind == store_kind::prefetched) {
-    prefetch_ahead<true>(address_of(to));
-  }
   copy_line(to, from);
 }
 
 template <size_t Bytes>
-THRUST_EXT_ALWAYS_INLINE void store_lines(store_kind kind, byte* to, const byte* from) {
+THRUST_EXT_ALWAYS_INLINE void stream_lines(byte* to, const byte* from) {
   for (size_t offset = 0; offset < Bytes; offset += line_bytes) {
-    store_line(kind, to + offset, from + offset);
+    store_line(store_kind::streamed, to + offset, from + offset);
   }
 }
 

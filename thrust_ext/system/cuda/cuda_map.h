@@ -13,17 +13,17 @@ template <class Traits, class T, class... In>
 struct mapper<cuda::system, Traits, T, In...> {
   static constexpr bool stock_is_wide = (stock_widens_proclaimed_functors && Traits::proclaims_copyable) ||
                                         (stock_widens_generators && Traits::is_generator);
+  // Stock gives a functor of the index shorter blocks, which suit it better if it diverges or reads much.
+  static constexpr bool is_unknown_of_index = !Traits::is_known && !Traits::has_stored_input;
   static constexpr bool may_gain =
-      !stock_is_wide && cuda::gains_from_tiles(sizeof(T), total_stored_bytes<In...>);
+      !stock_is_wide && !is_unknown_of_index && cuda::gains_from_tiles(sizeof(T), total_stored_bytes<In...>);
   static constexpr bool takes_every_size = false;
 
   // Partly overlapping ranges get no special care: they race on stock too.
   template <class Policy, class Op>
   static bool try_map(const char* algorithm, Policy& policy, T* out, size_t count, Op& op, const In&... in) {
-    const cuda::map_limits& limits = cuda::current_map_limits();
-    const size_t rounds = count / (limits.resident_threads * cuda::tile_shape<T, In...>.round_elements);
-    const bool is_unknown_of_index = !Traits::is_known && total_stored_bytes<In...> == 0;
-    if (rounds == 0 || (is_unknown_of_index && count < limits.min_unknown_index_elements)) {
+    const size_t rounds = count / (cuda::resident_threads() * cuda::tile_shape<T, In...>.round_elements);
+    if (rounds == 0) {
       return false;
     }
     const cuda::map_plan<T, In...> plan(out, count, rounds, in...);

@@ -70,18 +70,11 @@ THRUST_EXT_HOST_DEVICE constexpr bool gains_from_tiles(size_t output_bytes, size
   return is_small || (output_bytes >= 24 && fits_tile(output_bytes, input_bytes));
 }
 
-// These two are not const, so that tests can reach the tiles with small ranges.
-struct map_limits {
-  // About as many as the largest GPUs run at once. A lane gets more work only once every one has some,
-  // because the functor may be heavy.
-  size_t resident_threads = size_t{1} << 18;
-  // Stock gives an unknown functor of the index far shorter blocks, which end more evenly if its cost varies.
-  size_t min_unknown_index_elements = size_t{1} << 27;
-};
-
-inline map_limits& current_map_limits() {
-  static map_limits limits;
-  return limits;
+// About as many threads as the largest GPUs run at once. A lane gets more work only once every one has some,
+// because the functor may be heavy. Not const, so that tests can reach the tiles with small ranges.
+inline size_t& resident_threads() {
+  static size_t threads = size_t{1} << 18;
+  return threads;
 }
 
 }  // namespace detail::cuda
