@@ -9,15 +9,23 @@ install(EXPORT thrust_ext-targets NAMESPACE thrust_ext:: DESTINATION ${package_d
 write_basic_package_version_file(thrust_ext-config-version.cmake
   COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 install(FILES
+  cmake/thrust_ext-cccl.cmake
   cmake/thrust_ext-config.cmake
   cmake/thrust_ext-dependencies.cmake
   ${PROJECT_BINARY_DIR}/thrust_ext-config-version.cmake
   DESTINATION ${package_dir})
 
-# One .pc file for each system. Their paths are relative to the file, so the package can move.
+# One .pc file for each system. Their paths are relative to the file, where they can be, so the package can move.
 set(pkgconfig_dir ${CMAKE_INSTALL_DATADIR}/pkgconfig)
-file(RELATIVE_PATH pc_to_include /${pkgconfig_dir} /${CMAKE_INSTALL_INCLUDEDIR})
-foreach(system "" cpp tbb)
+if(IS_ABSOLUTE "${CMAKE_INSTALL_INCLUDEDIR}" OR IS_ABSOLUTE "${pkgconfig_dir}")
+  set(pc_includedir ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+else()
+  file(RELATIVE_PATH pc_includedir /${pkgconfig_dir} /${CMAKE_INSTALL_INCLUDEDIR})
+  string(PREPEND pc_includedir "\${pcfiledir}/")
+endif()
+set(pc_flags_omp -fopenmp)
+foreach(system "" cpp tbb omp)
+  set(pc_flags ${pc_flags_${system}})
   string(REGEX REPLACE "-$" "" pc_name thrust_ext-${system})
   string(TOUPPER "${system}" pc_system)
   string(REGEX REPLACE ".+" "-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_\\0" pc_define "${pc_system}")

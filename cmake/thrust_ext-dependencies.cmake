@@ -1,4 +1,6 @@
-# Finds Thrust and configures it for THRUST_DEVICE_SYSTEM. Used by the build and by the installed package.
+# Configures Thrust for THRUST_DEVICE_SYSTEM. Used by the build and by the installed package.
+
+include("${CMAKE_CURRENT_LIST_DIR}/thrust_ext-cccl.cmake")
 
 # CCCL's targets read their own variable, so ours seeds it.
 function(_thrust_ext_seed_cccl_system)
@@ -20,32 +22,44 @@ function(_thrust_ext_seed_cccl_system)
   endif()
 endfunction()
 
-function(_thrust_ext_find_cccl)
-  find_package(CUDAToolkit QUIET)
-  find_package(CCCL 3.0 CONFIG QUIET HINTS "${CUDAToolkit_LIBRARY_DIR}/cmake")
-  if(NOT CCCL_FOUND)
-    message(STATUS "thrust_ext: no CCCL 3.0 or later is installed, so fetching it")
-    include(FetchContent)
-    # SOURCE_SUBDIR names no directory, so CCCL is used as a package and not added to the build.
-    FetchContent_Declare(CCCL
-      GIT_REPOSITORY https://github.com/NVIDIA/cccl.git GIT_TAG v3.0.1 GIT_SHALLOW ON SOURCE_SUBDIR none)
-    FetchContent_MakeAvailable(CCCL)
-    find_package(CCCL 3.0 CONFIG REQUIRED NO_DEFAULT_PATH PATHS "${cccl_SOURCE_DIR}/lib/cmake/cccl")
+function(_thrust_ext_link_tbb)
+  get_target_property(CMAKE_PREFIX_PATH thrust_ext::_dependencies PREFIX_PATH)
+  if(NOT TARGET TBB::tbb)
+    find_package(TBB CONFIG REQUIRED)
   endif()
+  target_link_libraries(thrust_ext::_dependencies INTERFACE TBB::tbb)
 endfunction()
 
-# Sets `result` to the target that brings Thrust.
-function(thrust_ext_find_thrust result)
-  if(THRUST_DEVICE_SYSTEM)
-    _thrust_ext_seed_cccl_system()
-    set(${result} CCCL::Thrust PARENT_SCOPE)
-  else()
-    if(NOT DEFINED CCCL_THRUST_DEVICE_SYSTEM)
-      set(_THRUST_EXT_SEEDED_SYSTEM CUDA CACHE INTERNAL "")  # CCCL is about to cache this default.
-    endif()
-    set(${result} Thrust::Thrust PARENT_SCOPE)  # The headers alone, with no system defined.
+# Gives `target` Thrust and its systems. The project may yet bring its own CCCL or TBB, so those are settled
+# only when all of it has been read.
+function(thrust_ext_link_thrust target)
+  # The installed package chooses anew for each project, so nothing here is exported.
+  if(NOT TARGET thrust_ext::_dependencies)
+    add_library(thrust_ext::_dependencies INTERFACE IMPORTED GLOBAL)
+    set_target_properties(thrust_ext::_dependencies PROPERTIES PREFIX_PATH "${CMAKE_PREFIX_PATH}")
+    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" ID thrust_ext_cccl CALL _thrust_ext_link_cccl)
   endif()
-  if(NOT TARGET CCCL::Thrust)
-    _thrust_ext_find_cccl()
+  target_link_libraries(${target} INTERFACE $<BUILD_INTERFACE:thrust_ext::_dependencies>)
+
+  if(NOT THRUST_DEVICE_SYSTEM)
+    if(NOT DEFINED CCCL_THRUST_DEVICE_SYSTEM)
+      set(_THRUST_EXT_SEEDED_SYSTEM CUDA CACHE INTERNAL "")  # CCCL is going to cache this default.
+    endif()
+    return()
+  endif()
+  _thrust_ext_seed_cccl_system()
+  set(definitions THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_${THRUST_DEVICE_SYSTEM})
+  if(CCCL_THRUST_HOST_SYSTEM MATCHES "TBB|OMP")
+    list(APPEND definitions THRUST_HOST_SYSTEM=THRUST_HOST_SYSTEM_${CCCL_THRUST_HOST_SYSTEM})
+  endif()
+  target_compile_definitions(${target} INTERFACE "$<BUILD_INTERFACE:${definitions}>")
+  if(definitions MATCHES TBB)
+    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _thrust_ext_link_tbb)
+  endif()
+  if(definitions MATCHES OMP)
+    find_package(OpenMP REQUIRED COMPONENTS CXX)
+    target_link_libraries(${target} INTERFACE $<BUILD_INTERFACE:OpenMP::OpenMP_CXX>)
+    target_compile_options(${target} INTERFACE
+      "$<BUILD_INTERFACE:$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=${OpenMP_CXX_FLAGS}>>")
   endif()
 endfunction()

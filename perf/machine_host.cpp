@@ -14,6 +14,8 @@
 #if THRUST_EXT_HAS_TBB
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
+#elif THRUST_EXT_HAS_OMP
+#include <omp.h>
 #endif
 
 namespace machine {
@@ -28,6 +30,18 @@ size_t threads() {
 template <class Work>
 void on_all_threads(size_t bytes, Work work) {
   tbb::parallel_for(size_t{0}, bytes, mib, [&](size_t begin) { work(begin, std::min(bytes, begin + mib)); });
+}
+#elif THRUST_EXT_HAS_OMP
+size_t threads() {
+  return static_cast<size_t>(omp_get_max_threads());
+}
+
+template <class Work>
+void on_all_threads(size_t bytes, Work work) {
+#pragma omp parallel for schedule(dynamic)
+  for (size_t begin = 0; begin < bytes; begin += mib) {
+    work(begin, std::min(bytes, begin + mib));
+  }
 }
 #else
 size_t threads() {
@@ -74,8 +88,10 @@ std::string description() {
       model = line.substr(line.find(':') + 2);
     }
   }
-  return (THRUST_EXT_HAS_TBB ? "TBB, " + std::to_string(threads()) + " threads of " : "Sequential on ") +
-         model;
+  const std::string team = std::to_string(threads()) + " threads of " + model;
+  return THRUST_EXT_HAS_TBB   ? "TBB, " + team
+         : THRUST_EXT_HAS_OMP ? "OpenMP, " + team
+                              : "Sequential on " + model;
 }
 
 size_t large_bytes() {

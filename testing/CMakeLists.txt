@@ -24,6 +24,8 @@ function(add_suite name)
     list(APPEND folders cuda)
   elseif(THRUST_DEVICE_SYSTEM STREQUAL TBB)
     list(APPEND folders host tbb)
+  elseif(THRUST_DEVICE_SYSTEM STREQUAL OMP)
+    list(APPEND folders host omp)
   else()
     list(APPEND folders host)
   endif()
@@ -33,25 +35,24 @@ function(add_suite name)
   register_suite(${name}_tests)
 endfunction()
 
-# With OMP the device's calls are stock's, which the package test shows.
-if(NOT THRUST_DEVICE_SYSTEM STREQUAL OMP)
-  add_suite(fill)
-  add_suite(transform)
-  add_suite(view)
+add_suite(fill)
+add_suite(transform)
+add_suite(view)
+add_suite(explain)
+target_compile_definitions(explain_tests PRIVATE THRUST_EXT_EXPLAIN)
 
-  # With MPI, the distributed suite also runs under mpirun.
-  add_suite(distributed)
-  thrust_ext_link_mpi(distributed_tests THRUST_EXT_TEST_MPI)
-  if(MPI_FOUND)
-    foreach(ranks RANGE 1 4)
-      add_test(NAME Mpi.Ranks${ranks} COMMAND ${PROJECT_SOURCE_DIR}/scripts/mpirun ${ranks} $<TARGET_FILE:distributed_tests> --gtest_filter=Ranks.* --gtest_brief=1)
-      # Open MPI keeps some memory until exit.
-      set_tests_properties(Mpi.Ranks${ranks} PROPERTIES
-        TIMEOUT 120 PROCESSORS 2 ENVIRONMENT ASAN_OPTIONS=detect_leaks=0 SKIP_REGULAR_EXPRESSION "no GPU")
-    endforeach()
-  else()
-    message(WARNING "MPI was not found, so its tests are left out")
-  endif()
+# With MPI, the distributed suite also runs under mpirun.
+add_suite(distributed)
+thrust_ext_link_mpi(distributed_tests THRUST_EXT_TEST_MPI)
+if(MPI_FOUND)
+  foreach(ranks RANGE 1 4)
+    add_test(NAME Mpi.Ranks${ranks} COMMAND ${PROJECT_SOURCE_DIR}/scripts/mpirun ${ranks} $<TARGET_FILE:distributed_tests> --gtest_filter=Ranks.* --gtest_brief=1)
+    # Open MPI keeps some memory until exit.
+    set_tests_properties(Mpi.Ranks${ranks} PROPERTIES
+      TIMEOUT 120 PROCESSORS 2 ENVIRONMENT ASAN_OPTIONS=detect_leaks=0 SKIP_REGULAR_EXPRESSION "no GPU")
+  endforeach()
+else()
+  message(WARNING "MPI was not found, so its tests are left out")
 endif()
 
 if(THRUST_EXT_TEST_SUITES_ONLY)

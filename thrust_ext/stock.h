@@ -22,18 +22,17 @@ THRUST_EXT_HOST_DEVICE void return_temporary_buffer(stock_policy<Policy>& stock,
 
 }  // namespace detail::wrapped
 
-/// A policy with the system, stream and allocator of `policy`, whose calls thrust_ext never takes.
+/// A policy with the system, stream and allocator of `policy`, whose calls thrust_ext never takes. The
+/// program's own overloads for `policy` do not apply to it.
 ///
 ///   thrust::fill(thrust_ext::stock(thrust::cuda::par.on(stream)), v.begin(), v.end(), 7);
 THRUST_EXT_NO_EXEC_CHECK
 template <class Policy>
-THRUST_EXT_HOST_DEVICE auto stock(Policy policy) {
-  static_assert(std::is_base_of_v<thrust::detail::execution_policy_marker, Policy>,
-                "thrust_ext: stock takes an execution policy, such as thrust::device");
+THRUST_EXT_HOST_DEVICE auto stock(const detail::policy_base<Policy>& policy) {
   if constexpr (detail::is_served<Policy>::value) {
-    return detail::wrapped::stock_policy<Policy>(static_cast<Policy&&>(policy));
+    return detail::wrapped::stock_policy<Policy>(detail::derived(policy));
   } else {
-    return policy;
+    return detail::derived(policy);
   }
 }
 

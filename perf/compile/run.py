@@ -30,6 +30,7 @@ def main() -> None:
     host = ["g++", "-idirafter", str(Path(nvcc).resolve().parent.parent / "include/cccl")]
     compilers = {"CUDA": [nvcc, "-x", "cu", "-arch=sm_90"],
                  "TBB": [*host, "-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_TBB"],
+                 "OMP": [*host, "-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP", "-fopenmp"],
                  "CPP": [*host, "-DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP"]}
     for source in sorted(HERE.glob("*.cpp")):
         for system, compiler in compilers.items():

@@ -167,7 +167,10 @@ TEST_F(FillResults, ValuesConvertAsOnStockInEveryRoundingMode) {
   const volatile double fraction = 0.1;
   const volatile int odd = 16'777'219;
   for (const int mode : {FE_DOWNWARD, FE_UPWARD, FE_TONEAREST}) {
-    ASSERT_EQ(std::fesetround(mode), 0);
+#if THRUST_EXT_HAS_OMP
+#pragma omp parallel  // Each thread of a team keeps a mode of its own.
+#endif
+    EXPECT_EQ(std::fesetround(mode), 0);
     expect_fill_like_stock<float>(4, 2000, double{fraction});
     expect_fill_like_stock<float>(4, 2000, int{odd});
   }

@@ -74,6 +74,10 @@ TEST(HostFillRouting, HostPolicies) {
   expect_taken_on_host(thrust::tbb::par, "system=tbb");
   expect_taken_on_host(thrust_ext::tbb::par, "system=tbb");
 #endif
+#if THRUST_EXT_HAS_OMP
+  expect_taken_on_host(thrust::omp::par, "system=omp");
+  expect_taken_on_host(thrust_ext::omp::par, "system=omp");
+#endif
 }
 
 TEST(HostFillRouting, TheValueMayBeAnElementOfTheRange) {

@@ -103,8 +103,10 @@ TEST(HostExceptions, ReachTheCallerWithTheEarlierResultsStored) {
     std::vector<int> expected(3001, 1);
     expected.resize(5000, 0);
     EXPECT_EQ(values, expected);
+#if !THRUST_EXT_HAS_OMP  // There an exception ends the program, on stock too.
     EXPECT_THROW(thrust::tabulate(thrust::device, values.begin(), values.end(), throw_at_3001{}),
                  std::range_error);
+#endif
   });
 }
 

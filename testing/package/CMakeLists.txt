@@ -28,6 +28,19 @@ target_link_libraries(cccl_before PRIVATE CCCL::CCCL thrust_ext::drop_in)
 add_executable(own_system own_system.cpp)
 target_link_libraries(own_system PRIVATE thrust_ext::drop_in)
 
+add_executable(precompiled program.cpp)
+target_precompile_headers(precompiled PRIVATE <thrust/device_vector.h>)
+target_compile_options(precompiled PRIVATE -H)
+target_link_libraries(precompiled PRIVATE thrust_ext::drop_in)
+
+if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
+  # The C++ file comes first, so the linker would keep its definitions.
+  add_executable(wrapped_namespace wrapped_host.cpp wrapped_device.cu)
+  target_compile_definitions(wrapped_namespace PRIVATE THRUST_CUB_WRAPPED_NAMESPACE=wrapped)
+  target_include_directories(wrapped_namespace SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+  target_link_libraries(wrapped_namespace PRIVATE thrust_ext::drop_in)
+endif()
+
 add_executable(opt_in opt_in.cpp)
 target_link_libraries(opt_in PRIVATE thrust_ext::thrust_ext)
 

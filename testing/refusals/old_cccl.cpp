@@ -1,5 +1,5 @@
-// expect: needs CCCL .Thrust. 3.0 or later
+// expect: needs C..17 and a CCCL .Thrust. from 2.8 to 3.x
 #include <thrust/version.h>
 #undef THRUST_VERSION
-#define THRUST_VERSION 200805
+#define THRUST_VERSION 200700
 #include <thrust_ext/detail/config.h>

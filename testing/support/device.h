@@ -62,8 +62,9 @@ inline void set_bytes(void* to, byte value, size_t bytes) {
   require(cudaDeviceSynchronize());
 }
 #else
-inline const std::string device_system =
-    THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_TBB ? "system=tbb" : "system=cpp";
+inline const std::string device_system = THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_TBB   ? "system=tbb"
+                                         : THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_OMP ? "system=omp"
+                                                                                            : "system=cpp";
 
 inline bool has_device() {
   return true;

@@ -22,8 +22,7 @@ __global__ void write_late(T* out, size_t count, T value) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   cudaTriggerProgrammaticLaunchCompletion();
 #endif
-  for (int milliseconds = 0; milliseconds < 100; ++milliseconds) {
-    __nanosleep(1'000'000);
+  for (const long long start = clock64(); clock64() - start < 200'000'000;) {  // About a tenth of a second.
   }
   for (size_t i = threadIdx.x; i < count; i += blockDim.x) {
     out[i] = value;

@@ -1,7 +1,7 @@
 // Every algorithm that thrust_ext serves.
 #pragma once
 
-// These come first: with the drop-in, each of them ends by routing to the whole of its header below.
+// These come first: with the drop-in, each of them ends by loading the whole of its header below.
 #include <thrust/fill.h>
 #include <thrust/generate.h>
 #include <thrust/tabulate.h>

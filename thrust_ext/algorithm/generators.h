@@ -1,4 +1,4 @@
-// The overloads of generate and generate_n: a map of no input.
+// generate and generate_n: a map of no input.
 #pragma once
 
 #include <thrust/generate.h>
@@ -14,13 +14,6 @@ THRUST_NAMESPACE_END
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-namespace probe {
-THRUST_EXT_DECLARE_DECOYS(generate, A, A, B);
-THRUST_EXT_DECLARE_DECOYS(generate_n, A, C, B);
-THRUST_EXT_DEFINE_PROBE(generate);
-THRUST_EXT_DEFINE_PROBE(generate_n);
-}  // namespace probe
-
 // On the host, a fill that was left to stock goes on as a generate.
 template <class Op>
 struct is_own_generator : std::true_type {};
@@ -28,31 +21,34 @@ template <class T>
 struct is_own_generator<thrust::detail::fill_functor<T>> : std::false_type {};
 
 template <class Policy, class Output, class Op, class Size = std::ptrdiff_t>
-using if_generate_is_ours = if_all<std::is_integral<Size>, is_own_generator<Op>, may_map<Policy, Output, Op>,
-                                   probe::no_user_generate<void, Policy, Output, Output, Op>,
-                                   probe::no_user_generate_n<void, Policy, Output, Size, Op>>;
+using may_generate =
+    std::conjunction<need<reason::size, std::is_integral<Size>>, need<reason::functor, is_own_generator<Op>>,
+                     may_map<Policy, Output, Op>,
+                     need<reason::overload, probe::no_user_generator<Policy, Output, Op, Size>>>;
 
-namespace overloads {
-
-THRUST_EXT_NO_EXEC_CHECK
-template <class Policy, class Output, class Op, if_generate_is_ours<Policy, Output, Op> = 0>
-THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void generate(Policy& policy, Output first, Output last,
-                                                              Op op) {
-  if (!detail::try_map("generate", policy, first, last - first, op)) {
-    thrust::generate(detail::on_stock(policy), first, last, op);
+template <class Policy, class Output, class Op>
+struct implementation<names::generate, Policy, Output, Output, Op> : may_generate<Policy, Output, Op> {
+  THRUST_EXT_INLINE_MEMBER void run(Policy& policy, Output first, Output last, Op op) {
+    if (!detail::try_map("generate", policy, first, last - first, op)) {
+      if constexpr (may_decline<Policy, Output, Op>) {
+        thrust::generate(detail::on_stock(policy), first, last, op);
+      }
+    }
   }
-}
+};
 
-THRUST_EXT_NO_EXEC_CHECK
-template <class Policy, class Output, class Size, class Op, if_generate_is_ours<Policy, Output, Op, Size> = 0>
-THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE Output generate_n(Policy& policy, Output first, Size size,
-                                                                  Op op) {
-  const auto count = static_cast<std::ptrdiff_t>(detail::count_from(size));
-  return detail::try_map("generate_n", policy, first, count, op)
-             ? first + count
-             : thrust::generate_n(detail::on_stock(policy), first, count, op);
-}
+template <class Policy, class Output, class Size, class Op>
+struct implementation<names::generate_n, Policy, Output, Size, Op> : may_generate<Policy, Output, Op, Size> {
+  THRUST_EXT_INLINE_MEMBER Output run(Policy& policy, Output first, Size size, Op op) {
+    const auto count = static_cast<std::ptrdiff_t>(detail::count_from(size));
+    if (!detail::try_map("generate_n", policy, first, count, op)) {
+      if constexpr (may_decline<Policy, Output, Op>) {
+        return thrust::generate_n(detail::on_stock(policy), first, count, op);
+      }
+    }
+    return first + count;
+  }
+};
 
-}  // namespace overloads
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -1,4 +1,4 @@
-// The overload of tabulate: a map of the index. thrust::sequence arrives here too.
+// tabulate: a map of the index. thrust::sequence arrives here too.
 #pragma once
 
 #include <thrust/tabulate.h>
@@ -13,21 +13,20 @@ THRUST_EXT_DEFINE_PROBE(tabulate);
 }  // namespace probe
 
 template <class Policy, class Output, class Op>
-using if_tabulate_is_ours = if_all<may_map<Policy, Output, Op, index_operand>,
-                                   probe::no_user_tabulate<void, Policy, Output, Output, Op>>;
-
-namespace overloads {
-
-THRUST_EXT_NO_EXEC_CHECK
-template <class Policy, class Output, class Op, if_tabulate_is_ours<Policy, Output, Op> = 0>
-THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void tabulate(Policy& policy, Output first, Output last,
-                                                              Op op) {
-  if (!detail::try_map(is_sequence_functor<Op> ? "sequence" : "tabulate", policy, first, last - first, op,
-                       index_operand{0})) {
-    thrust::tabulate(detail::on_stock(policy), first, last, op);
+struct implementation<names::tabulate, Policy, Output, Output, Op>
+    : std::conjunction<
+          may_map<Policy, Output, Op, index_operand>,
+          need<reason::overload, probe::no_user_tabulate<void, Policy, Output, Output, Op>,
+               probe::no_user_map<Policy, Output, Op, thrust::counting_iterator<std::ptrdiff_t>>>> {
+  THRUST_EXT_INLINE_MEMBER void run(Policy& policy, Output first, Output last, Op op) {
+    if (!detail::try_map(is_sequence_functor<Op> ? "sequence" : "tabulate", policy, first, last - first, op,
+                         index_operand{0})) {
+      if constexpr (may_decline<Policy, Output, Op, index_operand>) {
+        thrust::tabulate(detail::on_stock(policy), first, last, op);
+      }
+    }
   }
-}
+};
 
-}  // namespace overloads
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -34,7 +34,7 @@ event start(Policy& policy, Work work) {
   } else
 #endif
   {
-    return start_on_host([policy, work] { work(policy); });
+    return detail::start_on_host([policy, work] { work(policy); });
   }
 }
 

@@ -14,9 +14,11 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-// Host memory is worked on by all cores wherever either of Thrust's systems is TBB.
+// Host memory is worked on by all cores wherever either of Thrust's systems is TBB or OMP.
 #if THRUST_EXT_HAS_TBB
 using default_host_policy = std::remove_const_t<decltype(thrust_ext::tbb::par)>;
+#elif THRUST_EXT_HAS_OMP
+using default_host_policy = std::remove_const_t<decltype(thrust_ext::omp::par)>;
 #else
 using default_host_policy = std::remove_const_t<decltype(thrust_ext::host)>;
 #endif

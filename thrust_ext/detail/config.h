@@ -2,11 +2,12 @@
 #pragma once
 
 #include <thrust/detail/config.h>
-#include <thrust/version.h>
+#include <thrust_ext/detail/served.h>
 #include <thrust_ext/version.h>
 
-#if THRUST_VERSION < 300000
-#error "thrust_ext needs CCCL (Thrust) 3.0 or later, but an older one comes first on the include path"
+#if !THRUST_EXT_IS_SERVED
+#error \
+    "thrust_ext needs C++17 and a CCCL (Thrust) from 2.8 to 3.x; check which comes first on the include path"
 #endif
 
 #define THRUST_EXT_ALWAYS_INLINE inline __attribute__((always_inline))
@@ -14,8 +15,10 @@
 
 #ifdef __CUDACC__
 #define THRUST_EXT_HOST_DEVICE __host__ __device__
+#define THRUST_EXT_HAS_DEVICE_CODE true
 #else
 #define THRUST_EXT_HOST_DEVICE
+#define THRUST_EXT_HAS_DEVICE_CODE false
 #endif
 
 // Lets a host/device template call host-only code, as Thrust's own entry points do.
@@ -50,6 +53,12 @@
 #define THRUST_EXT_HAS_TBB 0
 #endif
 
+#if THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_OMP || THRUST_HOST_SYSTEM == THRUST_HOST_SYSTEM_OMP
+#define THRUST_EXT_HAS_OMP 1
+#else
+#define THRUST_EXT_HAS_OMP 0
+#endif
+
 // Only where stock launches so too, because it changes the edges of a captured graph.
 #if THRUST_VERSION >= 300200 && !defined(CCCL_DISABLE_PDL)
 #define THRUST_EXT_HAS_DEPENDENT_LAUNCH 1
@@ -57,6 +66,8 @@
 #define THRUST_EXT_HAS_DEPENDENT_LAUNCH 0
 #endif
 
+#define THRUST_EXT_HAS_THRUST_OPERATORS (THRUST_VERSION < 300000)
+#define THRUST_EXT_HAS_CUDA_MDSPAN (THRUST_VERSION >= 300000)
 #define THRUST_EXT_HAS_CUDA_ITERATORS (THRUST_VERSION >= 300100)
 #define THRUST_EXT_HAS_DEVICE_ACCESSORS (THRUST_VERSION >= 300100)
 #define THRUST_EXT_SEQUENCE_FUNCTOR_HAS_TWO_PARAMETERS (THRUST_VERSION < 300100)
@@ -65,12 +76,12 @@
 #define THRUST_EXT_ALLOW_DEPRECATED_END _CCCL_SUPPRESS_DEPRECATED_POP
 
 // The inline namespaces keep the linker from merging code built for different systems or GPUs.
-#define THRUST_EXT_JOIN_TOKENS(a, b, c, d) abi_##a##_##b##_##c##_##d
-#define THRUST_EXT_JOIN(a, b, c, d) THRUST_EXT_JOIN_TOKENS(a, b, c, d)
+#define THRUST_EXT_JOIN_TOKENS(a, b, c, d, e) abi_##a##_##b##_##c##_##d##_##e
+#define THRUST_EXT_JOIN(a, b, c, d, e) THRUST_EXT_JOIN_TOKENS(a, b, c, d, e)
 #define THRUST_EXT_NAMESPACE_BEGIN                                                                     \
   namespace thrust_ext {                                                                               \
   inline namespace THRUST_EXT_JOIN(THRUST_EXT_VERSION_MINOR, THRUST_HOST_SYSTEM, THRUST_DEVICE_SYSTEM, \
-                                   THRUST_WRAPPED_NAMESPACE) {                                         \
+                                   THRUST_EXT_HAS_CUDA, THRUST_WRAPPED_NAMESPACE) {                    \
   THRUST_DETAIL_ABI_NS_BEGIN
 #define THRUST_EXT_NAMESPACE_END \
   THRUST_DETAIL_ABI_NS_END       \
@@ -84,6 +95,15 @@ namespace thrust = THRUST_NS_QUALIFIER;
 #endif
 
 namespace detail {
+
+// A kernel's parameters may pass 4 KiB from nvcc 12.1 on, if every architecture is sm_70 or later.
+#if defined(__NVCC__) && defined(__CUDA_ARCH_LIST__)
+inline constexpr int architectures[] = {__CUDA_ARCH_LIST__};  // In ascending order.
+inline constexpr bool has_large_parameters =
+    architectures[0] >= 700 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1201;
+#else
+inline constexpr bool has_large_parameters = true;
+#endif
 
 // Whether stock `fill` and `generate` wait for the stream even when the range is empty.
 inline constexpr bool empty_fill_synchronizes = THRUST_VERSION >= 300200;

@@ -23,14 +23,14 @@ THRUST_EXT_HOST_DEVICE auto printable(Value value) {
 template <class... Values>
 [[noreturn]] THRUST_EXT_HOST_DEVICE __attribute__((cold)) void refuse(const char* format, Values... values) {
 #ifdef __CUDA_ARCH__
-  printf(format, printable(values)...);
+  printf(format, detail::printable(values)...);
   __trap();
   __builtin_unreachable();
 #else
   char message[256];
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"
-  std::snprintf(message, sizeof(message), format, printable(values)...);
+  std::snprintf(message, sizeof(message), format, detail::printable(values)...);
 #pragma GCC diagnostic pop
   throw std::invalid_argument(message);
 #endif

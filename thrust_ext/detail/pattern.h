@@ -9,7 +9,7 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
 // Larger elements go to stock: a pattern lives on the stack and in a kernel's parameters.
-inline constexpr size_t max_pattern_element_bytes = 16384;
+inline constexpr size_t max_pattern_element_bytes = has_large_parameters ? 16384 : 2048;
 
 // Elements whose size divides 16 share one period, and so one kernel.
 THRUST_EXT_HOST_DEVICE constexpr size_t period_for(size_t element_bytes) {

@@ -26,9 +26,9 @@ class span_list {
     if (first == nullptr || reinterpret_cast<std::uintptr_t>(first) % alignof(T) != 0) {
       char role[48];
       std::snprintf(role, sizeof(role), "span at index %zu", number);
-      check_pointer(role, first, count);
+      detail::check_pointer(role, first, count);
     }
-    if (overflows(count, sizeof(T), elements() * sizeof(T))) {
+    if (detail::overflows(count, sizeof(T), elements() * sizeof(T))) {
       refuse("thrust_ext: the size of the batch overflows at span %llu, of %llu elements", number, count);
     }
     if (OneValueEach || values_.empty()) {

@@ -28,8 +28,24 @@ __attribute__((noinline)) inline void print_trace(const char* algorithm, const c
                path);
 }
 
+// Why a call is left to stock.
+enum class reason : std::uint8_t { policy, iterator, element, functor, overload, size, none };
+
+inline reason& pending_reason() {
+  static thread_local reason pending = reason::none;
+  return pending;
+}
+
+// Names what THRUST_EXT_EXPLAIN reports if the current call ends without being taken.
+THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void blame([[maybe_unused]] reason blamed) {
+#if defined(THRUST_EXT_EXPLAIN) && !defined(__CUDA_ARCH__)
+  pending_reason() = blamed;
+#endif
+}
+
 THRUST_EXT_ALWAYS_INLINE void trace(const char* algorithm, const char* system, size_t bytes,
                                     const char* path) {
+  detail::blame(reason::none);
   if (__builtin_expect(static_cast<long>(trace_enabled()), 0) != 0) {
     print_trace(algorithm, system, bytes, path);
   }

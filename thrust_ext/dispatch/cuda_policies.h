@@ -4,34 +4,10 @@
 #include <thrust_ext/dispatch/stock_policy.h>
 #include <thrust_ext/system/cuda/launch.h>
 
-THRUST_NAMESPACE_BEGIN
-namespace cuda_cub {
-struct par_t;
-struct par_nosync_t;
-struct execute_on_stream;
-struct execute_on_stream_nosync;
-template <class>
-struct execute_on_stream_base;
-template <class>
-struct execute_on_stream_nosync_base;
-}  // namespace cuda_cub
-THRUST_NAMESPACE_END
-
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-// clang-format off
-template <> struct policy_system<thrust::cuda_cub::tag> : served_by<cuda::system> {};
-template <> struct policy_system<thrust::cuda_cub::par_t> : served_by<cuda::system> {};
-template <> struct policy_system<thrust::cuda_cub::par_nosync_t> : served_by<cuda::system> {};
-template <> struct policy_system<thrust::cuda_cub::execute_on_stream> : served_by<cuda::system> {};
-template <> struct policy_system<thrust::cuda_cub::execute_on_stream_nosync> : served_by<cuda::system> {};
-template <> struct base_system<thrust::cuda_cub::execution_policy> : served_by<cuda::system> {};
-template <> struct base_system<thrust::cuda_cub::execute_on_stream_base> : served_by<cuda::system> {};
-template <> struct base_system<thrust::cuda_cub::execute_on_stream_nosync_base> : served_by<cuda::system> {};
-
-template <class Derived> struct stock_base<cuda::system, Derived> { using type = thrust::cuda_cub::execution_policy<Derived>; };
-// clang-format on
+THRUST_EXT_SERVE(cuda::system, thrust::cuda_cub::execution_policy);
 
 namespace wrapped {
 
@@ -45,6 +21,18 @@ THRUST_EXT_NO_EXEC_CHECK
 template <class Policy>
 THRUST_EXT_HOST_DEVICE bool must_perform_optional_stream_synchronization(stock_policy<Policy>& stock) {
   return thrust::cuda_cub::must_perform_optional_synchronization(stock.policy);
+}
+
+THRUST_EXT_NO_EXEC_CHECK
+template <class Policy>
+THRUST_EXT_HOST_DEVICE cudaError_t synchronize_stream(stock_policy<Policy>& stock) {
+  return thrust::cuda_cub::synchronize(stock.policy);
+}
+
+THRUST_EXT_NO_EXEC_CHECK
+template <class Policy>
+THRUST_EXT_HOST_DEVICE cudaError_t synchronize_stream_optional(stock_policy<Policy>& stock) {
+  return thrust::cuda_cub::synchronize_optional(stock.policy);
 }
 
 }  // namespace wrapped

@@ -72,11 +72,16 @@ inline constexpr expression of_functor{expression::unknown};
 // clang-format off
 #define THRUST_EXT_OPERATOR(name, parts) \
   template <class T> inline constexpr expression of_functor<name<T>> = of_type<T> + expression{parts, 1};
+#if THRUST_EXT_HAS_THRUST_OPERATORS
+#define THRUST_EXT_OLD_OPERATOR(name, parts) THRUST_EXT_OPERATOR(thrust::name, parts)
+#else
+#define THRUST_EXT_OLD_OPERATOR(name, parts)
+#endif
 #define THRUST_EXT_STD_OPERATOR(name, parts) \
-  THRUST_EXT_OPERATOR(::std::name, parts) THRUST_EXT_OPERATOR(::cuda::std::name, parts)
+  THRUST_EXT_OPERATOR(::std::name, parts) THRUST_EXT_OPERATOR(::cuda::std::name, parts) THRUST_EXT_OLD_OPERATOR(name, parts)
 THRUST_EXT_STD_OPERATOR(plus, 0) THRUST_EXT_STD_OPERATOR(minus, 0) THRUST_EXT_STD_OPERATOR(negate, 0)
 THRUST_EXT_STD_OPERATOR(bit_and, 0) THRUST_EXT_STD_OPERATOR(bit_or, 0)
-THRUST_EXT_STD_OPERATOR(bit_xor, 0) THRUST_EXT_STD_OPERATOR(bit_not, 0)
+THRUST_EXT_STD_OPERATOR(bit_xor, 0) THRUST_EXT_OPERATOR(::std::bit_not, 0) THRUST_EXT_OPERATOR(::cuda::std::bit_not, 0)
 THRUST_EXT_STD_OPERATOR(divides, expression::division) THRUST_EXT_STD_OPERATOR(modulus, expression::division)
 THRUST_EXT_STD_OPERATOR(multiplies, expression::scaling) THRUST_EXT_OPERATOR(thrust::square, expression::scaling)
 THRUST_EXT_STD_OPERATOR(equal_to, expression::scaling) THRUST_EXT_STD_OPERATOR(not_equal_to, expression::scaling)
@@ -85,7 +90,9 @@ THRUST_EXT_STD_OPERATOR(greater, expression::scaling) THRUST_EXT_STD_OPERATOR(gr
 THRUST_EXT_STD_OPERATOR(logical_and, expression::scaling) THRUST_EXT_STD_OPERATOR(logical_or, expression::scaling)
 THRUST_EXT_STD_OPERATOR(logical_not, expression::scaling)
 THRUST_EXT_OPERATOR(::cuda::maximum, expression::scaling) THRUST_EXT_OPERATOR(::cuda::minimum, expression::scaling)
+THRUST_EXT_OLD_OPERATOR(maximum, expression::scaling) THRUST_EXT_OLD_OPERATOR(minimum, expression::scaling)
 #undef THRUST_EXT_STD_OPERATOR
+#undef THRUST_EXT_OLD_OPERATOR
 #undef THRUST_EXT_OPERATOR
 
 // Placeholder expressions. Those that assign, such as `_1 += 2`, are unknown.

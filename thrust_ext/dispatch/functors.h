@@ -87,6 +87,8 @@ struct functor_traits {
     }
   }
 
+  static constexpr bool is_const_callable() { return is_callable<void, const Op, argument_t<In>...>; }
+
   // State, an argument's address or a pointer in an argument could each lead to the output. Without them,
   // only a global can.
   static constexpr bool is_self_contained() {

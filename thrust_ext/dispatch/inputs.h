@@ -46,7 +46,8 @@ template <class Iterator>
 using is_computed = std::bool_constant<is_counter<Iterator> || is_constant<Iterator>>;
 
 template <class Iterator>
-using is_readable = std::disjunction<is_computed<Iterator>, is_plain_range<Iterator>>;
+using is_readable =
+    std::conditional_t<is_computed<Iterator>::value, std::true_type, is_plain_range<Iterator>>;
 
 // The range must not be empty.
 template <class Iterator>

@@ -2,20 +2,14 @@
 #pragma once
 
 #include <thrust/detail/allocator_aware_execution_policy.h>
-#include <thrust_ext/dispatch/systems.h>
+#include <thrust_ext/dispatch/overloads.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
-namespace detail {
-namespace overloads {
+namespace detail::overloads {
 
 // `Base` is declared in this namespace too, so lookup finds our overloads even for `policy(allocator)`.
 template <template <class> class Base>
 struct policy : Base<policy<Base>>, thrust::detail::allocator_aware_execution_policy<Base> {};
 
-}  // namespace overloads
-
-template <template <class> class Base>
-struct policy_system<overloads::policy<Base>> : base_system<Base> {};
-
-}  // namespace detail
+}  // namespace detail::overloads
 THRUST_EXT_NAMESPACE_END

@@ -9,27 +9,22 @@
 #if THRUST_EXT_HAS_TBB || defined(__TBB_parallel_for_H)
 #include <thrust_ext/dispatch/own_tbb_policy.h>
 #endif
+#if THRUST_EXT_HAS_OMP
+#include <thrust_ext/dispatch/own_omp_policy.h>
+#endif
 
 THRUST_EXT_NAMESPACE_BEGIN
-namespace detail {
-
-namespace overloads {
+namespace detail::overloads {
 template <class Derived>
 struct cpp_base : thrust::cpp::execution_policy<Derived> {};
-}  // namespace overloads
-
-template <>
-struct base_system<overloads::cpp_base> : served_by<cpp::opt_in_system> {};
-
-}  // namespace detail
+}  // namespace detail::overloads
 
 namespace cpp {
 THRUST_EXT_GLOBAL_CONSTANT detail::overloads::policy<detail::overloads::cpp_base> par{};
 }  // namespace cpp
 
 #if THRUST_EXT_HAS_CUDA
-namespace detail {
-namespace overloads {
+namespace detail::overloads {
 
 template <class Derived>
 struct stream_base : thrust::cuda_cub::execute_on_stream_base<Derived> {};
@@ -50,18 +45,7 @@ struct default_stream_policy : thrust::cuda::execution_policy<default_stream_pol
   }
 };
 
-}  // namespace overloads
-
-template <template <class> class Base, bool Synchronizes>
-struct policy_system<overloads::default_stream_policy<Base, Synchronizes>> : served_by<cuda::system> {};
-
-template <>
-struct base_system<overloads::stream_base> : served_by<cuda::system> {};
-
-template <>
-struct base_system<overloads::nosync_stream_base> : served_by<cuda::system> {};
-
-}  // namespace detail
+}  // namespace detail::overloads
 
 namespace cuda {
 THRUST_EXT_GLOBAL_CONSTANT detail::overloads::default_stream_policy<detail::overloads::stream_base, true>
@@ -76,6 +60,8 @@ detail::overloads::default_stream_policy<detail::overloads::nosync_stream_base, 
 THRUST_EXT_GLOBAL_CONSTANT decltype(cpp::par) host{};
 #elif THRUST_HOST_SYSTEM == THRUST_HOST_SYSTEM_TBB
 THRUST_EXT_GLOBAL_CONSTANT decltype(tbb::par) host{};
+#elif THRUST_HOST_SYSTEM == THRUST_HOST_SYSTEM_OMP
+THRUST_EXT_GLOBAL_CONSTANT decltype(omp::par) host{};
 #else
 using thrust::host;
 #endif
@@ -86,6 +72,8 @@ THRUST_EXT_GLOBAL_CONSTANT decltype(cuda::par) device{};
 THRUST_EXT_GLOBAL_CONSTANT decltype(cpp::par) device{};
 #elif THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_TBB
 THRUST_EXT_GLOBAL_CONSTANT decltype(tbb::par) device{};
+#elif THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_OMP
+THRUST_EXT_GLOBAL_CONSTANT decltype(omp::par) device{};
 #else
 using thrust::device;
 #endif

@@ -6,17 +6,10 @@
 #include <thrust_ext/dispatch/tbb_policies.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
-namespace detail {
-
-namespace overloads {
+namespace detail::overloads {
 template <class Derived>
 struct tbb_base : thrust::tbb::execution_policy<Derived> {};
-}  // namespace overloads
-
-template <>
-struct base_system<overloads::tbb_base> : served_by<tbb::system> {};
-
-}  // namespace detail
+}  // namespace detail::overloads
 
 namespace tbb {
 THRUST_EXT_GLOBAL_CONSTANT detail::overloads::policy<detail::overloads::tbb_base> par{};

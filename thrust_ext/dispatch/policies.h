@@ -1,7 +1,4 @@
-// Maps an execution policy to the system that serves it.
-//
-// This is an allow-list. A user's own policy, and OMP's, derive from the policies listed here, and must
-// keep their meaning. Thrust's policies are only declared, which keeps the order of includes free.
+// Maps an execution policy to the system that serves it, by the base of Thrust's that it derives from.
 #pragma once
 
 #include <thrust_ext/detail/config.h>
@@ -10,43 +7,68 @@
 
 #include <type_traits>
 
+// These are only declared, which keeps the order of includes free.
+// clang-format off
 THRUST_NAMESPACE_BEGIN
-namespace detail {
-template <typename Allocator, template <typename> class BaseSystem>
-struct execute_with_allocator;
-}  // namespace detail
+namespace system::detail::sequential { template <class> struct execution_policy; }
+namespace system::cpp::detail { template <class> struct execution_policy; }
+namespace system::tbb::detail { template <class> struct execution_policy; }
+namespace system::omp::detail { template <class> struct execution_policy; }
+namespace cuda_cub { template <class> struct execution_policy; }
 THRUST_NAMESPACE_END
+// clang-format on
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
+namespace overloads {
+template <class>
+struct cpp_base;
+}  // namespace overloads
+
 // The system of every policy that is left to stock Thrust.
 struct stock_system {};
 
-template <class System>
+// Stock runs a policy that derives from `Base`, and overloads nothing, as `System` does.
+template <class System, template <class> class Base>
 struct served_by {
-  using type = System;
+  using system = System;
+  template <class Derived>
+  using stock_base = Base<Derived>;
 };
 
-// Each system specialises these two: for policies, and for the CRTP bases of policies with an allocator.
-template <class Policy>
-struct policy_system : served_by<stock_system> {};
+using left_to_stock = served_by<stock_system, thrust::execution_policy>;
 
+// Each system that the file has loaded specialises this.
 template <template <class> class Base>
-struct base_system : served_by<stock_system> {};
+struct base_system : left_to_stock {};
 
-template <class Allocator, template <class> class Base>
-struct policy_system<thrust::detail::execute_with_allocator<Allocator, Base>> : base_system<Base> {};
+#define THRUST_EXT_SERVE(system, base) \
+  template <>                          \
+  struct base_system<base> : served_by<system, base> {}
+
+template <class Policy, template <class> class... Bases>
+struct first_base_system : left_to_stock {};
+template <class Policy, template <class> class Base, template <class> class... Others>
+struct first_base_system<Policy, Base, Others...>
+    : std::conditional_t<std::is_base_of_v<Base<Policy>, Policy>, base_system<Base>,
+                         first_base_system<Policy, Others...>> {};
+
+// A base comes before those that it derives from. A final policy cannot be probed for its overloads.
+template <class Policy>
+struct policy_system
+    : std::conditional_t<std::is_final_v<Policy>, left_to_stock,
+                         first_base_system<Policy, thrust::cuda_cub::execution_policy,
+                                           thrust::system::tbb::detail::execution_policy,
+                                           thrust::system::omp::detail::execution_policy, overloads::cpp_base,
+                                           thrust::system::cpp::detail::execution_policy,
+                                           thrust::system::detail::sequential::execution_policy>> {};
 
 template <class Policy>
-using system_of = typename policy_system<Policy>::type;
+using system_of = typename policy_system<Policy>::system;
 
 template <class Policy>
 using is_served = std::negation<std::is_same<system_of<Policy>, stock_system>>;
-
-// Constrains an overload. A condition is looked at only if those before it hold.
-template <class... Conditions>
-using if_all = std::enable_if_t<std::conjunction_v<Conditions...>, int>;
 
 // How Thrust's algorithms take a policy, and get its own type back.
 template <class Policy>

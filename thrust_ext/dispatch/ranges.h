@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust_ext/detail/operands.h>
+#include <thrust_ext/dispatch/algorithms.h>
 
 #include <thrust/detail/raw_reference_cast.h>
 #include <thrust/type_traits/is_contiguous_iterator.h>
@@ -20,12 +21,15 @@ template <class Iterator>
 using element_t = std::remove_reference_t<raw_reference_t<Iterator>>;
 
 template <class Iterator>
-struct refers_to_plain_elements : std::bool_constant<std::is_lvalue_reference_v<raw_reference_t<Iterator>> &&
-                                                     is_plain_element<element_t<Iterator>>> {};
+struct refers_to_elements : std::is_lvalue_reference<raw_reference_t<Iterator>> {};
 
 template <class Iterator>
-using is_plain_range =
-    std::conjunction<thrust::is_contiguous_iterator<Iterator>, refers_to_plain_elements<Iterator>>;
+struct has_plain_elements : std::bool_constant<is_plain_element<element_t<Iterator>>> {};
+
+template <class Iterator>
+using is_plain_range = std::conjunction<
+    need<reason::iterator, thrust::is_contiguous_iterator<Iterator>, refers_to_elements<Iterator>>,
+    need<reason::element, has_plain_elements<Iterator>>>;
 
 // Dereferences the iterator, so the range must not be empty.
 THRUST_EXT_NO_EXEC_CHECK

@@ -8,16 +8,12 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-// Each system specialises this with the CRTP base of Thrust's policies for it.
-template <class System, class Derived>
-struct stock_base;
-
 // A namespace of its own keeps the rest of `detail` from Thrust's argument-dependent lookup.
 namespace wrapped {
 
 // `Policy` may be a reference.
 template <class Policy>
-struct stock_policy : stock_base<system_of<std::decay_t<Policy>>, stock_policy<Policy>>::type {
+struct stock_policy : policy_system<std::decay_t<Policy>>::template stock_base<stock_policy<Policy>> {
   THRUST_EXT_NO_EXEC_CHECK
   THRUST_EXT_HOST_DEVICE explicit stock_policy(Policy original) : policy(static_cast<Policy&&>(original)) {}
 
@@ -25,6 +21,9 @@ struct stock_policy : stock_base<system_of<std::decay_t<Policy>>, stock_policy<P
 };
 
 }  // namespace wrapped
+
+template <class Policy>
+struct policy_system<wrapped::stock_policy<Policy>> : left_to_stock {};
 
 template <class Policy>
 THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE wrapped::stock_policy<Policy&> on_stock(Policy& policy) {

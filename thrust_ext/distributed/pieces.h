@@ -19,13 +19,13 @@ void check_range(const char* role, const segmented_iterator<T>& first, const seg
   if (first.table() == nullptr || first.table() != last.table()) {
     refuse("thrust_ext: the iterators of the %s are not of one range", role);
   }
-  check_bounds(role, first.index(), last.index(), first.table()->size());
+  detail::check_bounds(role, first.index(), last.index(), first.table()->size());
 }
 
 template <class T>
 std::vector<segment<T>> pieces_of(const char* role, segmented_iterator<T> first,
                                   const segmented_iterator<T>& last) {
-  check_range(role, first, last);
+  detail::check_range(role, first, last);
   std::vector<segment<T>> pieces;
   for (; first != last; first += static_cast<std::ptrdiff_t>(pieces.back().size())) {
     pieces.push_back(first.piece(static_cast<size_t>(last - first)));
@@ -41,7 +41,7 @@ std::vector<event> work_so_far(const std::vector<segment<T>>& pieces) {
   for (const segment<T>& piece : pieces) {
     if (std::find(seen.begin(), seen.end(), piece.place()) == seen.end()) {
       seen.push_back(piece.place());
-      events.push_back(work_so_far(piece.place()));
+      events.push_back(detail::work_so_far(piece.place()));
     }
   }
   return events;
@@ -58,7 +58,7 @@ event start_fill(const HostPolicy& host_policy, const std::vector<segment<T>>& p
     }
   }
 #endif
-  std::vector<event> events = work_so_far(pieces);
+  std::vector<event> events = detail::work_so_far(pieces);
   // As one batch, the host's pieces share its threads and are judged together against its cache.
   std::vector<::cuda::std::span<T>> on_host;
   for (const segment<T>& piece : pieces) {
@@ -67,9 +67,9 @@ event start_fill(const HostPolicy& host_policy, const std::vector<segment<T>>& p
     }
   }
   if (!on_host.empty()) {
-    events.push_back(start_on_host([=] { thrust_ext::fill_batch(host_policy, on_host, value); }));
+    events.push_back(detail::start_on_host([=] { thrust_ext::fill_batch(host_policy, on_host, value); }));
   }
-  return when_all(events);
+  return thrust_ext::when_all(events);
 }
 
 // Piece `i` of the input is transformed into piece `i` of the output.
@@ -80,9 +80,9 @@ struct matched_pieces {
 
   matched_pieces(const segmented_iterator<In>& first, const segmented_iterator<In>& last,
                  segmented_iterator<Out> output) {
-    for (const segment<In>& whole : pieces_of("input", first, last)) {
+    for (const segment<In>& whole : detail::pieces_of("input", first, last)) {
       if (in.empty()) {
-        check_range("output", output, output + (last - first));
+        detail::check_range("output", output, output + (last - first));
       }
       for (size_t done = 0; done < whole.size(); done += out.back().size()) {
         out.push_back(output.piece(whole.size() - done));
@@ -97,8 +97,8 @@ struct matched_pieces {
   void check_no_overlap() const {
     for (size_t i = 0; i < in.size(); ++i) {
       for (size_t j = 0; j < out.size(); ++j) {
-        const size_t from = address_of(in[i].data());
-        const size_t to = address_of(out[j].data());
+        const size_t from = detail::address_of(in[i].data());
+        const size_t to = detail::address_of(out[j].data());
         const bool is_in_place = i == j && from == to && sizeof(In) == sizeof(Out);
         if (!is_in_place && from < to + out[j].size() * sizeof(Out) &&
             to < from + in[i].size() * sizeof(In)) {
@@ -130,11 +130,11 @@ class piece_transformer {
     const place_guard guard(in.place());
     const bool is_direct = in.place() == out.place();
     for (size_t done = 0, step = is_direct ? in.size() : staging_elements_; done < in.size(); done += step) {
-      const size_t count = smaller(step, in.size() - done);
+      const size_t count = detail::smaller(step, in.size() - done);
       Out* const results = is_direct ? out.data() : staging_.at(in.place().device()).get();
-      thrust::transform(policy, in.data() + done, in.data() + done + count, results, op);
+      detail::transform_catching(policy, in.data() + done, count, results, op);
       if (!is_direct) {
-        start_copy(out.place(), out.data() + done, in.place(), results, count * sizeof(Out));
+        detail::start_copy(out.place(), out.data() + done, in.place(), results, count * sizeof(Out));
       }
     }
   }
@@ -179,7 +179,7 @@ auto require_host_device_functor([[maybe_unused]] Op& op) {
 #if THRUST_EXT_HAS_CUDA
   if (In* element = nullptr; element != nullptr) {
     static_cast<void>(op(*element));
-    call_on_gpu<<<1, 1>>>(op, element);
+    detail::call_on_gpu<<<1, 1>>>(op, element);
   }
 #endif
 }
@@ -199,7 +199,9 @@ void transform_pieces(const HostPolicy& host_policy, const matched_pieces<In, Ou
   }
   const auto run_on_host = [&](size_t i) { transformer.run(host_policy, pieces.in[i], pieces.out[i], op); };
   const auto wait_for_gpus = [&] {
-    when_all({when_all(work_so_far(pieces.in)), when_all(work_so_far(pieces.out))}).wait();
+    thrust_ext::when_all({thrust_ext::when_all(detail::work_so_far(pieces.in)),
+                          thrust_ext::when_all(detail::work_so_far(pieces.out))})
+        .wait();
   };
 
   try {

@@ -55,14 +55,14 @@ auto host_policy_after(const policy_base<Policy>& policy) {
 #if THRUST_EXT_HAS_CUDA
   if constexpr (is_cuda_policy<Policy>) {
     if (device_count() > 0) {
-      cuda::check(cudaStreamSynchronize(thrust::cuda_cub::stream(derived(policy))),
+      cuda::check(cudaStreamSynchronize(thrust::cuda_cub::stream(detail::derived(policy))),
                   "thrust_ext: failed to synchronize");
     }
     return default_host_policy{};
   } else
 #endif
   {
-    return derived(policy);
+    return detail::derived(policy);
   }
 }
 

@@ -148,7 +148,7 @@ class segmented_iterator : public position<segmented_iterator<T>> {
     const auto at = static_cast<size_t>(this->index());
     const size_t number = table_->segment_of(at);
     const segment<T>& whole = table_->segments[number];
-    return {whole.data() + (at - table_->start(number)), smaller(count, table_->ends[number] - at),
+    return {whole.data() + (at - table_->start(number)), detail::smaller(count, table_->ends[number] - at),
             whole.place()};
   }
 

@@ -26,10 +26,11 @@
 #include <thrust/fill.h>
 #undef THRUST_EXT_PROBING_INCLUDE_ORDER
 #ifndef THRUST_EXT_SHADOWS_COME_FIRST
-#include <thrust_ext/drop_in/route_fills.h>
-#include <thrust_ext/drop_in/route_generators.h>
-#include <thrust_ext/drop_in/route_tabulate.h>
-#include <thrust_ext/drop_in/route_transforms.h>
+#include <thrust_ext/drop_in/notice.h>
+#if THRUST_EXT_IS_SERVED
+#include <thrust_ext/algorithm/all.h>
+#include <thrust_ext/drop_in/route.h>
+#endif
 #endif
 #endif
 

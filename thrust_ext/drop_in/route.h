@@ -1,13 +1,17 @@
+// Shows our overloads to argument-dependent lookup on Thrust's policies, and on those that derive from them.
 #pragma once
 
-// Shows our overloads of `name` to argument-dependent lookup on Thrust's own policies: those of the host
-// all derive from the sequential one.
-#define THRUST_EXT_ROUTE(name)                 \
-  THRUST_NAMESPACE_BEGIN                       \
-  namespace system::detail::sequential {       \
-  using ::thrust_ext::detail::overloads::name; \
-  }                                            \
-  namespace cuda_cub {                         \
-  using ::thrust_ext::detail::overloads::name; \
-  }                                            \
-  THRUST_NAMESPACE_END
+#include <thrust_ext/dispatch/overloads.h>
+
+#define THRUST_EXT_ROUTE(name) using ::thrust_ext::detail::overloads::name;
+
+THRUST_NAMESPACE_BEGIN
+namespace system::detail::sequential {  // Every policy of the host derives from the sequential one.
+THRUST_EXT_FOR_EACH_ALGORITHM(THRUST_EXT_ROUTE)
+}
+namespace cuda_cub {
+THRUST_EXT_FOR_EACH_ALGORITHM(THRUST_EXT_ROUTE)
+}
+THRUST_NAMESPACE_END
+
+#undef THRUST_EXT_ROUTE

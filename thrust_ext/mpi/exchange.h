@@ -26,8 +26,8 @@ struct blocks {
   T* at(size_t index) const { return memory.get() + (index - own_begin()); }
 
   void fill(size_t begin, size_t end, const T& value) const {
-    begin = larger(begin, own_begin());
-    end = smaller(end, own_end());
+    begin = detail::larger(begin, own_begin());
+    end = detail::smaller(end, own_end());
     if (begin < end) {
       const place_guard guard(where);
       thrust::fill(thrust_ext::device, at(begin), at(end), value);
@@ -67,10 +67,10 @@ std::vector<transfer> transfers_of(const Own& own, size_t own_first, const Other
   std::vector<transfer> transfers;
   for (size_t peer = 0; peer < own.comm.ranks(); ++peer) {
     const size_t end =
-        smaller(offset_of(own.own_end(), own_first), offset_of(other.start(peer + 1), other_first));
+        detail::smaller(offset_of(own.own_end(), own_first), offset_of(other.start(peer + 1), other_first));
     const size_t step = peer == own.comm.rank() && own.where == other.where ? count : message_elements;
     for (size_t offset =
-             larger(offset_of(own.own_begin(), own_first), offset_of(other.start(peer), other_first));
+             detail::larger(offset_of(own.own_begin(), own_first), offset_of(other.start(peer), other_first));
          offset < end; offset += step) {
       transfers.push_back({peer, offset, smaller(step, end - offset)});
     }
@@ -86,18 +86,18 @@ void exchange(const blocks<In>& in, size_t in_first, const blocks<Out>& out, siz
   require_movable_results<Out, In, Op>();
   const communicator& comm = in.comm;
   const size_t message_elements = smaller(count, larger(1, max_message_bytes / sizeof(Out)));
-  std::vector<transfer> sends = transfers_of(in, in_first, out, out_first, count, message_elements);
-  std::vector<transfer> receives = transfers_of(out, out_first, in, in_first, count, message_elements);
+  std::vector<transfer> sends = mpi::transfers_of(in, in_first, out, out_first, count, message_elements);
+  std::vector<transfer> receives = mpi::transfers_of(out, out_first, in, in_first, count, message_elements);
   const auto is_local = [&](const transfer& each) {
     return each.peer == comm.rank() && in.where == out.where;
   };
 
   std::exception_ptr error;
   std::shared_ptr<Out> results, outgoing, incoming;
-  attempt(error, [&] {
+  mpi::attempt(error, [&] {
     const bool sends_any = !std::all_of(sends.begin(), sends.end(), is_local);
     const bool receives_any = !std::all_of(receives.begin(), receives.end(), is_local);
-    results = allocate<Out>(in.where, sends_any ? message_elements : 0);
+    results = detail::allocate<Out>(in.where, sends_any ? message_elements : 0);
     outgoing = in.where.is_host() ? results : allocate<Out>(place::host(), sends_any ? message_elements : 0);
     incoming = allocate<Out>(place::host(), receives_any ? message_elements : 0);
   });
@@ -105,8 +105,7 @@ void exchange(const blocks<In>& in, size_t in_first, const blocks<Out>& out, siz
 
   const auto compute = [&](const transfer& part, Out* to) {
     const place_guard guard(in.where);
-    thrust::transform(thrust_ext::device, in.at(in_first + part.offset),
-                      in.at(in_first + part.offset + part.count), to, op);
+    detail::transform_catching(thrust_ext::device, in.at(in_first + part.offset), part.count, to, op);
   };
   std::array<MPI_Request, 2> open{MPI_REQUEST_NULL, MPI_REQUEST_NULL};
   auto send = sends.begin();
@@ -114,23 +113,24 @@ void exchange(const blocks<In>& in, size_t in_first, const blocks<Out>& out, siz
   for (;;) {
     receive = std::find_if_not(receive, receives.end(), is_local);
     if (open[0] == MPI_REQUEST_NULL && receive != receives.end()) {
-      check(MPI_Irecv(incoming.get(), static_cast<int>(receive->count * sizeof(Out)), MPI_BYTE,
-                      static_cast<int>(receive->peer), 0, comm.handle(), &open[0]),
-            "MPI_Irecv");
+      mpi::check(MPI_Irecv(incoming.get(), static_cast<int>(receive->count * sizeof(Out)), MPI_BYTE,
+                           static_cast<int>(receive->peer), 0, comm.handle(), &open[0]),
+                 "MPI_Irecv");
     }
     send = std::find_if_not(send, sends.end(), is_local);
     if (open[1] == MPI_REQUEST_NULL && send != sends.end()) {
-      attempt(error, [&] {
+      mpi::attempt(error, [&] {
         compute(*send, results.get());
         if (results != outgoing) {
-          start_copy(place::host(), outgoing.get(), in.where, results.get(), send->count * sizeof(Out));
-          work_so_far(in.where).wait();
+          detail::start_copy(place::host(), outgoing.get(), in.where, results.get(),
+                             send->count * sizeof(Out));
+          detail::work_so_far(in.where).wait();
         }
       });
       // After an error the message is empty, so that its receiver neither hangs nor stores it.
-      check(MPI_Isend(outgoing.get(), error ? 0 : static_cast<int>(send->count * sizeof(Out)), MPI_BYTE,
-                      static_cast<int>(send->peer), 0, comm.handle(), &open[1]),
-            "MPI_Isend");
+      mpi::check(MPI_Isend(outgoing.get(), error ? 0 : static_cast<int>(send->count * sizeof(Out)), MPI_BYTE,
+                           static_cast<int>(send->peer), 0, comm.handle(), &open[1]),
+                 "MPI_Isend");
       ++send;
     }
 
@@ -143,17 +143,17 @@ void exchange(const blocks<In>& in, size_t in_first, const blocks<Out>& out, siz
     if (done == 0) {
       int bytes = 0;
       check(MPI_Get_count(&status, MPI_BYTE, &bytes), "MPI_Get_count");
-      attempt(error, [&] {
-        start_copy(out.where, out.at(out_first + receive->offset), place::host(), incoming.get(),
-                   static_cast<size_t>(bytes));
-        work_so_far(out.where).wait();
+      mpi::attempt(error, [&] {
+        detail::start_copy(out.where, out.at(out_first + receive->offset), place::host(), incoming.get(),
+                           static_cast<size_t>(bytes));
+        detail::work_so_far(out.where).wait();
       });
       ++receive;
     }
   }
 
   if (const auto local = std::find_if(sends.begin(), sends.end(), is_local); local != sends.end()) {
-    attempt(error, [&] { compute(*local, out.at(out_first + local->offset)); });
+    mpi::attempt(error, [&] { compute(*local, out.at(out_first + local->offset)); });
   }
   comm.share_failure(error, "transform its elements");
 }

@@ -28,17 +28,17 @@ void fill_spans([[maybe_unused]] const char* algorithm, Policy& policy, const Sp
                 NextValue next_value) {
   using T = span_element_t<Spans>;
   static_assert(!std::is_const_v<T>, "thrust_ext: the spans' elements must not be const");
-  span_list<T, OneValueEach> list(length_of(spans));
+  span_list<T, OneValueEach> list(detail::length_of(spans));
   size_t number = 0;
   [[maybe_unused]] bool shares_padding = false;
   for (const auto& span : spans) {
     list.add(number++, span.data(), span.size(), next_value());
     shares_padding = shares_padding || (may_share_padding<T>() && span.size() == 1);
   }
-  constexpr bool is_ours = is_served<Policy>::value && is_plain_element<T> && fills_as_bytes<T, T>;
+  constexpr bool is_ours = fills_runs<Policy, T>;
   if constexpr (is_ours) {
     if (list.size() != 0 && !shares_padding) {
-      fill_batch_on(system_of<Policy>{}, algorithm, policy, list);
+      detail::fill_batch_on(system_of<Policy>{}, algorithm, policy, list);
       return;
     }
   }

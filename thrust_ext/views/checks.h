@@ -10,8 +10,9 @@ template <size_t Rank>
 THRUST_EXT_HOST_DEVICE void check_not_negative(const char* what, const index_list<Rank>& list) {
   for (size_t d = 0; d != Rank; ++d) {
     if (list.values[d] > max_object_bytes) {
-      refuse("thrust_ext: the %s of dimension %llu is negative or overflows (-%llu as a signed number)", what,
-             d, ~list.values[d] + 1);
+      detail::refuse(
+          "thrust_ext: the %s of dimension %llu is negative or overflows (-%llu as a signed number)", what, d,
+          ~list.values[d] + 1);
     }
   }
 }
@@ -19,8 +20,8 @@ THRUST_EXT_HOST_DEVICE void check_not_negative(const char* what, const index_lis
 template <class T, size_t Rank>
 THRUST_EXT_HOST_DEVICE pitched_view<T, Rank> checked_pitched(T* first, const index_list<Rank>& extents,
                                                              const index_list<Rank>& pitch_bytes) {
-  check_not_negative("extent", extents);
-  check_not_negative("pitch", pitch_bytes);
+  detail::check_not_negative("extent", extents);
+  detail::check_not_negative("pitch", pitch_bytes);
   return {first, extents, pitch_bytes};
 }
 
@@ -32,33 +33,33 @@ THRUST_EXT_HOST_DEVICE void check_view(const char* role, const pitched_view<T, R
   for (size_t d = 0; d != Rank; ++d) {
     const size_t extent = view.extent(d);
     if (extent > 1 && view.pitch_bytes(d) % alignof(T) != 0) {
-      refuse(
+      detail::refuse(
           "thrust_ext: dimension %llu of the %s has a pitch of %llu bytes, misaligned for elements of "
           "alignment %llu",
           d, role, view.pitch_bytes(d), alignof(T));
     }
-    if (overflows(extent - 1, view.pitch_bytes(d), span_bytes) || overflows(elements, extent)) {
-      refuse(
+    if (detail::overflows(extent - 1, view.pitch_bytes(d), span_bytes) || overflows(elements, extent)) {
+      detail::refuse(
           "thrust_ext: the size of the %s overflows at dimension %llu, of extent %llu and pitch %llu bytes",
           role, d, extent, view.pitch_bytes(d));
     }
     span_bytes += (extent - 1) * view.pitch_bytes(d);
     elements *= extent;
   }
-  check_pointer(role, view.data_handle(), elements);
+  detail::check_pointer(role, view.data_handle(), elements);
 }
 
 template <class T, size_t Rank>
 THRUST_EXT_HOST_DEVICE pitched_view<T, Rank> checked_box(const pitched_view<T, Rank>& parent,
                                                          const index_list<Rank>& offsets,
                                                          const index_list<Rank>& extents) {
-  check_not_negative("offset", offsets);
-  check_not_negative("extent", extents);
+  detail::check_not_negative("offset", offsets);
+  detail::check_not_negative("extent", extents);
   index_list<Rank> pitch_bytes;
   size_t offset_bytes = 0;
   for (size_t d = 0; d != Rank; ++d) {
     if (offsets.values[d] + extents.values[d] > parent.extent(d)) {
-      refuse(
+      detail::refuse(
           "thrust_ext: the subview exceeds its parent in dimension %llu: offset %llu and extent %llu, in a "
           "parent of extent %llu",
           d, offsets.values[d], extents.values[d], parent.extent(d));
@@ -69,8 +70,8 @@ THRUST_EXT_HOST_DEVICE pitched_view<T, Rank> checked_box(const pitched_view<T, R
   if (const pitched_view<T, Rank> box(parent.data_handle(), extents, pitch_bytes); box.empty()) {
     return box;
   }
-  check_view("parent", parent);  // Moving a bad pointer would hide that it is bad.
-  return {offset_by(parent.data_handle(), offset_bytes), extents, pitch_bytes};
+  detail::check_view("parent", parent);  // Moving a bad pointer would hide that it is bad.
+  return {detail::offset_by(parent.data_handle(), offset_bytes), extents, pitch_bytes};
 }
 
 // Sorted by pitch, each dimension must step over all that the ones inside it span.
@@ -85,7 +86,7 @@ THRUST_EXT_HOST_DEVICE void check_no_overlap(const pitched_view<T, Rank>& view) 
       }
     }
     if (view.extent(d) > 1 && view.pitch_bytes(d) < inner_bytes) {
-      refuse(
+      detail::refuse(
           "thrust_ext: elements of the output overlap: dimension %llu has a pitch of %llu bytes, but what is "
           "inside it spans %llu",
           d, view.pitch_bytes(d), inner_bytes);
@@ -99,8 +100,8 @@ THRUST_EXT_HOST_DEVICE void check_same_extents(const pitched_view<T, Rank>& out,
   static_assert(InRank == Rank, "thrust_ext: an input and the output differ in rank");
   for (size_t d = 0; d != Rank; ++d) {
     if (in.extent(d) != out.extent(d)) {
-      refuse("thrust_ext: extents differ in dimension %llu: an input has %llu and the output %llu", d,
-             in.extent(d), out.extent(d));
+      detail::refuse("thrust_ext: extents differ in dimension %llu: an input has %llu and the output %llu", d,
+                     in.extent(d), out.extent(d));
     }
   }
 }
@@ -110,9 +111,9 @@ template <class T, size_t Rank, class... Inputs>
 THRUST_EXT_HOST_DEVICE layout<1 + sizeof...(Inputs)> checked_layout(const pitched_view<T, Rank>& out,
                                                                     const Inputs&... inputs) {
   static_assert(!std::is_const_v<T>, "thrust_ext: the output's elements must not be const");
-  check_view("output", out);
-  check_no_overlap(out);
-  (check_view("input", inputs), ...);
+  detail::check_view("output", out);
+  detail::check_no_overlap(out);
+  (detail::check_view("input", inputs), ...);
   layout<1 + sizeof...(Inputs)> shape;
   for (size_t d = 0; d != Rank; ++d) {
     shape.insert({out.extent(d), {{out.pitch_bytes(d), inputs.pitch_bytes(d)...}}});

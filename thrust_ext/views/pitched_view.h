@@ -4,9 +4,12 @@
 #include <thrust_ext/detail/errors.h>
 #include <thrust_ext/detail/layout.h>
 
-#include <cuda/mdspan>
 #include <cuda/std/mdspan>
 #include <utility>
+
+#if THRUST_EXT_HAS_CUDA_MDSPAN
+#include <cuda/mdspan>
+#endif
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -86,7 +89,7 @@ class pitched_view {
     [[maybe_unused]] size_t d = 0;
     size_t offset_bytes = 0;
     ((offset_bytes += static_cast<size_t>(indices) * pitch_bytes(d++)), ...);
-    return *offset_by(first_, offset_bytes);
+    return *detail::offset_by(first_, offset_bytes);
   }
 
  private:
@@ -107,7 +110,8 @@ std::false_type is_mdspan(const void*);
 
 template <class... Views>
 using if_views =
-    std::enable_if_t<((is_view<Views> || decltype(is_mdspan(std::declval<Views*>()))::value) && ...), int>;
+    std::enable_if_t<((is_view<Views> || decltype(detail::is_mdspan(std::declval<Views*>()))::value) && ...),
+                     int>;
 
 template <class Accessor>
 inline constexpr bool is_plain_accessor = false;

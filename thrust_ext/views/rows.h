@@ -17,9 +17,9 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-// Declared so that a call with template arguments finds each system's own.
-template <class Traits>
-void try_map_rows();
+// A policy with a loop of its own keeps it.
+template <class Policy, class T, class Op>
+using maps_views = std::conjunction<is_served<Policy>, probe::no_user_loop<Policy, T*, Op>>;
 
 // Transforms one element, given its number. This serves every view that its system does not take.
 template <class Inputs, class T, class Op, class... In>
@@ -34,8 +34,8 @@ struct element_transform<std::index_sequence<View...>, T, Op, In...> {
 
   THRUST_EXT_HOST_DEVICE void operator()(size_t element) {
     const auto offset = elements.offset_bytes(element);
-    detail::assign_result(*offset_by(out, offset.of[0]), op,
-                          *offset_by(::cuda::std::get<View>(in), offset.of[View + 1])...);
+    detail::assign_result(*detail::offset_by(out, offset.of[0]), op,
+                          *detail::offset_by(::cuda::std::get<View>(in), offset.of[View + 1])...);
   }
 };
 
@@ -45,8 +45,8 @@ THRUST_EXT_HOST_DEVICE void transform_layout([[maybe_unused]] const char* algori
                                              const layout<Views>& shape, T* out, Op& op, In*... in) {
   using inputs = std::index_sequence_for<In...>;
   using one_by_one = element_transform<inputs, T, Op, In...>;
-  if constexpr (is_served<Policy>::value) {
-    if (THRUST_EXT_ON_HOST && try_map_rows<functor_traits<T, Op, In*...>>(
+  if constexpr (maps_views<Policy, T, Op>::value) {
+    if (THRUST_EXT_ON_HOST && detail::try_map_rows<functor_traits<T, Op, In*...>>(
                                   system_of<Policy>{}, algorithm, policy, shape, inputs{}, out, op, in...)) {
       return;
     }
@@ -59,7 +59,7 @@ THRUST_EXT_NO_EXEC_CHECK
 template <class Policy, class T, class Op, class First, class... Others>
 THRUST_EXT_HOST_DEVICE void transform_flat(Policy& policy, T* out, size_t count, Op& op, First* first,
                                            Others*... others) {
-  if constexpr (may_map<Policy, T*, Op, First*, Others*...>::value) {
+  if constexpr (std::conjunction_v<is_served<Policy>, may_transform<Policy, T*, Op, First*, Others*...>>) {
     if (detail::try_map("transform", policy, out, static_cast<std::ptrdiff_t>(count), op, first, others...)) {
       return;
     }
@@ -83,6 +83,20 @@ THRUST_EXT_HOST_DEVICE void transform_views(Policy& policy, const pitched_view<T
   }
 }
 
+// A transform whose functor's exception reaches the caller. On OpenMP, stock's would end the program.
+template <class Policy, class In, class Out, class Op>
+void transform_catching(const policy_base<Policy>& policy, In* in, size_t count, Out* out, Op op) {
+#ifdef _OPENMP
+  if constexpr (std::is_same_v<system_of<Policy>, omp::system>) {
+    const layout<2> run{1, {{count, {{sizeof(Out), sizeof(In)}}}}};
+    detail::transform_layout("transform", detail::derived(policy), run, out, op, in);
+  } else
+#endif
+  {
+    thrust::transform(policy, in, in + count, out, op);
+  }
+}
+
 template <class T>
 struct constant_generator {
   T value;
@@ -97,7 +111,8 @@ THRUST_EXT_HOST_DEVICE void fill_nested(const pitched_view<T, Rank>& view, T* fi
     *first = value;
   } else {
     for (size_t i = 0; i < view.extent(Dimension); ++i) {
-      fill_nested<Dimension + 1>(view, offset_by(first, i * view.pitch_bytes(Dimension)), value);
+      detail::fill_nested<Dimension + 1>(view, detail::offset_by(first, i * view.pitch_bytes(Dimension)),
+                                         value);
     }
   }
 }
@@ -109,15 +124,14 @@ THRUST_EXT_HOST_DEVICE void fill_view(Policy& policy, const pitched_view<T, Rank
   if (view.empty()) {
     return;
   }
-  const layout<1> shape = checked_layout(view);
+  const layout<1> shape = detail::checked_layout(view);
   if (!THRUST_EXT_ON_HOST) {
-    fill_nested<0>(view, view.data_handle(), value);
-  } else if constexpr (is_served<Policy>::value && is_plain_element<T> && fills_as_bytes<T, T> &&
-                       !may_share_padding<T>()) {
+    detail::fill_nested<0>(view, view.data_handle(), value);
+  } else if constexpr (fills_runs<Policy, T> && !may_share_padding<T>()) {
     if (shape.rank == 1 && shape.has_contiguous_rows({{sizeof(T)}})) {
       detail::fill_elements("fill", policy, view.data_handle(), shape.elements(), value);
     } else {
-      fill_view_on(system_of<Policy>{}, policy, shape, view.data_handle(), value);
+      detail::fill_view_on(system_of<Policy>{}, policy, shape, view.data_handle(), value);
     }
   } else {
     constant_generator<std::remove_cv_t<T>> op{value};

@@ -14,20 +14,21 @@ void fill_batch_on(host_system<Executor> /*system*/, const char* algorithm, Poli
   const size_t middle = list.span_of(list.elements() / 2);
   const store_kind kind =
       cpp::choose_stores<Executor>(list.first(middle), list.count(middle) * sizeof(T), bytes);
-  trace(algorithm, Executor::name, bytes, name_of(kind));
+  detail::trace(algorithm, Executor::name, bytes, name_of(kind));
 
   Executor::split(bytes, fill_task_bytes, [&](size_t begin_bytes, size_t end_bytes) {
     const size_t end = ceil_div(end_bytes, sizeof(T));
     const store_fence fence(kind);
     for (size_t next = ceil_div(begin_bytes, sizeof(T)), span = list.span_of(next); next < end; ++span) {
       T* const out = list.first(span) + (next - list.start(span));
-      const size_t count = smaller(end, list.start(span + 1)) - next;
+      const size_t count = detail::smaller(end, list.start(span + 1)) - next;
       if (count * sizeof(T) <=
           (leaves_cache(kind) ? min_streamed_run_bytes : max_short_fill_bytes(sizeof(T)))) {
-        fill_short(out, count, list.value(span));
+        cpp::fill_short(out, count, list.value(span));
       } else {
-        const auto repeated = make_pattern<line_bytes>(list.value(span));
-        run_vectorized([&] { fill_run(kind, reinterpret_cast<byte*>(out), 0, count * sizeof(T), repeated); });
+        const auto repeated = detail::make_pattern<line_bytes>(list.value(span));
+        cpp::run_vectorized(
+            [&] { cpp::fill_row(kind, reinterpret_cast<byte*>(out), count * sizeof(T), repeated); });
       }
       next += count;
     }
@@ -35,4 +36,8 @@ void fill_batch_on(host_system<Executor> /*system*/, const char* algorithm, Poli
 }
 
 }  // namespace detail::cpp
+
+namespace detail {
+using cpp::fill_batch_on;
+}  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -26,47 +26,64 @@ THRUST_EXT_ALWAYS_INLINE void fill_lines(byte* out, size_t bytes, const line_pat
   // A short cycle of lines stays in registers, as a copy that the stores cannot alias.
   if constexpr (constexpr size_t cycle_lines = Period / alignment_of(Period, line_bytes); cycle_lines <= 3) {
     byte cycle[cycle_lines * line_bytes];
-    unrolled<cycle_lines>([&](size_t line) { copy_line(cycle + line * line_bytes, next_line()); });
+    cpp::unrolled<cycle_lines>([&](size_t line) { cpp::copy_line(cycle + line * line_bytes, next_line()); });
     for (; offset + sizeof(cycle) <= bytes; offset += sizeof(cycle)) {
-      unrolled<cycle_lines>([&](size_t line) {
-        store_line(Kind, out + offset + line * line_bytes, cycle + line * line_bytes);
+      cpp::unrolled<cycle_lines>([&](size_t line) {
+        cpp::store_line(Kind, out + offset + line * line_bytes, cycle + line * line_bytes);
       });
     }
   }
   for (; offset < bytes; offset += line_bytes) {
-    store_line(Kind, out + offset, next_line());
+    cpp::store_line(Kind, out + offset, next_line());
   }
 }
 
-// Writes bytes [begin, end) of the run whose first element is at `first`.
-template <size_t Period>
+// Writes bytes [begin, end) of the run whose first element is at `first`. It takes the way to copy an edge,
+// and the way to run the loop of cached stores.
+template <size_t Period, class CopyEdge, class Run>
 THRUST_EXT_ALWAYS_INLINE void fill_run(store_kind kind, byte* first, size_t begin, size_t end,
-                                       const line_pattern<Period>& value) {
+                                       const line_pattern<Period>& value, CopyEdge copy_edge, Run run) {
   const run_split split =
       split_run(end - begin, bytes_to_boundary(address_of(first + begin), line_bytes), line_bytes);
   const size_t body = begin + split.head;
   const size_t tail = body + split.body;
-  copy_partial_line(first + begin, value.bytes() + begin % Period, split.head);
+  copy_edge(first + begin, value.bytes() + begin % Period, split.head);
   if (kind == store_kind::streamed) {
-    fill_lines<store_kind::streamed>(first + body, split.body, value, body % Period);
+    cpp::fill_lines<store_kind::streamed>(first + body, split.body, value, body % Period);
   } else {
-    fill_lines<store_kind::cached>(first + body, split.body, value, body % Period);
+    run([=, &value] { cpp::fill_lines<store_kind::cached>(first + body, split.body, value, body % Period); });
   }
-  copy_partial_line(first + tail, value.bytes() + tail % Period, split.tail);
+  copy_edge(first + tail, value.bytes() + tail % Period, split.tail);
+}
+
+// For short runs, within vector code: everything is inline.
+template <size_t Period>
+THRUST_EXT_ALWAYS_INLINE void fill_row(store_kind kind, byte* first, size_t bytes,
+                                       const line_pattern<Period>& value) {
+  cpp::fill_run(
+      kind, first, 0, bytes, value, [](auto... edge) { cpp::copy_partial_line(edge...); },
+      [](auto loop) { loop(); });
+}
+
+// For long runs. Nearly every file has this one, so it is kept quick to compile.
+template <size_t Period>
+__attribute__((noinline)) void fill_part(store_kind kind, byte* first, size_t begin, size_t end,
+                                         const line_pattern<Period>& value) {
+  const store_fence fence(kind);
+  cpp::fill_run(kind, first, begin, end, value, copy_bytes, [](auto loop) { cpp::run_vectorized(loop); });
 }
 
 template <class Executor, size_t Period>
 void fill_bytes(const char* algorithm, byte* first, size_t bytes, const line_pattern<Period>& value) {
   const store_kind kind = cpp::choose_stores<Executor>(first, bytes, bytes);
   // In the cache, the C library's memset has stores that the compiler does not emit.
-  const bool uses_memset = !leaves_cache(kind) && repeats_one_byte(value);
+  const bool uses_memset = !leaves_cache(kind) && detail::repeats_one_byte(value);
   detail::trace(algorithm, Executor::name, bytes, uses_memset ? "memset" : name_of(kind));
   Executor::split(bytes, fill_task_bytes, [=, &value](size_t begin, size_t end) {
     if (uses_memset) {
       std::memset(first + begin, value.bytes()[0], end - begin);
     } else {
-      const store_fence fence(kind);
-      cpp::run_vectorized([&] { cpp::fill_run(kind, first, begin, end, value); });
+      cpp::fill_part(kind, first, begin, end, value);
     }
   });
 }
@@ -75,7 +92,7 @@ template <class T>
 THRUST_EXT_ALWAYS_INLINE void fill_short(T* out, size_t count, const T& element) {
   if constexpr (sizeof(T) < 16 && 16 % sizeof(T) == 0) {
     if (const size_t bytes = count * sizeof(T); bytes >= 16) {
-      const auto word = make_pattern<0>(element);
+      const auto word = detail::make_pattern<0>(element);
       byte* const first = reinterpret_cast<byte*>(out);
       if (sizeof(T) == 1 && bytes > line_bytes) {
         std::memset(first, word.bytes()[0], bytes);
@@ -97,7 +114,7 @@ THRUST_EXT_ALWAYS_INLINE void fill_short(T* out, size_t count, const T& element)
     std::uint32_t dwords[sizeof(T) / 4];
     std::memcpy(dwords, __builtin_addressof(element), sizeof(T));
     for (; i + 4 <= count; i += 4) {
-      unrolled<sizeof(T)>([&](size_t dword) {
+      cpp::unrolled<sizeof(T)>([&](size_t dword) {
         std::memcpy(reinterpret_cast<byte*>(out + i) + 4 * dword, &dwords[dword % (sizeof(T) / 4)], 4);
       });
     }
@@ -142,9 +159,17 @@ THRUST_EXT_ALWAYS_INLINE void fill_on(host_system<Executor> /*system*/, const ch
     cpp::fill_long<Executor>(algorithm, out, count, static_cast<T>(value));
   } else {
     detail::trace(algorithm, Executor::name, count * sizeof(T), "short");
+    // Seeing a small array here, the compiler would warn of stores that only a longer one reaches.
+    asm("" : "+r"(out));
     cpp::fill_short(out, count, static_cast<T>(value));
   }
 }
 
 }  // namespace detail::cpp
+
+namespace detail {
+using cpp::fill_on;
+using cpp::finish_empty_fill;
+using cpp::needs_stock_fill;
+}  // namespace detail
 THRUST_EXT_NAMESPACE_END

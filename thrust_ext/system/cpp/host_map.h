@@ -29,7 +29,9 @@ constexpr loop_kind best_loop() {
                                                                         : loop_kind::vector;
   } else if constexpr (Executor::is_parallel) {
     // A functor of the index gains little, and loses if it reads the output through a pointer of its own.
-    return Traits::has_stored_input && Traits::has_movable_result() ? loop_kind::buffered : loop_kind::plain;
+    const bool may_copy = !Executor::stock_shares_functor || Traits::is_const_callable();
+    return Traits::has_stored_input && Traits::has_movable_result() && may_copy ? loop_kind::buffered
+                                                                                : loop_kind::plain;
   } else if constexpr (Executor::is_opted_in) {
     return Traits::is_self_contained() && Traits::has_movable_result() ? loop_kind::vector : loop_kind::plain;
   } else {
@@ -41,7 +43,7 @@ constexpr loop_kind best_loop() {
 template <class Traits, class T, class... In>
 inline constexpr size_t map_grain =
     Traits::is_cheap
-        ? map_task_bytes / ((sizeof(T) + total_stored_bytes<In...>)*larger(1, Traits::operations))
+        ? map_task_bytes / ((sizeof(T) + total_stored_bytes<In...>)*detail::larger(1, Traits::operations))
         : 1;
 
 template <class T, class Operand>
@@ -144,19 +146,31 @@ store_kind choose_map_stores(const T* out, size_t count, const In&... in) {
 template <class Executor, class Traits, class T, class... In>
 struct mapper<cpp::host_system<Executor>, Traits, T, In...> {
   static constexpr cpp::loop_kind loop = cpp::best_loop<Executor, Traits, T>();
-  static constexpr bool may_gain = loop != cpp::loop_kind::plain;
-  // Stock makes tasks of even a few cheap elements.
-  static constexpr bool takes_every_size = Executor::is_parallel && Traits::is_cheap;
+  static constexpr bool suits_elements = sizeof(T) <= cpp::line_bytes;
+  static constexpr bool suits_functor = loop != cpp::loop_kind::plain;
+  // Stock makes tasks of even a few cheap elements. Where it reaches the functor through a pointer, its loop
+  // is no better than ours, and leaving it out halves the time to compile the functor.
+  static constexpr bool maps_every_size =
+      Executor::is_parallel && (Traits::is_cheap || Executor::stock_shares_functor);
+  // Here stock's loop is a plain one, which is quicker to compile without its zip iterators.
+  static constexpr bool repeats_stock_loop =
+      !Executor::is_parallel && Traits::is_known &&
+      ((stored_bytes<In> != 0 || std::is_same_v<In, index_operand>) && ...);
+  static constexpr bool takes_every_size = maps_every_size || repeats_stock_loop;
 
   template <class Policy, class Op>
   static THRUST_EXT_ALWAYS_INLINE bool try_map(const char* algorithm, Policy& /*policy*/, T* out,
-                                               size_t count, const Op& op, In... in) {
-    if constexpr (takes_every_size) {
+                                               size_t count, Op& op, In... in) {
+    if constexpr (maps_every_size) {
       map(algorithm, cpp::choose_map_stores<Executor>(out, count, in...), out, count, op, in...);
-      return true;
-    } else {
-      return __builtin_expect(count >= min_count, 0) && try_long_map(algorithm, out, count, op, in...);
+    } else if (!(__builtin_expect(count >= min_count, 0) && try_long_map(algorithm, out, count, op, in...))) {
+      if constexpr (repeats_stock_loop) {
+        size_t done = 0;
+        cpp::map_elements(out, count, done, op, in...);
+      }
+      return repeats_stock_loop;
     }
+    return true;
   }
 
  private:
@@ -174,6 +188,7 @@ struct mapper<cpp::host_system<Executor>, Traits, T, In...> {
     const cpp::store_kind kind = cpp::choose_map_stores<Executor>(out, count, in...);
     const bool overlaps_partly = ((cpp::overlaps(out, count, in) && !cpp::is_in_place(out, in)) || ...);
     if (overlaps_partly || !(gains_in_cache || cpp::leaves_cache(kind))) {
+      detail::blame(overlaps_partly ? reason::iterator : reason::size);
       return false;
     }
     map(algorithm, kind, out, count, op, in...);

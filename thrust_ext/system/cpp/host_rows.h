@@ -22,14 +22,14 @@ THRUST_EXT_ALWAYS_INLINE void for_each_row(const layout<Views>& shape, size_t be
       }
     }
     // Either one part of a row, or the whole rows up to the end of this plane.
-    const size_t count = smaller(along.extent - begin % along.extent, end - begin);
+    const size_t count = detail::smaller(along.extent - begin % along.extent, end - begin);
     size_t rows = count < along.extent
                       ? 1
-                      : smaller(across.extent - begin / count % across.extent, (end - begin) / count);
+                      : detail::smaller(across.extent - begin / count % across.extent, (end - begin) / count);
     begin += rows * count;
     for (; rows > 0; --rows) {
       visit(offsets, count);
-      unrolled<Views>([&](size_t view) { offsets.of[view] += across.pitch_bytes.of[view]; });
+      cpp::unrolled<Views>([&](size_t view) { offsets.of[view] += across.pitch_bytes.of[view]; });
     }
   }
 }
@@ -48,22 +48,22 @@ void fill_view_on(host_system<Executor> /*system*/, Policy& /*policy*/, const la
   const size_t pitch_bytes = shape.dimensions[0].pitch_bytes.of[0];
   const size_t row_bytes = shape.dimensions[0].extent * sizeof(T);
   const bool is_strided = pitch_bytes != sizeof(T);
-  const store_kind kind = is_strided ? store_kind::cached : choose_row_stores<Executor>(shape, out);
+  const store_kind kind = is_strided ? store_kind::cached : cpp::choose_row_stores<Executor>(shape, out);
   const bool uses_pattern = leaves_cache(kind) || row_bytes >= min_pattern_row_bytes(sizeof(T));
-  trace("fill", Executor::name, shape.elements() * sizeof(T), is_strided ? "strided" : "rows");
+  detail::trace("fill", Executor::name, shape.elements() * sizeof(T), is_strided ? "strided" : "rows");
 
   const size_t rows = shape.elements() / shape.dimensions[0].extent;
   const bool prefetches = !is_strided && row_bytes <= max_prefetched_row_bytes &&
                           rows * line_bytes >= near_cache_bytes_per_thread;
-  const size_t ahead =
-      address_of(out) + (prefetches ? prefetched_rows_ahead * shape.dimensions[1].pitch_bytes.of[0] : 0);
+  const size_t ahead = detail::address_of(out) +
+                       (prefetches ? prefetched_rows_ahead * shape.dimensions[1].pitch_bytes.of[0] : 0);
 
   // An element that has a line to itself costs as much as the line.
   const size_t cost_bytes = larger(
       sizeof(T), smaller(is_strided ? pitch_bytes : line_bytes / shape.dimensions[0].extent, line_bytes));
   Executor::split(shape.elements(), ceil_div(fill_task_bytes, cost_bytes), [&](size_t begin, size_t end) {
     const auto each_row = [&](auto visit) {
-      for_each_row(shape, begin, end, [visit, ahead, prefetches](per_view<1> offset, size_t count) {
+      cpp::for_each_row(shape, begin, end, [visit, ahead, prefetches](per_view<1> offset, size_t count) {
         if (prefetches) {
           prefetch<true>(ahead + offset.of[0]);
         }
@@ -71,21 +71,21 @@ void fill_view_on(host_system<Executor> /*system*/, Policy& /*policy*/, const la
       });
     };
     const store_fence fence(kind);
-    run_vectorized([&] {
+    cpp::run_vectorized([&] {
       if (is_strided) {
         each_row([out, pitch_bytes, value](per_view<1> offset, size_t count) {
           for (size_t i = 0; i < count; ++i) {
-            *offset_by(out, offset.of[0] + i * pitch_bytes) = value;
+            *detail::offset_by(out, offset.of[0] + i * pitch_bytes) = value;
           }
         });
       } else if (uses_pattern) {
-        const auto repeated = make_pattern<line_bytes>(value);
+        const auto repeated = detail::make_pattern<line_bytes>(value);
         each_row([&repeated, out, kind](per_view<1> offset, size_t count) {
-          fill_run(kind, reinterpret_cast<byte*>(out) + offset.of[0], 0, count * sizeof(T), repeated);
+          cpp::fill_row(kind, reinterpret_cast<byte*>(out) + offset.of[0], count * sizeof(T), repeated);
         });
       } else {
         each_row([out, value](per_view<1> offset, size_t count) {
-          fill_short(offset_by(out, offset.of[0]), count, value);
+          cpp::fill_short(detail::offset_by(out, offset.of[0]), count, value);
         });
       }
     });
@@ -139,4 +139,9 @@ bool try_map_rows(host_system<Executor> /*system*/, const char* algorithm, Polic
 }
 
 }  // namespace detail::cpp
+
+namespace detail {
+using cpp::fill_view_on;
+using cpp::try_map_rows;
+}  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -63,7 +63,8 @@ THRUST_EXT_FLAT_CODE void map_groups(std::false_type /*is_known*/, T* __restrict
 // Results on their way to the output. If the functor throws, those before it are stored, as on stock.
 template <class T>
 struct result_buffer {
-  static constexpr size_t capacity = round_up(ceil_div(result_buffer_bytes, sizeof(T)), group_elements<T>);
+  static constexpr size_t capacity =
+      detail::round_up(ceil_div(result_buffer_bytes, sizeof(T)), group_elements<T>);
 
   union {
     alignas(line_bytes) T elements[capacity];
@@ -97,7 +98,7 @@ THRUST_EXT_ALWAYS_INLINE void map_through_buffer(store_kind kind, bool aligns, T
   constexpr size_t capacity = result_buffer<T>::capacity;
   result_buffer<T> buffer;
   const size_t to_boundary =
-      smaller(count, elements_to_boundary<sizeof(T)>(detail::address_of(out), line_bytes));
+      detail::smaller(count, detail::elements_to_boundary<sizeof(T)>(detail::address_of(out), line_bytes));
   // Elements that are less aligned than their size may never start on a line.
   const bool buffers = leaves_cache(kind) && detail::address_of(out + to_boundary) % line_bytes == 0;
   // Aligning a short run costs more in narrow steps than it saves.

@@ -30,7 +30,7 @@ struct processor {
 };
 
 // The system's headers would tell the cache's size too, but they declare names that a program may use.
-__attribute__((noinline)) inline processor detect_processor() {
+inline processor detect_processor() {
   processor found;
 #if THRUST_EXT_X86
   __builtin_cpu_init();  // A fill may run in a static initialiser, before the compiler's own call.
@@ -57,7 +57,7 @@ __attribute__((noinline)) inline processor detect_processor() {
 }
 
 // Not const, so that tests can force each path.
-inline processor& this_processor() {
+__attribute__((noinline)) inline processor& this_processor() {
   static processor found = detect_processor();
   return found;
 }
@@ -75,11 +75,12 @@ inline bool takes_page_fault([[maybe_unused]] const byte* address) {
 }
 
 // Tries three pages, so that a slow load is not taken for a fault. No allocator keeps its records there.
-inline bool is_untouched(const void* first, size_t bytes) {
-  const auto faults = [=](size_t quarter) {
-    return takes_page_fault(static_cast<const byte*>(first) + bytes / 4 * quarter);
-  };
-  return faults(1) && faults(2) && faults(3);
+__attribute__((noinline)) inline bool is_untouched(const void* first, size_t bytes) {
+  size_t quarter = 1;
+  while (quarter < 4 && takes_page_fault(static_cast<const byte*>(first) + bytes / 4 * quarter)) {
+    ++quarter;
+  }
+  return quarter == 4;
 }
 
 // `untouched` stores are cached ones: the kernel clears a new page through the cache, so they hit there.
@@ -99,12 +100,13 @@ template <class Executor>
 store_kind choose_stores(const void* first, size_t bytes, size_t total_bytes) {
   const processor& host = this_processor();
   // Asking for the number of threads takes longer than a small call does.
-  if (host.holds(total_bytes, 1) || host.holds(total_bytes, Executor::threads())) {
+  if (host.holds(total_bytes, 1)) {
     return store_kind::cached;
   }
-  return Executor::threads() < host.min_streaming_threads ? store_kind::cached
-         : is_untouched(first, bytes)                     ? store_kind::untouched
-                                                          : store_kind::streamed;
+  const size_t threads = Executor::threads();
+  return host.holds(total_bytes, threads) || threads < host.min_streaming_threads ? store_kind::cached
+         : is_untouched(first, bytes)                                             ? store_kind::untouched
+                                                                                  : store_kind::streamed;
 }
 
 // Marks a function that holds vector loops, with all that it calls. AVX2 alone, without FMA, so that
@@ -129,7 +131,7 @@ THRUST_EXT_VECTOR_CODE void run_as_vector_code(Work& work) {
 template <class Work>
 void run_vectorized(Work work) {
   if (runs_vector_code()) {
-    run_as_vector_code(work);
+    cpp::run_as_vector_code(work);
   } else {
     work();
   }

@@ -15,6 +15,8 @@ struct calling_thread {
   static constexpr bool is_parallel = false;
   // The program named one of our policies, and so asked for speed.
   static constexpr bool is_opted_in = false;
+  // Whether stock's threads all call one functor, where each of ours has a copy.
+  static constexpr bool stock_shares_functor = false;
 
   static size_t threads() { return 1; }
 

@@ -21,7 +21,7 @@ THRUST_EXT_ALWAYS_INLINE void unrolled(const Step& step, std::index_sequence<Ind
 // Calls `step(0)` to `step(Count - 1)`. At -O2 a loop would stay one, and nvcc passes no pragma on.
 template <size_t Count, class Step>
 THRUST_EXT_ALWAYS_INLINE void unrolled(const Step& step) {
-  unrolled(step, std::make_index_sequence<Count>{});
+  cpp::unrolled(step, std::make_index_sequence<Count>{});
 }
 
 THRUST_EXT_ALWAYS_INLINE void copy_line(byte* to, const byte* from) {
@@ -40,6 +40,11 @@ THRUST_EXT_ALWAYS_INLINE void copy_partial_line(byte* to, const byte* from, size
   } else if constexpr (Piece > 1) {
     copy_partial_line<Piece / 2>(to, from, bytes);
   }
+}
+
+// The C library's copy, which the compiler would otherwise expand for short sizes.
+__attribute__((noinline)) inline void copy_bytes(byte* to, const byte* from, size_t bytes) {
+  std::memcpy(to, from, bytes);
 }
 
 template <bool ForWriting>

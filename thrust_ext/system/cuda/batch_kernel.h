@@ -10,7 +10,7 @@ namespace detail::cuda {
 // The list travels in the kernel's parameters, so it needs no upload or scratch memory, and a graph keeps
 // a copy. CUDA allows 32,764 bytes, but ptxas 13.0 misreads an indexed parameter that lies 32 KiB or more
 // into the constant bank, where parameters start at up to 1 KiB.
-inline constexpr size_t max_batch_parameter_bytes = 31 * 1024 - 16;
+inline constexpr size_t max_batch_parameter_bytes = (has_large_parameters ? 31 : 4) * 1024 - 16;
 
 constexpr size_t batch_capacity(size_t element_bytes, bool one_value_each) {
   return one_value_each ? max_batch_parameter_bytes / (16 + element_bytes)
@@ -24,7 +24,7 @@ class batch_plan {  // NOLINT(*-member-init): clearing the unused part of the li
                     // fill.
  public:
   bool is_full() const { return count_ == Capacity; }
-  size_t blocks() const { return count_ == 0 ? 0 : ceil_div(spans_[count_ - 1].end, tile_bytes); }
+  size_t blocks() const { return count_ == 0 ? 0 : detail::ceil_div(spans_[count_ - 1].end, tile_bytes); }
   void clear() { count_ = 0; }
 
   // `bytes` is not zero.
@@ -48,7 +48,7 @@ class batch_plan {  // NOLINT(*-member-init): clearing the unused part of the li
         index = middle + 1;
       }
     }
-    const size_t start = index == 0 ? 0 : round_up(spans_[index - 1].end, tile_bytes);
+    const size_t start = index == 0 ? 0 : detail::round_up(spans_[index - 1].end, tile_bytes);
     byte* const first = spans_[index].first;
     const size_t bytes = spans_[index].end - start;
 
@@ -77,12 +77,13 @@ class batch_plan {  // NOLINT(*-member-init): clearing the unused part of the li
     for (size_t i = 0; i < words_per_thread; ++i) {
       if (const size_t offset = tile_start + (i * block_threads + thread) * max_word_bytes;
           offset < split.body) {
-        memory.store(first + split.head + offset,
-                     word_at<max_word_bytes>(value, static_cast<unsigned>((split.head + offset) % period)));
+        memory.store(
+            first + split.head + offset,
+            cuda::word_at<max_word_bytes>(value, static_cast<unsigned>((split.head + offset) % period)));
       }
     }
     if (tile_start == 0) {
-      fill_edges(first, split, value, thread, memory);
+      cuda::fill_edges(first, split, value, thread, memory);
     }
   }
 

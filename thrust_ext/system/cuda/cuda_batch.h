@@ -15,7 +15,7 @@ void launch_batch(const span_list<T, OneValueEach>& list, cudaStream_t stream) {
   for (size_t i = 0; i < list.size(); ++i) {
     plan.add(list.first(i), list.count(i) * sizeof(T), __builtin_addressof(list.value(i)));
     if (plan.is_full() || i + 1 == list.size()) {
-      launch(plan, stream);
+      cuda::launch(plan, stream);
       plan.clear();
     }
   }
@@ -27,14 +27,18 @@ void fill_batch_on(system /*system*/, const char* algorithm, Policy& policy,
   // A launch copies all of its parameters, used or not, so short lists have a kernel of their own.
   constexpr size_t capacity = batch_capacity(sizeof(T), OneValueEach);
   constexpr size_t short_capacity = smaller(64, capacity);
-  trace(algorithm, system::name, list.elements() * sizeof(T), "wide");
+  detail::trace(algorithm, system::name, list.elements() * sizeof(T), "wide");
   if (list.size() <= short_capacity) {
-    launch_batch<short_capacity>(list, stream_of(policy));
+    cuda::launch_batch<short_capacity>(list, cuda::stream_of(policy));
   } else {
-    launch_batch<capacity>(list, stream_of(policy));
+    cuda::launch_batch<capacity>(list, cuda::stream_of(policy));
   }
-  finish(policy);
+  cuda::finish(policy);
 }
 
 }  // namespace detail::cuda
+
+namespace detail {
+using cuda::fill_batch_on;
+}  // namespace detail
 THRUST_EXT_NAMESPACE_END

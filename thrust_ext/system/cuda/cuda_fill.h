@@ -18,24 +18,26 @@ namespace detail::cuda {
 inline bool memset_may_replace_kernel(const void* first, cudaStream_t stream) {
   checked_ptx_version();
   cudaStreamCaptureStatus capture{};
-  check(cudaStreamIsCapturing(stream, &capture), "thrust_ext: failed to query the stream");
+  cuda::check(cudaStreamIsCapturing(stream, &capture), "thrust_ext: failed to query the stream");
   if (capture != cudaStreamCaptureStatusNone) {
     return false;
   }
   cudaPointerAttributes memory{};
-  check(cudaPointerGetAttributes(&memory, first), "thrust_ext: failed to query the output's memory");
+  cuda::check(cudaPointerGetAttributes(&memory, first), "thrust_ext: failed to query the output's memory");
   return memory.type == cudaMemoryTypeDevice && memory.device == current_device();
 }
 
 template <size_t Period>
 void fill_bytes(const char* algorithm, cudaStream_t stream, byte* first, size_t bytes,
                 const word_pattern<Period>& value) {
-  if (bytes <= max_memset_bytes && repeats_one_byte(value) && memset_may_replace_kernel(first, stream)) {
+  if (bytes <= max_memset_bytes && detail::repeats_one_byte(value) &&
+      cuda::memset_may_replace_kernel(first, stream)) {
     trace(algorithm, system::name, bytes, "memset");
-    check(cudaMemsetAsync(first, value.bytes()[0], bytes, stream), "thrust_ext: cudaMemsetAsync failed");
+    cuda::check(cudaMemsetAsync(first, value.bytes()[0], bytes, stream),
+                "thrust_ext: cudaMemsetAsync failed");
   } else {
     trace(algorithm, system::name, bytes, "wide");
-    launch(fill_plan<Period>(first, bytes, value), stream);
+    cuda::launch(fill_plan<Period>(first, bytes, value), stream);
   }
 }
 
@@ -63,6 +65,7 @@ auto needs_stock_fill(system /*system*/, T* /*out*/, [[maybe_unused]] size_t cou
     return count == 1;
   } else if constexpr (!std::is_same_v<T, Value> &&
                        (std::is_floating_point_v<T> || std::is_floating_point_v<Value>)) {
+    detail::blame(reason::element);
     return !cuda::converts_as_on_gpu<T>(value);
   } else {
     return std::false_type{};
@@ -78,4 +81,10 @@ void fill_on(system /*system*/, const char* algorithm, Policy& policy, T* out, s
 }
 
 }  // namespace detail::cuda
+
+namespace detail {
+using cuda::fill_on;
+using cuda::finish_empty_fill;
+using cuda::needs_stock_fill;
+}  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -15,8 +15,8 @@ struct mapper<cuda::system, Traits, T, In...> {
                                         (stock_widens_generators && Traits::is_generator);
   // Stock gives a functor of the index shorter blocks, which suit it better if it diverges or reads much.
   static constexpr bool is_unknown_of_index = !Traits::is_known && !Traits::has_stored_input;
-  static constexpr bool may_gain =
-      !stock_is_wide && !is_unknown_of_index && cuda::gains_from_tiles(sizeof(T), total_stored_bytes<In...>);
+  static constexpr bool suits_functor = !stock_is_wide && !is_unknown_of_index;
+  static constexpr bool suits_elements = cuda::gains_from_tiles(sizeof(T), total_stored_bytes<In...>);
   static constexpr bool takes_every_size = false;
 
   // Partly overlapping ranges get no special care: they race on stock too.
@@ -28,6 +28,7 @@ struct mapper<cuda::system, Traits, T, In...> {
     }
     const cuda::map_plan<T, In...> plan(out, count, rounds, in...);
     if (!plan.is_wide()) {
+      detail::blame(reason::element);
       return false;
     }
     detail::trace(algorithm, cuda::system::name, count * sizeof(T), "wide");

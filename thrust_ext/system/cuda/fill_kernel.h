@@ -25,7 +25,7 @@ class fill_plan {
 
   template <class Memory>
   THRUST_EXT_HOST_DEVICE void run(unsigned block, unsigned thread, Memory memory) const {
-    with_pattern<(Period > max_unshared_period)>(
+    cuda::with_pattern<(Period > max_unshared_period)>(
         value_, thread, memory, [this, block, thread, memory](const word_pattern<Period>& value) {
           store(value, block, thread, memory);
         });
@@ -38,7 +38,7 @@ class fill_plan {
     const auto column_bytes = static_cast<unsigned>(block % group_blocks * block_bytes + thread * WordBytes);
     const size_t offset = block / group_blocks * group_bytes + column_bytes;
     const auto phase = (static_cast<unsigned>(split_.head) + column_bytes) % static_cast<unsigned>(Period);
-    const word<WordBytes> wide = word_at<WordBytes>(value, phase);
+    const word<WordBytes> wide = cuda::word_at<WordBytes>(value, phase);
     THRUST_EXT_UNROLL
     for (size_t i = 0; i < WordsPerThread; ++i) {
       if (offset + i * stride_bytes < split_.body) {
@@ -47,7 +47,7 @@ class fill_plan {
     }
 
     if (block == 0) {
-      fill_edges(first_, split_, value, thread, memory);
+      cuda::fill_edges(first_, split_, value, thread, memory);
     }
   }
 

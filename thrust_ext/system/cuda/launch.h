@@ -33,7 +33,7 @@ inline void report(cudaError_t status, const char* action) {
 
 inline int current_device() {
   int device = 0;
-  check(cudaGetDevice(&device), "thrust_ext: failed to query the current device");
+  cuda::check(cudaGetDevice(&device), "thrust_ext: failed to query the current device");
   return device;
 }
 
@@ -52,7 +52,7 @@ void finish(Policy& policy) {
 template <class Policy>
 void finish_empty_fill(system /*system*/, [[maybe_unused]] Policy& policy) {
   if constexpr (empty_fill_synchronizes) {
-    finish(policy);
+    cuda::finish(policy);
   }
 }
 
@@ -80,10 +80,17 @@ struct device_memory : plain_memory {
   }
 };
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+#define THRUST_EXT_GRID_CONSTANT __grid_constant__
+#else
+#define THRUST_EXT_GRID_CONSTANT
+#endif
+
 // The one kernel. A plan holds the arguments and says what each thread does. A functor travels beside
 // it, because a call may change the functor and must not change a grid constant.
 template <class Plan, class... Op>
-__global__ void __launch_bounds__(block_threads) run_plan(const __grid_constant__ Plan plan, Op... op) {
+__global__ void __launch_bounds__(block_threads)
+    run_plan(const THRUST_EXT_GRID_CONSTANT Plan plan, Op... op) {
 #if THRUST_EXT_HAS_DEPENDENT_LAUNCH && defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
 #endif
@@ -106,8 +113,8 @@ inline int checked_ptx_version() {
 
 template <class Plan, class... Op>
 void launch(const Plan& plan, cudaStream_t stream, Op&... op) {
-  check(plan.blocks() <= INT_MAX ? cudaSuccess : cudaErrorInvalidConfiguration,
-        "thrust_ext: the range is too large for one launch");
+  cuda::check(plan.blocks() <= INT_MAX ? cudaSuccess : cudaErrorInvalidConfiguration,
+              "thrust_ext: the range is too large for one launch");
 
   // A dependent launch overlaps its start-up with the kernel before it. Only code compiled for sm_90 or
   // later waits for that kernel, so it is the code's version that counts, not the GPU's.
@@ -123,8 +130,8 @@ void launch(const Plan& plan, cudaStream_t stream, Op&... op) {
   config.attrs = &dependent;
   config.numAttrs = THRUST_EXT_HAS_DEPENDENT_LAUNCH && ptx_version >= 900 ? 1 : 0;
   void* arguments[] = {const_cast<Plan*>(&plan), __builtin_addressof(op)...};
-  check(cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(&run_plan<Plan, Op...>), arguments),
-        "thrust_ext: failed to launch a kernel");
+  cuda::check(cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(&run_plan<Plan, Op...>), arguments),
+              "thrust_ext: failed to launch a kernel");
 }
 
 }  // namespace cuda

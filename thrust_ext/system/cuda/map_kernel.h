@@ -15,9 +15,10 @@ class map_plan {
       : out_(out),
         in_(in...),
         count_(count),
-        head_(smaller(count, elements_to_boundary<sizeof(T)>(detail::address_of(out), body_alignment_bytes))),
-        tile_elements_(
-            static_cast<unsigned>(smaller(rounds, max_tile_rounds<T, In...>) * round_elements<T, In...>)) {}
+        head_(detail::smaller(
+            count, detail::elements_to_boundary<sizeof(T)>(detail::address_of(out), body_alignment_bytes))),
+        tile_elements_(static_cast<unsigned>(detail::smaller(rounds, max_tile_rounds<T, In...>) *
+                                             round_elements<T, In...>)) {}
 
   // Elements that are less aligned than their size may never start a word.
   bool is_wide() const { return detail::address_of(out_ + head_) % max_word_bytes == 0; }

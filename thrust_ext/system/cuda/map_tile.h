@@ -13,7 +13,7 @@ namespace detail::cuda {
 
 // The shape follows from the element types alone, because the host must know it.
 template <class T, class... In>
-inline constexpr map_tuning tile_shape = tune_map(sizeof(T), total_stored_bytes<In...>);
+inline constexpr map_tuning tile_shape = cuda::tune_map(sizeof(T), total_stored_bytes<In...>);
 
 template <class T, class... In>
 inline constexpr auto round_elements =

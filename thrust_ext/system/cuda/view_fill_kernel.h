@@ -23,8 +23,8 @@ THRUST_EXT_HOST_DEVICE void store_within(byte* to, const word<max_word_bytes>& v
     }
   } else if constexpr (Bytes > 1) {
     if (begin < Offset + Bytes && Offset < end) {
-      store_within<Offset, Bytes / 2>(to, value, begin, end, memory);
-      store_within<Offset + Bytes / 2, Bytes / 2>(to, value, begin, end, memory);
+      cuda::store_within<Offset, Bytes / 2>(to, value, begin, end, memory);
+      cuda::store_within<Offset + Bytes / 2, Bytes / 2>(to, value, begin, end, memory);
     }
   }
 }
@@ -63,7 +63,7 @@ class view_fill_plan {
 
   template <class Memory>
   THRUST_EXT_HOST_DEVICE void run(unsigned block, unsigned thread, Memory memory) const {
-    with_pattern<shares_pattern>(
+    cuda::with_pattern<shares_pattern>(
         value_, thread, memory, [this, block, thread, memory](const word_pattern<Period>& value) {
           if (block < edge_blocks_) {
             store_edge(value, size_t{block} * block_threads + thread, memory);
@@ -96,7 +96,7 @@ class view_fill_plan {
   // `offset_phase` is the word's offset from the row's boundary, modulo the period.
   static THRUST_EXT_HOST_DEVICE word<max_word_bytes> word_of(const word_pattern<Period>& value,
                                                              const aligned_row& row, unsigned offset_phase) {
-    return word_at<max_word_bytes>(
+    return cuda::word_at<max_word_bytes>(
         value, (offset_phase + unsigned{round_up(sector_bytes, Period)} - row.begin) % unsigned{Period});
   }
 
@@ -106,9 +106,9 @@ class view_fill_plan {
     if (offset < row.end) {
       // The cache can then write the sector back whole, which is far cheaper than writing a part of it.
       memory.prefetch(row.boundary + offset);
-      store_within<0, max_word_bytes>(
-          row.boundary + offset, wide, static_cast<unsigned>(larger(row.begin, offset) - offset),
-          static_cast<unsigned>(smaller(row.end - offset, max_word_bytes)), memory);
+      cuda::store_within<0, max_word_bytes>(
+          row.boundary + offset, wide, static_cast<unsigned>(detail::larger(row.begin, offset) - offset),
+          static_cast<unsigned>(detail::smaller(row.end - offset, max_word_bytes)), memory);
     }
   }
 

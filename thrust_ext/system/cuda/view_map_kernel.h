@@ -23,7 +23,7 @@ class view_map_plan {
       : out_(out), in_(in...), row_elements_(shape.dimensions[0].extent), rows_(shape, 1) {
     const size_t row_tiles = 1 + ceil_div(row_elements_, tile_elements);
     row_tiles_ = divider(row_tiles);
-    blocks_ = ceil_div(rows_.points() * row_tiles, block_warps);
+    blocks_ = detail::ceil_div(rows_.points() * row_tiles, block_warps);
   }
 
   size_t blocks() const { return blocks_; }
@@ -45,8 +45,8 @@ class view_map_plan {
     }
     const per_view<views> offset = rows_.offset_bytes(row);
     T* const out = detail::offset_by(out_, offset.of[0]);
-    const size_t head =
-        smaller(row_elements_, elements_to_boundary<sizeof(T)>(detail::address_of(out), sector_bytes));
+    const size_t head = detail::smaller(
+        row_elements_, detail::elements_to_boundary<sizeof(T)>(detail::address_of(out), sector_bytes));
     if (const tile work = tile_of(index, head, row_elements_, tile_elements); work.count != 0) {
       cuda::map_tile(out + work.begin, work.count, thread, memory, op,
                      detail::offset_by(::cuda::std::get<View>(in_), offset.of[View + 1]) + work.begin...);

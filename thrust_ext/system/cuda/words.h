@@ -31,7 +31,7 @@ using word_pattern = pattern<Period, word_reach_bytes>;
 
 template <class T>
 word_pattern<period_of<T>> make_word_pattern(const T& element) {
-  return make_pattern<word_reach_bytes>(element);
+  return detail::make_pattern<word_reach_bytes>(element);
 }
 
 template <size_t WordBytes, size_t Period>
@@ -39,7 +39,7 @@ THRUST_EXT_HOST_DEVICE word<WordBytes> word_at(const word_pattern<Period>& value
   word<WordBytes> result;
   THRUST_EXT_UNROLL
   for (unsigned i = 0; i < WordBytes / 4; ++i) {
-    result.dwords[i] = funnel(value.dwords[phase / 4 + i], value.dwords[phase / 4 + i + 1], phase % 4);
+    result.dwords[i] = cuda::funnel(value.dwords[phase / 4 + i], value.dwords[phase / 4 + i + 1], phase % 4);
   }
   return result;
 }

@@ -6,5 +6,10 @@
 #elif !defined(THRUST_EXT_SHADOW_FILL_H)
 #define THRUST_EXT_SHADOW_FILL_H
 #include_next <thrust/fill.h>
-#include <thrust_ext/drop_in/route_fills.h>
+#include <thrust_ext/drop_in/notice.h>
+
+#if THRUST_EXT_IS_SERVED
+#include <thrust_ext/algorithm/fills.h>
+#include <thrust_ext/drop_in/route.h>
+#endif
 #endif

@@ -3,4 +3,9 @@
 #pragma GCC system_header
 
 #include_next <thrust/generate.h>
-#include <thrust_ext/drop_in/route_generators.h>
+#include <thrust_ext/drop_in/notice.h>
+
+#if THRUST_EXT_IS_SERVED
+#include <thrust_ext/algorithm/generators.h>
+#include <thrust_ext/drop_in/route.h>
+#endif

@@ -3,4 +3,9 @@
 #pragma GCC system_header
 
 #include_next <thrust/tabulate.h>
-#include <thrust_ext/drop_in/route_tabulate.h>
+#include <thrust_ext/drop_in/notice.h>
+
+#if THRUST_EXT_IS_SERVED
+#include <thrust_ext/algorithm/tabulations.h>
+#include <thrust_ext/drop_in/route.h>
+#endif

@@ -3,4 +3,8 @@
 #pragma GCC system_header
 
 #include_next <thrust/system/tbb/execution_policy.h>
+#include <thrust_ext/drop_in/notice.h>
+
+#if THRUST_EXT_IS_SERVED
 #include <thrust_ext/dispatch/tbb_policies.h>
+#endif

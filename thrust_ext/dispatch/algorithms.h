@@ -1,0 +1,44 @@
+// The algorithms that thrust_ext serves, and the conditions on which it takes a call of one.
+#pragma once
+
+#include <thrust_ext/detail/trace.h>
+#include <thrust_ext/dispatch/policies.h>
+
+// clang-format off
+#define THRUST_EXT_FOR_EACH_ALGORITHM(DO)                               \
+  DO(fill) DO(fill_n) DO(uninitialized_fill) DO(uninitialized_fill_n)   \
+  DO(generate) DO(generate_n) DO(tabulate) DO(transform)
+// clang-format on
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+namespace names {
+#define THRUST_EXT_DECLARE_NAME(name) struct name;
+THRUST_EXT_FOR_EACH_ALGORITHM(THRUST_EXT_DECLARE_NAME)
+#undef THRUST_EXT_DECLARE_NAME
+}  // namespace names
+
+// In a std::conjunction of these, a condition is looked at only if those before it hold, and `blamed` is the
+// reason of the first that fails.
+template <reason Blamed, class... Conditions>
+struct need : std::bool_constant<std::conjunction_v<Conditions...>> {
+  static constexpr reason blamed = Blamed;
+};
+
+// Each algorithm specialises this for its arguments. It derives from the conditions on which the call is
+// ours, and has `run(policy, arguments...)`.
+template <class Name, class Policy, class... Arguments>
+struct implementation : need<reason::iterator, std::false_type> {};
+
+// Starts the declaration of `run`.
+#define THRUST_EXT_INLINE_MEMBER \
+  THRUST_EXT_NO_EXEC_CHECK       \
+  THRUST_EXT_HOST_DEVICE static THRUST_EXT_ALWAYS_INLINE
+
+template <class Name, class Policy, class... Arguments>
+using is_ours =
+    std::conjunction<need<reason::policy, is_served<Policy>>, implementation<Name, Policy, Arguments...>>;
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

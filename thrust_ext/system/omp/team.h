@@ -1,0 +1,80 @@
+// The OpenMP system: an executor that shares the host's work among a team, as stock does.
+#pragma once
+
+#include <thrust_ext/system/cpp/sequential.h>
+
+#include <omp.h>
+
+#include <exception>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::omp {
+
+// An exception must not leave a parallel region. Segments and ranks promise to hand one to the caller.
+class first_error {
+ public:
+  template <class Step>
+  void guard(const Step& step) {
+#ifdef __cpp_exceptions
+    try {
+      step();
+    } catch (...) {
+#pragma omp critical(thrust_ext_first_error)
+      error_ = error_ ? error_ : std::current_exception();
+    }
+#else
+    step();
+#endif
+  }
+
+  void rethrow() const {
+    if (error_) {
+      std::rethrow_exception(error_);
+    }
+  }
+
+ private:
+  std::exception_ptr error_;
+};
+
+struct team {
+  static constexpr const char* name = "omp";
+  static constexpr bool is_parallel = true;
+  static constexpr bool is_opted_in = false;
+  static constexpr bool stock_shares_functor = true;
+
+  // A team starts this many times sooner than TBB's tasks do, so it pays for that much less work.
+  static constexpr size_t quicker_start = 4;
+
+  static size_t threads() {
+    return omp_get_active_level() < omp_get_max_active_levels() ? static_cast<size_t>(omp_get_max_threads())
+                                                                : 1;
+  }
+
+  // Each thread gets the part that a static schedule gives it, so the pages and cache lines that it has
+  // touched stay its own. The team is always whole: libgomp ends the threads that a smaller one leaves out.
+  template <class Work>
+  static void split(size_t items, size_t grain, const Work& work) {
+    if (items <= grain / quicker_start) {
+      work(size_t{0}, items);
+      return;
+    }
+    first_error error;
+#pragma omp parallel
+    {
+      const auto size = static_cast<size_t>(omp_get_num_threads());
+      const auto start_of = [=](size_t thread) {
+        return items / size * thread + smaller(thread, items % size);
+      };
+      if (const auto thread = static_cast<size_t>(omp_get_thread_num()); thread < items) {
+        error.guard([&] { work(start_of(thread), start_of(thread + 1)); });
+      }
+    }
+    error.rethrow();
+  }
+};
+
+using system = cpp::host_system<team>;
+
+}  // namespace detail::omp
+THRUST_EXT_NAMESPACE_END
