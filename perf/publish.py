@@ -6,10 +6,11 @@ import re
 import sys
 from pathlib import Path
 
-from report import Row, Run, group_table, groups, load, markdown, ratio_text, speed_text
+from report import Row, Run, group_table, groups, load, markdown, ratio_text, speed_text, worst_duels
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGE = ROOT / "docs/performance.md"
+WORST_ROWS = 6
 UNITS = {"KiB": 2**10, "MiB": 2**20, "GiB": 2**30}
 LINES = {"thrust_ext": "#0072B2", "old": "#E69F00", "new": "#D55E00", "ceiling": "#444444"}
 
@@ -30,18 +31,22 @@ def paired_table(name: str, old: Run, new: Run) -> str:
     return markdown(table)
 
 
-def tables(old: Run, new: Run) -> str:
+def tables(old: Run, new: Run | None = None) -> str:
     sections = [f"{old.machine}."]
+    for run in filter(None, (old, new)):
+        sections.append(f"Against CCCL {run.cccl}, the suite that tries to make us lose:\n\n{worst_duels(run, WORST_ROWS)}")
     for name, rows in groups(old).items():
         is_plain = all("stock" in row.speeds and len(row.speeds) <= 3 for row in rows)
-        table = paired_table(name, old, new) if is_plain else group_table(name, rows)
+        table = paired_table(name, old, new) if new and is_plain else group_table(name, rows)
         is_headline = name in ("fill", "transform")
         sections.append(table if is_headline else f"<details><summary>{name}</summary>\n\n{table}\n\n</details>")
     return "\n\n".join(sections)
 
 
-def runs_of(system: str) -> tuple[Run, Run]:
-    return load(ROOT / f"perf/results/{system}.json"), load(ROOT / f"perf/results/{system}-newest.json")
+def runs_of(system: str) -> list[Run]:
+    """Against the toolkit's CCCL, and against the newest where that was run."""
+    paths = [ROOT / f"perf/results/{system}{suffix}.json" for suffix in ("", "-newest")]
+    return [load(path) for path in paths if path.exists()]
 
 
 def page_with_tables(page: str) -> str:

@@ -74,7 +74,8 @@ TEST_F(FillResults, OddPatternsAreExact) {
 TEST_F(FillResults, LargeElementsAreExact) {
   on_every_path([] {
     expect_exact_fill(1, 9001, distinct_bytes<blob<511>>());
-    expect_exact_fill(8, 1001, distinct_bytes<blob<5000, 8>>());
+    expect_exact_fill(8, 1001,
+                      distinct_bytes<blob<thrust_ext::detail::has_large_parameters ? 5000 : 2000, 8>>());
   });
 }
 

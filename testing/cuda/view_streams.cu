@@ -65,7 +65,8 @@ TEST_F(CudaViews, PitchedAllocationsOfHalfPairs) {
 
 __global__ void fill_tile_in_kernel(int* out) {
   int cells[6];
-  const ::cuda::std::mdspan<int, ::cuda::std::extents<int, 2, 3>> tile(cells);
+  // With static extents, the mdspan of CCCL 2.8 crashes nvcc 12.9 here.
+  const ::cuda::std::mdspan<int, ::cuda::std::dextents<int, 2>> tile(&cells[0], 2, 3);
   thrust_ext::fill(thrust::seq, tile, 1);
   thrust_ext::fill(thrust::seq, thrust_ext::subview(tile, {0, 1}, {2, 1}), 2);
   thrust_ext::transform(thrust::seq, tile, thrust_ext::pitched(out, {2, 3}, {4, 8}),

@@ -29,6 +29,23 @@ TEST(OmpTeams, HaveTheProgramsSizeAndStocksShares) {
   omp_set_num_threads(threads);
 }
 
+TEST(OmpTeams, FreePlacementCoversEachItemOnce) {
+  using thrust_ext::detail::cpp::placement;
+  const int threads = omp_get_max_threads();
+  for (const int wanted : {1, 2, 5}) {
+    omp_set_num_threads(wanted);
+    for (const size_t items : {1U, 4U, 79U, 80U, 81U, 10'007U}) {
+      std::vector<int> visits(items);
+      const auto visit = [&](size_t begin, size_t end) {
+        std::for_each(visits.data() + begin, visits.data() + end, [](int& count) { ++count; });
+      };
+      thrust_ext::detail::omp::team::split(items, 1, visit, placement::free);
+      EXPECT_EQ(visits, std::vector<int>(items, 1)) << wanted << " threads";
+    }
+  }
+  omp_set_num_threads(threads);
+}
+
 TEST(OmpTeams, ShareAFunctorThatChanges) {
   on_every_path([] {
     std::vector<int> tickets(100'000);

@@ -41,6 +41,14 @@
 #define THRUST_EXT_NO_UNROLL
 #endif
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define THRUST_EXT_HAS_GRID_CONSTANTS false
+#define THRUST_EXT_GRID_CONSTANT
+#else
+#define THRUST_EXT_HAS_GRID_CONSTANTS true
+#define THRUST_EXT_GRID_CONSTANT __grid_constant__
+#endif
+
 #if THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CUDA && defined(__CUDACC__)
 #define THRUST_EXT_HAS_CUDA 1
 #else

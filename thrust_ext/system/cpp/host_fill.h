@@ -79,13 +79,14 @@ void fill_bytes(const char* algorithm, byte* first, size_t bytes, const line_pat
   // In the cache, the C library's memset has stores that the compiler does not emit.
   const bool uses_memset = !leaves_cache(kind) && detail::repeats_one_byte(value);
   detail::trace(algorithm, Executor::name, bytes, uses_memset ? "memset" : name_of(kind));
-  Executor::split(bytes, fill_task_bytes, [=, &value](size_t begin, size_t end) {
+  const auto fill = [=, &value](size_t begin, size_t end) {
     if (uses_memset) {
       std::memset(first + begin, value.bytes()[0], end - begin);
     } else {
       cpp::fill_part(kind, first, begin, end, value);
     }
-  });
+  };
+  Executor::split(bytes, fill_task_bytes, fill, leaves_cache(kind) ? placement::free : placement::as_stock);
 }
 
 template <class T>

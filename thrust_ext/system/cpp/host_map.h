@@ -50,7 +50,7 @@ template <class T, class Operand>
 inline constexpr bool points_to = std::is_same_v<Operand, T*> || std::is_same_v<Operand, const T*>;
 
 template <class T, class Operand>
-bool is_in_place([[maybe_unused]] const T* out, [[maybe_unused]] const Operand& operand) {
+bool is_in_place([[maybe_unused]] T* out, [[maybe_unused]] const Operand& operand) {
   if constexpr (points_to<T, Operand>) {
     return operand == out;
   } else {
@@ -59,7 +59,7 @@ bool is_in_place([[maybe_unused]] const T* out, [[maybe_unused]] const Operand& 
 }
 
 template <class T, class Operand>
-bool overlaps([[maybe_unused]] const T* out, [[maybe_unused]] size_t count,
+bool overlaps([[maybe_unused]] T* out, [[maybe_unused]] size_t count,
               [[maybe_unused]] const Operand& operand) {
   if constexpr (stored_bytes<Operand> != 0) {
     return detail::address_of(operand) < detail::address_of(out + count) &&
@@ -135,7 +135,7 @@ THRUST_EXT_FLAT_CODE void map_run(store_kind kind, T* out, size_t count, const O
 
 // An output that is also an input is in the cache already, so streaming it would save no read.
 template <class Executor, class T, class... In>
-store_kind choose_map_stores(const T* out, size_t count, const In&... in) {
+store_kind choose_map_stores(T* out, size_t count, const In&... in) {
   return (cpp::overlaps(out, count, in) || ...)
              ? store_kind::cached
              : cpp::choose_stores<Executor>(out, count * sizeof(T), count * sizeof(T));
@@ -198,10 +198,14 @@ struct mapper<cpp::host_system<Executor>, Traits, T, In...> {
   template <class Op>
   static void map(const char* algorithm, cpp::store_kind kind, T* out, size_t count, const Op& op, In... in) {
     detail::trace(algorithm, Executor::name, count * sizeof(T), cpp::name_of(kind));
-    Executor::split(count, cpp::map_grain<Traits, T, In...>, [=](size_t begin, size_t end) {
+    const auto work = [=](size_t begin, size_t end) {
       const cpp::store_fence fence(kind);
       cpp::map_run<loop, Traits>(kind, out + begin, end - begin, op, detail::advanced(in, begin)...);
-    });
+    };
+    // An unknown functor may keep state for each thread.
+    const bool is_free = Traits::is_known && cpp::leaves_cache(kind);
+    Executor::split(count, cpp::map_grain<Traits, T, In...>, work,
+                    is_free ? cpp::placement::free : cpp::placement::as_stock);
   }
 };
 

@@ -35,7 +35,7 @@ THRUST_EXT_ALWAYS_INLINE void for_each_row(const layout<Views>& shape, size_t be
 }
 
 template <class Executor, size_t Views, class T>
-store_kind choose_row_stores(const layout<Views>& shape, const T* out) {
+store_kind choose_row_stores(const layout<Views>& shape, T* out) {
   const size_t row_bytes = shape.dimensions[0].extent * sizeof(T);
   return row_bytes < min_streamed_run_bytes
              ? store_kind::cached

@@ -75,7 +75,7 @@ inline bool takes_page_fault([[maybe_unused]] const byte* address) {
 }
 
 // Tries three pages, so that a slow load is not taken for a fault. No allocator keeps its records there.
-__attribute__((noinline)) inline bool is_untouched(const void* first, size_t bytes) {
+__attribute__((noinline)) inline bool is_untouched(void* first, size_t bytes) {
   size_t quarter = 1;
   while (quarter < 4 && takes_page_fault(static_cast<const byte*>(first) + bytes / 4 * quarter)) {
     ++quarter;
@@ -95,9 +95,9 @@ constexpr const char* name_of(store_kind kind) {
 }
 
 // For one run of an output of `total_bytes`. An output that the cache can hold stays there for its reader,
-// even if the inputs do not fit beside it.
+// even if the inputs do not fit beside it. `first` is not const, or g++ would warn that it may be read unset.
 template <class Executor>
-store_kind choose_stores(const void* first, size_t bytes, size_t total_bytes) {
+store_kind choose_stores(void* first, size_t bytes, size_t total_bytes) {
   const processor& host = this_processor();
   // Asking for the number of threads takes longer than a small call does.
   if (host.holds(total_bytes, 1)) {

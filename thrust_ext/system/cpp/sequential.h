@@ -10,6 +10,9 @@ namespace detail::cpp {
 template <class Executor>
 struct host_system {};
 
+// Whether the program could tell which thread does an item: by its results, or by where pages and lines lie.
+enum class placement : std::uint8_t { as_stock, free };
+
 struct calling_thread {
   static constexpr const char* name = "cpp";
   static constexpr bool is_parallel = false;
@@ -22,7 +25,7 @@ struct calling_thread {
 
   // Calls `work(begin, end)` on parts of [0, items). A part of `grain` items or fewer is not split.
   template <class Work>
-  static void split(size_t items, size_t /*grain*/, const Work& work) {
+  static void split(size_t items, size_t /*grain*/, const Work& work, placement /*where*/ = {}) {
     work(size_t{0}, items);
   }
 };

@@ -80,12 +80,6 @@ struct device_memory : plain_memory {
   }
 };
 
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
-#define THRUST_EXT_GRID_CONSTANT __grid_constant__
-#else
-#define THRUST_EXT_GRID_CONSTANT
-#endif
-
 // The one kernel. A plan holds the arguments and says what each thread does. A functor travels beside
 // it, because a call may change the functor and must not change a grid constant.
 template <class Plan, class... Op>

@@ -28,6 +28,10 @@ struct fill_tuning {
 // than this is first copied to shared memory.
 inline constexpr size_t max_unshared_period = 24;
 
+// Before sm_70, each thread copies a small parameter to its stack if it is read at a varying index. One
+// thread moves such a pattern to shared memory instead, a constant index at a time.
+inline constexpr size_t max_unrolled_pattern_bytes = 128;
+
 // Few words a thread keep the stores of the running blocks close together. More make up for that copy.
 THRUST_EXT_HOST_DEVICE constexpr fill_tuning tune_fill(size_t period, size_t word_bytes = max_word_bytes) {
   const size_t bytes_per_thread = period <= max_unshared_period ? 32 : period <= 1024 ? 64 : 256;

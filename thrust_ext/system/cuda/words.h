@@ -48,7 +48,16 @@ THRUST_EXT_HOST_DEVICE word<WordBytes> word_at(const word_pattern<Period>& value
 template <bool Shared, size_t Period, class Memory, class Use>
 THRUST_EXT_HOST_DEVICE void with_pattern(const word_pattern<Period>& value, [[maybe_unused]] unsigned thread,
                                          [[maybe_unused]] Memory memory, const Use& use) {
-  if constexpr (!Shared) {
+  if constexpr (!THRUST_EXT_HAS_GRID_CONSTANTS && sizeof(value) <= max_unrolled_pattern_bytes) {
+    auto* const copy = reinterpret_cast<word_pattern<Period>*>(memory.template shared<sizeof(value)>());
+    if (thread == 0) {
+      THRUST_EXT_UNROLL
+      for (unsigned i = 0; i < sizeof(value) / 4; ++i) {
+        copy->dwords[i] = value.dwords[i];
+      }
+    }
+    memory.after_block_barrier([=] { use(*copy); });
+  } else if constexpr (!Shared) {
     use(value);
   } else {
     auto* const copy = reinterpret_cast<word_pattern<Period>*>(memory.template shared<sizeof(value)>());

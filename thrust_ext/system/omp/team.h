@@ -51,23 +51,38 @@ struct team {
                                                                 : 1;
   }
 
-  // Each thread gets the part that a static schedule gives it, so the pages and cache lines that it has
+  // Where placement is free, each share is cut into this many parts, and its second half goes to whichever
+  // threads come first. One slow thread then holds up no other.
+  static constexpr size_t share_parts = 16;
+
+  // Each thread gets the share that a static schedule gives it, so the pages and cache lines that it has
   // touched stay its own. The team is always whole: libgomp ends the threads that a smaller one leaves out.
   template <class Work>
-  static void split(size_t items, size_t grain, const Work& work) {
+  static void split(size_t items, size_t grain, const Work& work, cpp::placement where = {}) {
     if (items <= grain / quicker_start) {
       work(size_t{0}, items);
       return;
     }
     first_error error;
+    size_t next_spare = 0;
 #pragma omp parallel
     {
       const auto size = static_cast<size_t>(omp_get_num_threads());
+      const size_t part = where == cpp::placement::free ? items / size / share_parts : 0;
       const auto start_of = [=](size_t thread) {
         return items / size * thread + smaller(thread, items % size);
       };
-      if (const auto thread = static_cast<size_t>(omp_get_thread_num()); thread < items) {
-        error.guard([&] { work(start_of(thread), start_of(thread + 1)); });
+      const auto thread = static_cast<size_t>(omp_get_thread_num());
+      size_t begin = start_of(thread);
+      size_t end = start_of(thread + 1) - share_parts / 2 * part;
+      while (begin != end) {
+        error.guard([&] { work(begin, end); });
+        const size_t spare = part == 0 ? SIZE_MAX : __atomic_fetch_add(&next_spare, 1, __ATOMIC_RELAXED);
+        if (spare >= share_parts / 2 * size) {
+          break;
+        }
+        end = start_of(spare % size + 1) - spare / size * part;
+        begin = end - part;
       }
     }
     error.rethrow();

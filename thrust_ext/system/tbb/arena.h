@@ -29,7 +29,7 @@ struct arena {
 
   // With a grain of 1 this is stock's own split.
   template <class Work>
-  static void split(size_t items, size_t grain, const Work& work) {
+  static void split(size_t items, size_t grain, const Work& work, cpp::placement /*where*/ = {}) {
     // Every thread reads this, so it shares no line with what the caller and TBB write to the stack.
     struct alignas(2 * cpp::line_bytes) isolated {
       Work work;
