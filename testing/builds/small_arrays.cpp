@@ -22,7 +22,7 @@ void use(Policy policy, const float* in, int count) {
   thrust::transform(policy, in, in + 1000, out, thrust::placeholders::_1 + 1.0F);
   consume(out);
   float other[1000];
-  thrust::transform(policy, in, in + count, other, thrust::negate<float>{});
+  thrust::transform(policy, in, in + count, other, ::cuda::std::negate<float>{});
   consume(other);
   float numbers[1000];
   thrust::sequence(policy, numbers, numbers + count);

@@ -46,8 +46,9 @@ TEST(HostExplanation, NamesWhatOnlyTheRunCanShow) {
   int values[10'000] = {};
   EXPECT_EQ(trace_of([&] { thrust::fill_n(thrust::seq, values, 3, 1); }), left("fill_n", "size"));
   EXPECT_EQ(trace_of([&] { thrust::sequence(thrust::seq, values, values + 3); }), left("tabulate", "size"));
-  EXPECT_EQ(trace_of([&] { thrust::transform(values + 1, values + 10'000, values, thrust::negate<int>{}); }),
-            left("transform", "iterator"));
+  EXPECT_EQ(
+      trace_of([&] { thrust::transform(values + 1, values + 10'000, values, ::cuda::std::negate<int>{}); }),
+      left("transform", "iterator"));
   EXPECT_EQ(values[1], -2);
 }
 

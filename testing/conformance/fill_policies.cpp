@@ -118,7 +118,7 @@ TEST(HostDerivedPolicy, KeepsItsOverloadOfWhatStockBuildsOn) {
               const derived::overloads_for_each policy{};
               thrust::fill(policy, first, last, 1);
               thrust::sequence(policy, first, last);
-              thrust::transform(policy, first, last, first, thrust::negate<int>{});
+              thrust::transform(policy, first, last, first, ::cuda::std::negate<int>{});
               EXPECT_EQ(first[5], -5);
             }),
             3);

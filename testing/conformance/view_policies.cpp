@@ -19,7 +19,7 @@ TEST(HostViewPolicies, KeepTheirOwnLoop) {
   std::vector<int> cells(6);
   const auto corners = thrust_ext::pitched(cells.data(), {2, 2}, {3 * sizeof(int), sizeof(int)});
   thrust_ext::fill(own_loop::policy{}, corners, 4);
-  thrust_ext::transform(own_loop::policy{}, corners, corners, thrust::negate<int>{});
+  thrust_ext::transform(own_loop::policy{}, corners, corners, ::cuda::std::negate<int>{});
   EXPECT_EQ(own_loop::calls, 2);
   EXPECT_EQ(cells, (std::vector<int>{-4, -4, 0, -4, -4, 0}));
 }

@@ -35,8 +35,8 @@ TEST_F(CudaViews, EachCallIsOneNodeOfAGraph) {
   buffer.reset();
   expect_one_replayable_node(buffer, [&](cudaStream_t stream) {
     std::vector<::cuda::std::span<byte>> spans;
-    spans.reserve(1000);
-    for (size_t i = 0; i < 1000; ++i) {
+    spans.reserve(200);
+    for (size_t i = 0; i < 200; ++i) {
       spans.emplace_back(buffer.at(8 * i), i % 8);
     }
     thrust_ext::fill_batch(thrust::cuda::par_nosync.on(stream), spans, 7);

@@ -6,6 +6,8 @@
 
 #include <thrust/fill.h>
 
+#include <cuda/std/iterator>
+
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
@@ -86,8 +88,10 @@ event fill_async(Iterator first, Iterator last, const Value& value) {
     return {};
   }
   using system = typename thrust::iterator_system<Iterator>::type;
-  // Only the address tells whether a pointer, or a span's iterator, leads to a GPU.
-  if constexpr (THRUST_EXT_HAS_CUDA && thrust::is_contiguous_iterator_v<Iterator>) {
+  // Only the address tells whether a pointer, or a span's iterator, leads to a GPU. Thrust 2.8 does not know
+  // that the second is contiguous.
+  if constexpr (THRUST_EXT_HAS_CUDA &&
+                (thrust::is_contiguous_iterator_v<Iterator> || ::cuda::std::contiguous_iterator<Iterator>)) {
     auto* const out = detail::raw_pointer(first);
     return detail::start_at(detail::place_of(out), [&](const auto& policy) {
       return thrust_ext::fill_async(policy, out, out + (last - first), value);

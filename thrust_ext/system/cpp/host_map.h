@@ -148,10 +148,8 @@ struct mapper<cpp::host_system<Executor>, Traits, T, In...> {
   static constexpr cpp::loop_kind loop = cpp::best_loop<Executor, Traits, T>();
   static constexpr bool suits_elements = sizeof(T) <= cpp::line_bytes;
   static constexpr bool suits_functor = loop != cpp::loop_kind::plain;
-  // Stock makes tasks of even a few cheap elements. Where it reaches the functor through a pointer, its loop
-  // is no better than ours, and leaving it out halves the time to compile the functor.
-  static constexpr bool maps_every_size =
-      Executor::is_parallel && (Traits::is_cheap || Executor::stock_shares_functor);
+  // Stock shares out even a few cheap elements.
+  static constexpr bool maps_every_size = Executor::is_parallel && Traits::is_cheap;
   // Here stock's loop is a plain one, which is quicker to compile without its zip iterators.
   static constexpr bool repeats_stock_loop =
       !Executor::is_parallel && Traits::is_known &&

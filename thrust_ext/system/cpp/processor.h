@@ -111,7 +111,12 @@ store_kind choose_stores(void* first, size_t bytes, size_t total_bytes) {
 
 // Marks a function that holds vector loops, with all that it calls. AVX2 alone, without FMA, so that
 // floating-point results stay those of the program's own flags. Call one only if `runs_vector_code()`.
+// In a clone of the function, g++ 12 forgets what `__restrict` said.
+#ifdef __clang__
 #define THRUST_EXT_FLAT_CODE __attribute__((flatten, noinline))
+#else
+#define THRUST_EXT_FLAT_CODE __attribute__((flatten, noinline, noclone))
+#endif
 #if THRUST_EXT_X86
 #define THRUST_EXT_VECTOR_CODE THRUST_EXT_FLAT_CODE __attribute__((target("avx2")))
 #else

@@ -22,7 +22,8 @@ struct mapper<cuda::system, Traits, T, In...> {
   // Partly overlapping ranges get no special care: they race on stock too.
   template <class Policy, class Op>
   static bool try_map(const char* algorithm, Policy& policy, T* out, size_t count, Op& op, const In&... in) {
-    const size_t rounds = count / (cuda::resident_threads() * cuda::tile_shape<T, In...>.round_elements);
+    constexpr cuda::map_tuning shape = cuda::tile_shape<T, In...>;
+    const size_t rounds = cuda::tile_rounds(shape, count / (cuda::resident_threads() * shape.round_elements));
     if (rounds == 0) {
       return false;
     }

@@ -47,7 +47,7 @@ struct map_tuning {
   size_t rounds;
 };
 
-// A lane moves about one word of the larger side: less leaves the memory idle, and more spreads out the
+// A lane moves about two words of the larger side: less leaves the memory idle, and more spreads out the
 // accesses of the running blocks. A round of byte results is still half a word to a lane.
 THRUST_EXT_HOST_DEVICE constexpr map_tuning tune_map(size_t output_bytes, size_t input_bytes) {
   constexpr size_t max_round_elements = 8;
@@ -55,7 +55,14 @@ THRUST_EXT_HOST_DEVICE constexpr map_tuning tune_map(size_t output_bytes, size_t
   while (2 * elements * larger(output_bytes, input_bytes) <= max_word_bytes) {
     elements *= 2;
   }
-  return {smaller(elements, max_round_elements), ceil_div(elements, max_round_elements)};
+  return {smaller(elements, max_round_elements), 2 * ceil_div(elements, max_round_elements)};
+}
+
+// `waves` is how many rounds of work there are for each resident lane. The longest tiles need several waves
+// of their own, or the last wave of a heavy functor would leave most of the GPU idle.
+constexpr size_t tile_rounds(map_tuning shape, size_t waves) {
+  constexpr size_t min_long_tile_waves = 8;
+  return waves >= min_long_tile_waves * shape.rounds ? shape.rounds : smaller(waves, shape.rounds / 2);
 }
 
 // A round's results must fit the shared memory, and its inputs the first cache.

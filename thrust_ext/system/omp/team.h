@@ -44,7 +44,7 @@ struct team {
   static constexpr bool stock_shares_functor = true;
 
   // A team starts this many times sooner than TBB's tasks do, so it pays for that much less work.
-  static constexpr size_t quicker_start = 4;
+  static constexpr size_t quicker_start = 2;
 
   static size_t threads() {
     return omp_get_active_level() < omp_get_max_active_levels() ? static_cast<size_t>(omp_get_max_threads())
