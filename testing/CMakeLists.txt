@@ -14,7 +14,8 @@ function(register_suite name)
     target_compile_options(${name} PRIVATE ${sanitizers})
     target_link_options(${name} PRIVATE ${sanitizers})
   endif()
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST TEST_FILTER -Ranks.*)
+  # Idle threads of OpenMP would spin on the core that another test needs.
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST TEST_FILTER -Ranks.* PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
 
 # The suite's sources are conformance/NAME_*, and the same in the folders of the device system.
@@ -38,8 +39,10 @@ endfunction()
 add_suite(fill)
 add_suite(transform)
 add_suite(view)
-add_suite(explain)
-target_compile_definitions(explain_tests PRIVATE THRUST_EXT_EXPLAIN)
+if(THRUST_DEVICE_SYSTEM STREQUAL CPP OR THRUST_EXT_TEST_SLOW_BUILDS)
+  add_suite(explain)
+  target_compile_definitions(explain_tests PRIVATE THRUST_EXT_EXPLAIN)
+endif()
 
 # With MPI, the distributed suite also runs under mpirun.
 add_suite(distributed)
@@ -73,7 +76,7 @@ if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/check_ptx $<TARGET_OBJECTS:ptx_probe>)
 endif()
 
-if(THRUST_DEVICE_SYSTEM STREQUAL CPP)
+if(THRUST_DEVICE_SYSTEM STREQUAL TBB AND THRUST_EXT_TEST_SLOW_BUILDS)
   # It takes a file with many transforms for the compiler to misjudge which of them run.
   add_library(loop_probe OBJECT ../perf/transform.cpp)
   target_link_libraries(loop_probe PRIVATE thrust_ext::drop_in)

@@ -144,19 +144,21 @@ __attribute__((noinline)) void fill_long(const char* algorithm, T* out, size_t c
 }
 
 template <class Executor, class T, class Value>
-THRUST_EXT_ALWAYS_INLINE auto needs_stock_fill(host_system<Executor> /*system*/, T* /*out*/,
-                                               [[maybe_unused]] size_t count, const Value& /*value*/) {
-  if constexpr (inlines_short_calls<Executor>) {
-    return count <= max_inline_fill_bytes(sizeof(T)) / sizeof(T);
-  } else {
-    return std::false_type{};
-  }
+std::false_type needs_stock_fill(host_system<Executor> /*system*/, T* /*out*/, size_t /*count*/,
+                                 const Value& /*value*/) {
+  return {};
 }
 
 template <class Executor, class Policy, class T, class Value>
 THRUST_EXT_ALWAYS_INLINE void fill_on(host_system<Executor> /*system*/, const char* algorithm,
                                       Policy& /*policy*/, T* out, size_t count, const Value& value) {
-  if (inlines_short_calls<Executor> || count > max_short_fill_bytes(sizeof(T)) / sizeof(T)) {
+  if (inlines_short_calls<Executor> && count <= max_inline_fill_bytes(sizeof(T)) / sizeof(T)) {
+    // Stock's loop. Calling stock for it would open a second NVTX range on new CCCL.
+    const auto element = static_cast<T>(value);
+    for (T* const end = out + count; out != end; ++out) {
+      *out = element;
+    }
+  } else if (inlines_short_calls<Executor> || count > max_short_fill_bytes(sizeof(T)) / sizeof(T)) {
     cpp::fill_long<Executor>(algorithm, out, count, static_cast<T>(value));
   } else {
     detail::trace(algorithm, Executor::name, count * sizeof(T), "short");

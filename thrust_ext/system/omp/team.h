@@ -45,6 +45,8 @@ struct team {
 
   // A team starts this many times sooner than TBB's tasks do, so it pays for that much less work.
   static constexpr size_t quicker_start = 2;
+  // A team that goes on to read more than this from one core's cache loses more than its start would cost.
+  static constexpr size_t max_unshared_items = 16384;
 
   static size_t threads() {
     return omp_get_active_level() < omp_get_max_active_levels() ? static_cast<size_t>(omp_get_max_threads())
@@ -59,7 +61,7 @@ struct team {
   // touched stay its own. The team is always whole: libgomp ends the threads that a smaller one leaves out.
   template <class Work>
   static void split(size_t items, size_t grain, const Work& work, cpp::placement where = {}) {
-    if (items <= grain / quicker_start) {
+    if (items <= smaller(grain / quicker_start, max_unshared_items)) {
       work(size_t{0}, items);
       return;
     }
