@@ -5,8 +5,6 @@
 #include <thrust/sequence.h>
 #include <thrust/transform.h>
 
-#include <array>
-
 namespace explained {
 
 struct overloads_fill : thrust::host_execution_policy<overloads_fill> {};
@@ -67,7 +65,7 @@ TEST_F(Explanation, AddsNothingToACallThatIsTaken) {
 }
 
 TEST_F(Explanation, NamesLargeElementsOnTheDevice) {
-  using large = std::array<char, 200>;
+  using large = blob<200, 1>;
   const device_buffer buffer(sizeof(large));
   large* const first = buffer.at<large>(0);
   EXPECT_EQ(
