@@ -172,8 +172,15 @@ TEST_F(FillResults, ValuesConvertAsOnStockInEveryRoundingMode) {
 #pragma omp parallel  // Each thread of a team keeps a mode of its own.
 #endif
     EXPECT_EQ(std::fesetround(mode), 0);
-    expect_fill_like_stock<float>(4, 2000, double{fraction});
-    expect_fill_like_stock<float>(4, 2000, int{odd});
+    const auto compare = [&] {
+      expect_fill_like_stock<float>(4, 2000, double{fraction});
+      expect_fill_like_stock<float>(4, 2000, int{odd});
+    };
+#if THRUST_EXT_HAS_TBB
+    tbb::task_arena().execute(compare);  // An arena keeps the mode in which it was made.
+#else
+    compare();
+#endif
   }
 }
 #pragma GCC diagnostic pop

@@ -39,7 +39,7 @@ TEST_F(CudaTransform, IsOneNodeOfAGraph) {
   const captured_graph graph(
       stream, [&] { negate_in_place(thrust::cuda::par_nosync.on(stream), first, large_count); });
   EXPECT_EQ(graph.nodes(), 1U);
-  for (const small expected : {-3, 3, -3}) {
+  for (const small expected : {small{-3}, small{3}, small{-3}}) {
     graph.replay();
     EXPECT_EQ(read_elements(first, large_count), std::vector<small>(large_count, expected));
   }
