@@ -3,8 +3,14 @@ include(GoogleTest)
 
 option(THRUST_EXT_SANITIZE "Run the host tests under AddressSanitizer and UBSan" ON)
 option(THRUST_EXT_TEST_SUITES_ONLY "Leave out the tests of packaging, headers, examples and kernels' arithmetic" OFF)
-option(THRUST_EXT_TEST_SLOW_BUILDS "Build the examples, lone headers and every way to install on any system, not only CPP" OFF)
+option(THRUST_EXT_TEST_PACKAGING "Build each public header alone, and every kind of outside project" ON)
+option(THRUST_EXT_TEST_SLOW_BUILDS "Repeat on any system the slow tests that CPP runs for all" OFF)
 option(THRUST_EXT_TEST_OTHER_COMPILERS "Compare results with stock's under more flags, clang++ and aarch64" OFF)
+
+set(test_filter -Ranks.*)
+if(THRUST_DEVICE_SYSTEM MATCHES "TBB|OMP" AND NOT THRUST_EXT_TEST_SLOW_BUILDS)
+  string(APPEND test_filter :*.CountsPast32Bits)
+endif()
 
 function(register_suite name)
   target_link_libraries(${name} PRIVATE GTest::gtest_main)
@@ -15,7 +21,7 @@ function(register_suite name)
     target_link_options(${name} PRIVATE ${sanitizers})
   endif()
   # Idle threads of OpenMP would spin on the core that another test needs.
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST TEST_FILTER -Ranks.* PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST TEST_FILTER ${test_filter} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
 
 # The suite's sources are conformance/NAME_*, and the same in the folders of the device system.
