@@ -35,6 +35,44 @@ TEST(HostStores, OnlyTouchedPagesPastTheCacheAreStreamed) {
   EXPECT_EQ(munmap(pages, bytes), 0);
 }
 
+// After a long write, a page's translation is in no cache. In a virtual machine that is nearly as slow as a
+// fault.
+TEST(HostStores, ColdPagesAreNotTakenForUntouchedOnes) {
+  std::vector<char> pages(size_t{256} << 20);
+  int mistakes = 0;
+  for (int round = 0; round != 12; ++round) {
+    std::memset(pages.data(), round, pages.size());
+    mistakes += int{thrust_ext::detail::cpp::is_untouched(pages.data(), pages.size())};
+  }
+  EXPECT_LE(mistakes, 1);
+}
+
+template <class T>
+void check_prefetched_fill(size_t offset, T value) {
+  constexpr size_t count = thrust_ext::detail::cpp::near_cache_bytes_per_thread / sizeof(T) + 37;
+  std::vector<std::uint8_t> actual(count * sizeof(T) + 256, 0xEE);
+  std::vector<std::uint8_t> expected = actual;
+  std::fill_n(reinterpret_cast<T*>(&expected[offset]), count, value);
+  const auto trace_fill = [&] {
+    return trace_of(
+        [&] { thrust::fill_n(thrust::host, reinterpret_cast<T*>(&actual[offset]), count, value); });
+  };
+  const std::string first_trace = trace_fill();
+  EXPECT_TRUE(actual == expected) << sizeof(T) << "-byte elements at " << offset;
+  // A busy machine can make a page look untouched once.
+  EXPECT_TRUE(mentions(first_trace + trace_fill() + trace_fill(), "path=cached"));
+}
+
+// Elsewhere the zeros would go to memset, or be streamed.
+TEST(HostStores, ACoreThatGainsNothingByStreamingPrefetches) {
+  const pretend_processor slow_to_stream({true, 0, 5});
+  for (const size_t offset : {64, 65, 127}) {
+    check_prefetched_fill(offset, std::uint8_t{0});
+    check_prefetched_fill(offset, std::array<std::uint8_t, 3>{1, 2, 3});
+    check_prefetched_fill(offset, std::array<std::uint8_t, 7>{1, 2, 3, 4, 5, 6, 7});
+  }
+}
+
 // From here on, any system call but the one that exits kills the process.
 bool forbid_system_calls() {
   sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),

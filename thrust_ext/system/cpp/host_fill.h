@@ -50,6 +50,8 @@ THRUST_EXT_ALWAYS_INLINE void fill_run(store_kind kind, byte* first, size_t begi
   copy_edge(first + begin, value.bytes() + begin % Period, split.head);
   if (kind == store_kind::streamed) {
     cpp::fill_lines<store_kind::streamed>(first + body, split.body, value, body % Period);
+  } else if (kind == store_kind::prefetched) {
+    cpp::fill_lines<store_kind::prefetched>(first + body, split.body, value, body % Period);
   } else {
     run([=, &value] { cpp::fill_lines<store_kind::cached>(first + body, split.body, value, body % Period); });
   }
@@ -75,9 +77,10 @@ __attribute__((noinline)) void fill_part(store_kind kind, byte* first, size_t be
 
 template <class Executor, size_t Period>
 void fill_bytes(const char* algorithm, byte* first, size_t bytes, const line_pattern<Period>& value) {
-  const store_kind kind = cpp::choose_stores<Executor>(first, bytes, bytes);
+  const store_kind kind = cpp::choose_stores<Executor>(first, bytes);
   // In the cache, the C library's memset has stores that the compiler does not emit.
-  const bool uses_memset = !leaves_cache(kind) && detail::repeats_one_byte(value);
+  const bool uses_memset =
+      !leaves_cache(kind) && kind != store_kind::prefetched && detail::repeats_one_byte(value);
   detail::trace(algorithm, Executor::name, bytes, uses_memset ? "memset" : name_of(kind));
   const auto fill = [=, &value](size_t begin, size_t end) {
     if (uses_memset) {

@@ -161,7 +161,8 @@ struct mapper<cpp::host_system<Executor>, Traits, T, In...> {
                                                size_t count, Op& op, In... in) {
     if constexpr (maps_every_size) {
       map(algorithm, cpp::choose_map_stores<Executor>(out, count, in...), out, count, op, in...);
-    } else if (!(__builtin_expect(count >= min_count, 0) && try_long_map(algorithm, out, count, op, in...))) {
+    } else if (!(__builtin_expect(count >= min_count, 0) &&
+                 (try_long_map(algorithm, out, count, op, in...) || finishes_long_maps))) {
       if constexpr (repeats_stock_loop) {
         size_t done = 0;
         cpp::map_elements(out, count, done, op, in...);
@@ -180,6 +181,9 @@ struct mapper<cpp::host_system<Executor>, Traits, T, In...> {
                                          ((stored_bytes<In> != 0 || cpp::narrows_index<T, In>) && ...) &&
                                          !(cpp::inlines_short_calls<Executor> && cpp::stock_has_wide_vectors);
 
+  // If no long map comes back to the inline loop, that loop's pointers need not outlive a call.
+  static constexpr bool finishes_long_maps = repeats_stock_loop && gains_in_cache;
+
   template <class Op>
   __attribute__((noinline)) static bool try_long_map(const char* algorithm, T* out, size_t count, Op op,
                                                      In... in) {
@@ -187,6 +191,9 @@ struct mapper<cpp::host_system<Executor>, Traits, T, In...> {
     const bool overlaps_partly = ((cpp::overlaps(out, count, in) && !cpp::is_in_place(out, in)) || ...);
     if (overlaps_partly || !(gains_in_cache || cpp::leaves_cache(kind))) {
       detail::blame(overlaps_partly ? reason::iterator : reason::size);
+      if constexpr (finishes_long_maps) {
+        cpp::map_run<loop, Traits>(kind, out, count, op, in...);  // It uses no vectors on such an overlap.
+      }
       return false;
     }
     map(algorithm, kind, out, count, op, in...);

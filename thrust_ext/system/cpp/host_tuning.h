@@ -29,6 +29,9 @@ inline constexpr size_t min_shared_cache_bytes = 32 * mib;
 // A load that takes longer, in ticks of the time-stamp counter, has taken a page fault.
 inline constexpr std::uint64_t min_fault_ticks = 1200;
 
+// A prefetch can take this long, if it walks a virtual machine's page tables and they are in no cache.
+inline constexpr std::uint64_t max_prefetch_ticks = 10000;
+
 // Shorter runs share too many of their lines with their neighbours for streaming to pay.
 inline constexpr size_t min_streamed_run_bytes = kib;
 

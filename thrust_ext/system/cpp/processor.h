@@ -62,36 +62,45 @@ __attribute__((noinline)) inline processor& this_processor() {
   return found;
 }
 
-// Times a load, because a sandbox may kill a process for the system call that would tell.
-inline bool takes_page_fault([[maybe_unused]] const byte* address) {
 #if THRUST_EXT_X86
-  __builtin_prefetch(address);  // This never faults, and leaves a page that is present quick to read.
-  const std::uint64_t start = __builtin_ia32_rdtsc();
+// Times a load, because a sandbox may kill a process for the system call that would tell. A prefetch never
+// faults, and once it has arrived, a page that is present is quick to read.
+inline bool is_slow_to_read(const byte* address, std::uint64_t prefetch_ticks) {
+  __builtin_prefetch(address);
+  const std::uint64_t asked = __builtin_ia32_rdtsc();
+  std::uint64_t start = asked;
+  while (start - asked < prefetch_ticks) {
+    start = __builtin_ia32_rdtsc();
+  }
   asm volatile("lfence; cmpb $0, %0; lfence" : : "m"(*address) : "cc");
   return __builtin_ia32_rdtsc() - start > min_fault_ticks;
-#else
-  return false;
-#endif
 }
 
-// Tries three pages, so that a slow load is not taken for a fault. No allocator keeps its records there.
+// Tries three pages, where no allocator keeps its records. Only a slow first one is worth a wait.
 __attribute__((noinline)) inline bool is_untouched(void* first, size_t bytes) {
   size_t quarter = 1;
-  while (quarter < 4 && takes_page_fault(static_cast<const byte*>(first) + bytes / 4 * quarter)) {
+  while (quarter < 4 && is_slow_to_read(static_cast<const byte*>(first) + bytes / 4 * quarter,
+                                        quarter == 1 ? 0 : max_prefetch_ticks)) {
     ++quarter;
   }
   return quarter == 4;
 }
+#else
+inline bool is_untouched(void* /*first*/, size_t /*bytes*/) {
+  return false;
+}
+#endif
 
 // `untouched` stores are cached ones: the kernel clears a new page through the cache, so they hit there.
-enum class store_kind : std::uint8_t { cached, untouched, streamed };
+// `prefetched` stores are cached ones too, to lines that are asked for ahead.
+enum class store_kind : std::uint8_t { cached, untouched, prefetched, streamed };
 
 constexpr bool leaves_cache(store_kind kind) {
   return kind == store_kind::streamed;
 }
 
 constexpr const char* name_of(store_kind kind) {
-  return kind == store_kind::cached ? "cached" : kind == store_kind::untouched ? "untouched" : "streamed";
+  return kind == store_kind::streamed ? "streamed" : kind == store_kind::untouched ? "untouched" : "cached";
 }
 
 // For one run of an output of `total_bytes`. An output that the cache can hold stays there for its reader,
@@ -107,6 +116,17 @@ store_kind choose_stores(void* first, size_t bytes, size_t total_bytes) {
   return host.holds(total_bytes, threads) || threads < host.min_streaming_threads ? store_kind::cached
          : is_untouched(first, bytes)                                             ? store_kind::untouched
                                                                                   : store_kind::streamed;
+}
+
+// For an output that is one run. A lone core that gains nothing by streaming waits for its misses, and has
+// more of them under way if it prefetches.
+template <class Executor>
+store_kind choose_stores(void* first, size_t bytes) {
+  if (Executor::is_parallel || bytes <= near_cache_bytes_per_thread ||
+      this_processor().min_streaming_threads == 1) {
+    return cpp::choose_stores<Executor>(first, bytes, bytes);
+  }
+  return is_untouched(first, bytes) ? store_kind::untouched : store_kind::prefetched;
 }
 
 // Marks a function that holds vector loops, with all that it calls. AVX2 alone, without FMA, so that
