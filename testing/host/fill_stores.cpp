@@ -22,9 +22,10 @@ TEST(HostStores, OnlyTouchedPagesPastTheCacheAreStreamed) {
     return trace_of([&] { thrust::fill_n(thrust_ext::device, first, count, value); });
   };
   const pretend_processor small_cache({true, bytes / 2, 1});
-  EXPECT_TRUE(mentions(trace_fill(bytes / 4, 7), "path=untouched"));
-  EXPECT_EQ(static_cast<size_t>(std::count(first, first + bytes / 4, 7)), bytes / 4);
   for (const int value : {7, 0}) {
+    ASSERT_EQ(madvise(pages, bytes, MADV_DONTNEED), 0);
+    EXPECT_TRUE(mentions(trace_fill(bytes / 4, value), "path=untouched"));
+    EXPECT_EQ(static_cast<size_t>(std::count(first, first + bytes / 4, value)), bytes / 4);
     // A busy machine can make a page look untouched once.
     EXPECT_TRUE(
         mentions(trace_fill(bytes / 4, value) + trace_fill(bytes / 4, value) + trace_fill(bytes / 4, value),

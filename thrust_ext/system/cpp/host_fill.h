@@ -78,9 +78,9 @@ __attribute__((noinline)) void fill_part(store_kind kind, byte* first, size_t be
 template <class Executor, size_t Period>
 void fill_bytes(const char* algorithm, byte* first, size_t bytes, const line_pattern<Period>& value) {
   const store_kind kind = cpp::choose_stores<Executor>(first, bytes);
-  // In the cache, the C library's memset has stores that the compiler does not emit.
-  const bool uses_memset =
-      !leaves_cache(kind) && kind != store_kind::prefetched && detail::repeats_one_byte(value);
+  // In the cache, the C library's memset has stores that the compiler does not emit. On new pages they are
+  // slower.
+  const bool uses_memset = kind == store_kind::cached && detail::repeats_one_byte(value);
   detail::trace(algorithm, Executor::name, bytes, uses_memset ? "memset" : name_of(kind));
   const auto fill = [=, &value](size_t begin, size_t end) {
     if (uses_memset) {
