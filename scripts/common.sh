@@ -36,14 +36,21 @@ build_in() {
   cmake --build "$directory" --parallel "$(nproc)"
 }
 
-# Installs the newest CCCL that has been tested under build/, and sets `newest_cccl` to its prefix.
-install_newest_cccl() {
-  local version=13.3.5.0.6
+# Usage: install_cccl WHEEL_VERSION
+# Installs that CCCL under build/, and sets `cccl_wheel` to the folder that holds its `include`.
+install_cccl() {
+  local version=$1
   local target=$PWD/build/cccl-$version
-  newest_cccl=$target/nvidia/cu13/cccl
-  [ ! -e "$newest_cccl/include" ] || return 0
+  cccl_wheel=$target/nvidia/cu13
+  [ ! -e "$cccl_wheel/include" ] || return 0
   echo "Installing the nvidia-cuda-cccl $version wheel under build/"
   python3 -m pip --version >/dev/null 2>&1 || install_packages python3-pip
   python3 -m pip install --quiet --no-deps --root-user-action=ignore --target "$target" "nvidia-cuda-cccl==$version"
-  ln -s ../include "$newest_cccl/include" # Where the wheel's CMake files look for its headers.
+}
+
+# Installs the newest CCCL that has been tested, and sets `newest_cccl` to its prefix.
+install_newest_cccl() {
+  install_cccl 13.3.5.0.6
+  newest_cccl=$cccl_wheel/cccl
+  ln -sfn ../include "$newest_cccl/include" # Where the wheel's CMake files look for its headers.
 }

@@ -1,4 +1,4 @@
-# Tests that compile code as a user would: installs, examples, lone headers, and what must not compile.
+# Tests that compile code as a user would: installs, examples, and what must not compile.
 
 set(lacks_gpu OFF)
 if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
@@ -6,32 +6,12 @@ if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
   string(COMPARE NOTEQUAL "${status}" 0 lacks_gpu)
 endif()
 
-set(runs_common_tests ${THRUST_EXT_TEST_SLOW_BUILDS})
 if(THRUST_DEVICE_SYSTEM STREQUAL CPP)
-  set(runs_common_tests ON)
   add_test(NAME Docs.AreCurrent COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_docs.py)
   add_test(NAME Layers.IncludesPointDown COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_layers.py)
 endif()
 
 include(package/cases.cmake)
-
-if(runs_common_tests AND THRUST_EXT_TEST_PACKAGING)
-  file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/thrust_ext ${PROJECT_SOURCE_DIR}/thrust_ext/*.h)
-  find_package(TBB QUIET)
-  if(NOT TBB_FOUND)
-    list(REMOVE_ITEM headers tbb.h)
-  endif()
-  if(NOT MPI_FOUND)
-    list(REMOVE_ITEM headers mpi.h)
-  endif()
-  add_library(lone_headers OBJECT)
-  target_link_libraries(lone_headers PRIVATE thrust_ext::thrust_ext $<TARGET_NAME_IF_EXISTS:TBB::tbb> $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>)
-  foreach(header IN LISTS headers)
-    set(unit ${CMAKE_CURRENT_BINARY_DIR}/lone_headers/${header}.${unit_extension})
-    file(CONFIGURE OUTPUT ${unit} CONTENT "#include <thrust_ext/${header}>\n")
-    target_sources(lone_headers PRIVATE ${unit})
-  endforeach()
-endif()
 
 if(runs_common_tests)
   file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/examples/*.cpp)

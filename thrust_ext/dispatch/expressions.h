@@ -6,7 +6,11 @@
 
 #include <thrust/functional.h>
 
+#include <cuda/__functional/maximum.h>
+#include <cuda/__functional/minimum.h>
 #include <cuda/__functional/proclaim_return_type.h>
+#include <cuda/std/__functional/identity.h>
+#include <cuda/std/__functional/operations.h>
 
 // All of <functional> takes a tenth as long to compile as Thrust does.
 #if __has_include(<bits/stl_function.h>)
