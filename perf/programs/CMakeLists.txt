@@ -1,0 +1,20 @@
+# Each program is built with the drop-in, without it, and on CUDA without it but with a pooling allocator.
+set(builds thrust_ext stock)
+if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
+  list(APPEND builds pool)
+endif()
+
+foreach(program conjugate_gradient image_pipeline group_by shortest_paths first_call)
+  if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
+    set_source_files_properties(${program}.cpp PROPERTIES LANGUAGE CUDA)
+  endif()
+  foreach(build IN LISTS builds)
+    set(target ${program}.${build})
+    add_executable(${target} ${program}.cpp)
+    target_compile_options(${target} PRIVATE -O3 $<$<STREQUAL:${build},pool>:--pre-include=${CMAKE_CURRENT_SOURCE_DIR}/pool.h>)
+    target_compile_definitions(${target} PRIVATE NDEBUG)
+    # The plain target gives the same Thrust and system, and routes nothing.
+    target_link_libraries(${target} PRIVATE thrust_ext::$<IF:$<STREQUAL:${build},thrust_ext>,drop_in,thrust_ext>)
+  endforeach()
+endforeach()
+file(CONFIGURE OUTPUT system CONTENT ${THRUST_DEVICE_SYSTEM})
