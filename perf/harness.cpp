@@ -76,6 +76,9 @@ class timings {
 
   // Returns false if a contender is wrong.
   bool run(benchmark::State& state) {
+    if (job_.prepare) {
+      job_.prepare();
+    }
     if (const contender* const wrong = find_wrong_contender(job_)) {
       any_result_was_wrong = true;
       state.SkipWithError((wrong->name + " wrote the wrong bytes").c_str());
@@ -126,8 +129,9 @@ void measure_duel(benchmark::State& state, const row& job, size_t calls) {
         taken.add_round();
       }
     }
-    state.counters["thrust_ext"] = nanoseconds(0);
-    state.counters["stock"] = nanoseconds(1);
+    for (size_t i = 0; i < job.contenders.size(); ++i) {
+      state.counters[job.contenders[i].name] = nanoseconds(i);
+    }
   }
 }
 
@@ -162,6 +166,11 @@ byte* output_buffer() {
 const byte* input_buffer(size_t which) {
   static const byte* const memory[] = {allocate_noise(1), allocate_noise(2)};
   return memory[which];
+}
+
+byte* spare_buffer() {
+  static byte* const memory = allocate_noise(3);
+  return memory;
 }
 
 contender set_ceiling(size_t bytes) {

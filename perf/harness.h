@@ -26,6 +26,8 @@ struct row {
   action before_each_call = {};
   // If the contenders write elsewhere, copies that into the output buffer for the check.
   action collect_output = {};
+  // If given, runs once before the row.
+  action prepare = {};
 };
 
 // Reports the speed of each contender in GB/s.
@@ -41,6 +43,7 @@ int run_rows(int argc, char** argv);
 // Page-aligned buffers of `machine::largest_bytes()` and a little more. The inputs hold noise.
 byte* output_buffer();
 const byte* input_buffer(size_t which);
+byte* spare_buffer();
 
 // The ceiling of a job that only writes, and of one that reads as much as it writes.
 contender set_ceiling(size_t bytes);
@@ -49,6 +52,17 @@ contender copy_ceiling(size_t bytes);
 template <class T>
 std::string element_name() {
   return std::to_string(sizeof(T)) + "-byte";
+}
+
+template <class T>
+std::string type_name() {
+  if constexpr (std::is_floating_point_v<T>) {
+    return sizeof(T) == 4 ? "float" : "double";
+  } else if constexpr (std::is_integral_v<T>) {
+    return std::is_same_v<T, bool> ? "bool" : "int" + std::to_string(8 * sizeof(T));
+  } else {
+    return element_name<T>() + " struct";
+  }
 }
 
 std::string size_name(size_t bytes);

@@ -51,6 +51,9 @@ HOST_DEVICE inline std::uint64_t noise(std::uint64_t seed, size_t index) {
 namespace machine {
 cudaStream_t stream();
 void require(cudaError_t status);
+
+// Beside one, stock's cudaMalloc finds room in a page that is already mapped, and is far quicker.
+void keep_small_allocation(bool keeps);
 }  // namespace machine
 
 inline auto ours() {

@@ -44,6 +44,12 @@ cudaStream_t stream() {
   return only;
 }
 
+void keep_small_allocation(bool keeps) {
+  static byte* kept = nullptr;
+  require(cudaFree(kept));
+  kept = keeps ? allocate(8) : nullptr;
+}
+
 std::string description() {
   return std::string("CUDA on ") + properties().name;
 }
@@ -75,7 +81,7 @@ void scramble(byte* first, size_t bytes, std::uint64_t seed) {
 }
 
 std::uint64_t checksum(const byte* first, size_t bytes) {
-  static auto* const total = reinterpret_cast<unsigned long long*>(allocate(8));
+  static auto* const total = reinterpret_cast<unsigned long long*>(allocate(2 * mib));  // Not a small one.
   require(cudaMemsetAsync(total, 0, 8, stream()));
   sum_words<<<helper_threads / 256, 256, 0, stream()>>>(reinterpret_cast<const std::uint64_t*>(first),
                                                         bytes / 8, total);

@@ -8,6 +8,8 @@
 
 void add_fill_rows();
 void add_transform_rows();
+void add_fold_rows();
+void add_call_rows();
 void add_view_rows();
 void add_distributed_rows();
 void add_mpi_rows();
@@ -49,6 +51,10 @@ int main(int argc, char** argv) try {
 #endif
   add_fill_rows();
   add_transform_rows();
+  add_fold_rows();
+#if THRUST_EXT_HAS_CUDA
+  add_call_rows();
+#endif
   add_view_rows();
   add_distributed_rows();
   return run_rows(argc, argv);

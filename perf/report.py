@@ -6,6 +6,7 @@ import itertools
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import geometric_mean
 from typing import Any
 
 OWN_FIELDS = {"name", "run_name", "run_type", "family_index", "per_family_instance_index", "repetitions",
@@ -21,7 +22,7 @@ class Row:
     group: str
     case: str
     size: str
-    speeds: dict[str, float]  # GB/s of each contender; in the suite that tries to make us lose, nanoseconds a call
+    speeds: dict[str, float]  # GB/s of each contender; milliseconds for programs, and nanoseconds for calls and duels
 
 
 @dataclass
@@ -34,15 +35,16 @@ class Run:
 def load(*paths: Path) -> Run:
     """Google Benchmark leaves a file empty when its filter matches nothing."""
     files: list[dict[str, Any]] = [json.loads(text) for text in map(Path.read_text, paths) if text]
-    if not files:
-        raise SystemExit("No row was measured.")
+    context = next((file["context"] for file in files if "context" in file), {"machine": "This machine", "cccl": "as built"})
     rows = []
     for entry in itertools.chain(*(file["benchmarks"] for file in files)):
         if entry.get("error_occurred"):
             raise SystemExit(f"{entry['name']}: {entry['error_message']}")
         group, case, size = entry["name"].split("/")[:3]
         rows.append(Row(group, case, size, {k: v for k, v in entry.items() if k not in OWN_FIELDS}))
-    return Run(files[0]["context"]["machine"], files[0]["context"]["cccl"], rows)
+    if not rows:
+        raise SystemExit("No row was measured.")
+    return Run(context["machine"], context["cccl"], rows)
 
 
 def save(run: Run, path: Path) -> None:
@@ -78,7 +80,31 @@ def groups(run: Run) -> dict[str, list[Row]]:
     return {name: [row for row in run.rows if row.group == name] for name in order}
 
 
+def time_unit(group: str) -> tuple[str, float] | None:
+    """For a group whose figures are times: the unit to show, and how many saved units make one."""
+    return ("µs", 1000) if group.startswith("calls") else ("ms", 1) if group in ("programs", "start-up") else None
+
+
+def time_table(name: str, rows: list[Row], unit: str, scale: float) -> str:
+    others = ["stock", "pool"]
+    table = [[f"{name} ({unit})", "elements", "thrust_ext", *others, *(f"× {each}" for each in others)]]
+
+    def gains(some: list[Row]) -> list[str]:
+        return [f"{geometric_mean(row.speeds[each] / row.speeds['thrust_ext'] for row in some):.2f}"
+                if each in some[0].speeds else "" for each in others]
+
+    for size in dict.fromkeys(row.size for row in rows):
+        sized = [row for row in rows if row.size == size]
+        table += [[row.case, size, *(speed_text(row.speeds[each] / scale) if each in row.speeds else ""
+                                     for each in ["thrust_ext", *others]), *gains([row])] for row in sized]
+        if name == "programs":
+            table.append(["geometric mean", size, "", "", "", *gains(sized)])
+    return markdown(table)
+
+
 def group_table(name: str, rows: list[Row]) -> str:
+    if unit := time_unit(name):
+        return time_table(name, rows, *unit)
     contenders = list(dict.fromkeys(itertools.chain(["thrust_ext", "stock", "ceiling"], *(r.speeds for r in rows))))
     table = [[name, "size", *contenders, "of ceiling", *(f"× {each}" for each in BASELINES)]]
     for row in rows:
@@ -117,12 +143,12 @@ def main() -> None:
     run = load(*arguments.json)
     if arguments.save:
         save(run, arguments.save)
-    # The headline groups, whose names have no qualifier, come last, and "fill" stays on the screen.
-    order = sorted(groups(run).items(), key=lambda group: (group[0] == "fill", "," not in group[0]))
+    # The whole programs come first, and the other headline groups, whose names have no qualifier, last.
+    order = sorted(groups(run).items(), key=lambda group: (group[0] != "programs", "," not in group[0]))
     for name, rows in order:
         print("\n" + group_table(name, rows))
     if order:
-        print("\nThe speeds above are GB/s read plus written.")
+        print("\nFigures without a unit are GB/s read plus written.")
     if any(row.group.startswith(LOSE) for row in run.rows):
         print("\n" + worst_duels(run, arguments.worst))
     print(f"\n{run.machine}, CCCL {run.cccl}.")

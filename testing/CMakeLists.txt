@@ -49,6 +49,7 @@ endfunction()
 
 add_suite(fill)
 add_suite(transform)
+add_suite(fold)
 add_suite(view)
 if(runs_common_tests)
   add_suite(explain)

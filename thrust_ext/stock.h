@@ -5,22 +5,6 @@
 #include <thrust_ext/dispatch/systems.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
-namespace detail::wrapped {
-
-THRUST_EXT_NO_EXEC_CHECK
-template <class T, class Policy>
-THRUST_EXT_HOST_DEVICE auto get_temporary_buffer(stock_policy<Policy>& stock, std::ptrdiff_t count) {
-  return thrust::get_temporary_buffer<T>(stock.policy, count);
-}
-
-THRUST_EXT_NO_EXEC_CHECK
-template <class Policy, class Pointer>
-THRUST_EXT_HOST_DEVICE void return_temporary_buffer(stock_policy<Policy>& stock, Pointer buffer,
-                                                    std::ptrdiff_t count) {
-  thrust::return_temporary_buffer(stock.policy, buffer, count);
-}
-
-}  // namespace detail::wrapped
 
 /// A policy with the system, stream and allocator of `policy`, whose calls thrust_ext never takes. The
 /// program's own overloads for `policy` do not apply to it.

@@ -4,6 +4,7 @@
 #include <perf/harness.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace lose {
 
@@ -28,17 +29,12 @@ struct duel_limits {
   size_t input_bytes = 0;
 };
 
-// `call(policy, out, count)` writes `count` elements. A size is that of the output.
-template <class T, class Call>
-void add_duels(const std::string& name, Call call, duel_limits limits = {}) {
-  T* const out = reinterpret_cast<T*>(output_buffer());
+// Calls `add_size(count, name)` for each size.
+template <class T, class AddSize>
+void for_each_size(duel_limits limits, AddSize add_size) {
   const auto add = [&](size_t count, const std::string& size) {
     if (count * sizeof(T) <= limits.max_bytes && count * limits.input_bytes <= machine::largest_bytes()) {
-      add_duel({row_name(name, size),
-                0,
-                count * sizeof(T),
-                {{"thrust_ext", [=] { call(ours(), out, count); }},
-                 {"stock", [=] { call(stock(), out, count); }}}});
+      add_size(count, size);
     }
   };
   add(3, "3 elements");
@@ -57,19 +53,36 @@ void add_duels(const std::string& name, Call call, duel_limits limits = {}) {
   }
 }
 
+// `call(policy, out, count)` writes `count` elements. A size is that of the output.
+template <class T, class Call>
+void add_duels(const std::string& name, Call call, duel_limits limits = {}) {
+  T* const out = reinterpret_cast<T*>(output_buffer());
+  for_each_size<T>(limits, [&](size_t count, const std::string& size) {
+    add_duel(
+        {row_name(name, size),
+         0,
+         count * sizeof(T),
+         {{"thrust_ext", [=] { call(ours(), out, count); }}, {"stock", [=] { call(stock(), out, count); }}}});
+  });
+}
+
 template <class T>
-std::string type_name() {
-  if constexpr (std::is_floating_point_v<T>) {
-    return sizeof(T) == 4 ? "float" : "double";
-  } else if constexpr (std::is_integral_v<T>) {
-    return std::is_same_v<T, bool> ? "bool" : "int" + std::to_string(8 * sizeof(T));
-  } else {
-    return element_name<T>() + " struct";
+HOST_DEVICE std::uint32_t low_bits(T value) {
+  std::uint32_t bits = 0;
+  std::memcpy(&bits, &value, sizeof(T) < 4 ? sizeof(T) : 4);
+  return bits;
+}
+
+HOST_DEVICE inline std::uint32_t stir(std::uint32_t state, std::uint32_t rounds) {
+  for (std::uint32_t round = 0; round < rounds; ++round) {
+    state = (state ^ (state >> 15U)) * 0x2C1B3C6DU + round;
   }
+  return state;
 }
 
 void add_functor_duels();
 void add_index_duels();
 void add_fill_duels();
+void add_fold_duels();
 
 }  // namespace lose

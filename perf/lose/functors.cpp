@@ -11,20 +11,6 @@
 namespace lose {
 namespace {
 
-template <class T>
-HOST_DEVICE std::uint32_t low_bits(T value) {
-  std::uint32_t bits = 0;
-  std::memcpy(&bits, &value, sizeof(T) < 4 ? sizeof(T) : 4);
-  return bits;
-}
-
-HOST_DEVICE inline std::uint32_t stir(std::uint32_t state, std::uint32_t rounds) {
-  for (std::uint32_t round = 0; round < rounds; ++round) {
-    state = (state ^ (state >> 15U)) * 0x2C1B3C6DU + round;
-  }
-  return state;
-}
-
 template <class Out, class In = Out>
 struct plus_one {
   HOST_DEVICE Out operator()(In x) const { return static_cast<Out>(x + 1); }

@@ -7,6 +7,10 @@ int main(int argc, char** argv) try {
   lose::add_functor_duels();
   lose::add_index_duels();
   lose::add_fill_duels();
+  lose::add_fold_duels();
+#if THRUST_EXT_HAS_CUDA
+  machine::keep_small_allocation(true);
+#endif
   return run_rows(argc, argv);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "benchmark failed: %s\n", error.what());

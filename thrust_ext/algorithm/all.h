@@ -7,7 +7,11 @@
 #include <thrust/tabulate.h>
 #include <thrust/transform.h>
 //
+#include <thrust_ext/algorithm/counts.h>
+#include <thrust_ext/algorithm/extremes.h>
 #include <thrust_ext/algorithm/fills.h>
 #include <thrust_ext/algorithm/generators.h>
+#include <thrust_ext/algorithm/reductions.h>
+#include <thrust_ext/algorithm/searches.h>
 #include <thrust_ext/algorithm/tabulations.h>
 #include <thrust_ext/algorithm/transforms.h>

@@ -7,7 +7,11 @@
 // clang-format off
 #define THRUST_EXT_FOR_EACH_ALGORITHM(DO)                               \
   DO(fill) DO(fill_n) DO(uninitialized_fill) DO(uninitialized_fill_n)   \
-  DO(generate) DO(generate_n) DO(tabulate) DO(transform)
+  DO(generate) DO(generate_n) DO(tabulate) DO(transform)                \
+  DO(find) DO(find_if) DO(find_if_not) DO(all_of) DO(is_sorted_until)   \
+  DO(mismatch) DO(equal) DO(count) DO(count_if)                         \
+  DO(min_element) DO(max_element) DO(minmax_element)                    \
+  DO(reduce) DO(transform_reduce) DO(inner_product)
 // clang-format on
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -30,6 +34,14 @@ struct need : std::bool_constant<std::conjunction_v<Conditions...>> {
 // ours, and has `run(policy, arguments...)`.
 template <class Name, class Policy, class... Arguments>
 struct implementation : need<reason::iterator, std::false_type> {};
+
+// An implementation with further conditions, for a form of the algorithm that leaves out arguments.
+template <class Implementation, class... Conditions>
+struct also : Implementation {
+  using conditions = std::conjunction<Implementation, Conditions...>;
+  static constexpr bool value = conditions::value;
+  static constexpr reason blamed = conditions::blamed;
+};
 
 // Starts the declaration of `run`.
 #define THRUST_EXT_INLINE_MEMBER \

@@ -89,15 +89,19 @@ struct functor_traits {
 
   static constexpr bool is_const_callable() { return is_callable<void, const Op, argument_t<In>...>; }
 
+  // A kernel may ask this too.
+  THRUST_EXT_HOST_DEVICE static constexpr bool ignores_addresses() {
+    return is_known || !has_stored_input || proclaims_copyable ||
+           takes_values<typename without_return_type<Op>::type, type_list<argument_t<In>...>>;
+  }
+
   // State, an argument's address or a pointer in an argument could each lead to the output. Without them,
   // only a global can.
   static constexpr bool is_self_contained() {
     using inner = typename without_return_type<Op>::type;
-    const bool ignores_addresses =
-        !has_stored_input || proclaims_copyable || takes_values<inner, type_list<argument_t<In>...>>;
     const bool has_no_room_for_pointers =
         ((is_number<plain_t<argument_t<In>>> || sizeof(argument_t<In>) < sizeof(void*)) && ...);
-    return is_known || (std::is_empty_v<inner> && ignores_addresses && has_no_room_for_pointers);
+    return is_known || (std::is_empty_v<inner> && ignores_addresses() && has_no_room_for_pointers);
   }
 };
 

@@ -26,6 +26,10 @@ template <class>
 struct cpp_base;
 }  // namespace overloads
 
+namespace cuda {
+struct system;
+}  // namespace cuda
+
 // The system of every policy that is left to stock Thrust.
 struct stock_system {};
 
@@ -69,6 +73,15 @@ using system_of = typename policy_system<Policy>::system;
 
 template <class Policy>
 using is_served = std::negation<std::is_same<system_of<Policy>, stock_system>>;
+
+template <class Policy>
+inline constexpr bool runs_on_cuda = std::is_same_v<system_of<Policy>, cuda::system>;
+
+// Whether the policy's temporary buffers of T come from memory that we hold.
+template <class System, class Policy, class T>
+struct takes_held_scratch : std::false_type {};
+template <class Policy, class T>
+inline constexpr bool has_held_scratch = takes_held_scratch<system_of<Policy>, Policy, T>::value;
 
 // How Thrust's algorithms take a policy, and get its own type back.
 template <class Policy>

@@ -7,6 +7,7 @@
 #include <thrust/detail/raw_reference_cast.h>
 #include <thrust/type_traits/is_contiguous_iterator.h>
 
+#include <cuda/std/__iterator/iterator_traits.h>
 #include <type_traits>
 #include <utility>
 
@@ -19,6 +20,11 @@ using raw_reference_t = decltype(thrust::raw_reference_cast(*std::declval<Iterat
 
 template <class Iterator>
 using element_t = std::remove_reference_t<raw_reference_t<Iterator>>;
+
+template <class Iterator>
+using value_t = typename ::cuda::std::iterator_traits<Iterator>::value_type;
+template <class Iterator>
+using difference_t = typename ::cuda::std::iterator_traits<Iterator>::difference_type;
 
 template <class Iterator>
 struct refers_to_elements : std::is_lvalue_reference<raw_reference_t<Iterator>> {};

@@ -3,6 +3,9 @@
 
 #include <thrust_ext/dispatch/policies.h>
 
+#include <thrust/detail/raw_pointer_cast.h>
+
+#include <cstddef>
 #include <utility>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -29,6 +32,64 @@ template <class Policy>
 THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE wrapped::stock_policy<Policy&> on_stock(Policy& policy) {
   return wrapped::stock_policy<Policy&>(policy);
 }
+
+// These leave it to argument-dependent lookup to find Thrust's function, whose header may come after ours.
+namespace lookup {
+
+template <class>
+void get_temporary_buffer();
+void return_temporary_buffer();
+
+THRUST_EXT_NO_EXEC_CHECK
+template <class T, class Policy>
+THRUST_EXT_HOST_DEVICE auto get_buffer(Policy& policy, std::ptrdiff_t count) {
+  return get_temporary_buffer<T>(policy, count);
+}
+
+THRUST_EXT_NO_EXEC_CHECK
+template <class Policy, class Pointer>
+THRUST_EXT_HOST_DEVICE void return_buffer(Policy& policy, Pointer buffer, std::ptrdiff_t count) {
+  return_temporary_buffer(policy, buffer, count);
+}
+
+}  // namespace lookup
+
+// Defines `lookup::stock_<name>(policy, arguments...)`.
+#define THRUST_EXT_DEFINE_STOCK_CALL(name)                                                           \
+  namespace lookup {                                                                                 \
+  void name();                                                                                       \
+  THRUST_EXT_NO_EXEC_CHECK                                                                           \
+  template <class Policy, class... Arguments>                                                        \
+  THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE auto stock_##name(Policy& policy,                  \
+                                                                    const Arguments&... arguments) { \
+    auto stock = detail::on_stock(policy);                                                           \
+    return name(stock, arguments...);                                                                \
+  }                                                                                                  \
+  }
+
+template <class Pointer>
+using pointee_t = std::remove_pointer_t<decltype(thrust::raw_pointer_cast(std::declval<Pointer&>()))>;
+
+namespace wrapped {
+
+// Our own calls of stock keep the scratch that we hold, and `thrust_ext::stock` does without it.
+template <class Policy, class T>
+inline constexpr bool uses_original_buffers =
+    std::is_reference_v<Policy> || !has_held_scratch<std::decay_t<Policy>, T>;
+
+template <class T, class Policy, std::enable_if_t<uses_original_buffers<Policy, T>, int> = 0>
+THRUST_EXT_HOST_DEVICE auto get_temporary_buffer(stock_policy<Policy>& stock, std::ptrdiff_t count) {
+  return lookup::get_buffer<T>(stock.policy, count);
+}
+
+template <class Policy, class Pointer,
+          std::enable_if_t<uses_original_buffers<Policy, pointee_t<Pointer>>, int> = 0>
+THRUST_EXT_HOST_DEVICE void return_temporary_buffer(stock_policy<Policy>& stock, Pointer buffer,
+                                                    std::ptrdiff_t count) {
+  lookup::return_buffer(stock.policy, buffer, count);
+}
+
+}  // namespace wrapped
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -11,7 +11,7 @@
 #include <thrust_ext/dispatch/tbb_policies.h>
 #endif
 #if THRUST_EXT_HAS_CUDA
-#include <thrust_ext/dispatch/cuda_policies.h>
+#include <thrust_ext/dispatch/scratch.h>
 #endif
 
 THRUST_EXT_NAMESPACE_BEGIN

@@ -11,7 +11,11 @@ THRUST_EXT_FOR_EACH_ALGORITHM(THRUST_EXT_ROUTE)
 }
 namespace cuda_cub {
 THRUST_EXT_FOR_EACH_ALGORITHM(THRUST_EXT_ROUTE)
-}
+#if THRUST_EXT_HAS_CUDA
+THRUST_EXT_ROUTE(get_temporary_buffer)
+THRUST_EXT_ROUTE(return_temporary_buffer)
+#endif
+}  // namespace cuda_cub
 THRUST_NAMESPACE_END
 
 #undef THRUST_EXT_ROUTE

@@ -73,5 +73,21 @@ inline constexpr size_t prefetched_rows_ahead = 16;
 inline constexpr size_t fill_task_bytes = 128 * kib;
 inline constexpr size_t map_task_bytes = 64 * kib;
 
+// On one thread, stock's own loop folds fewer elements than this, and starts every search.
+inline constexpr size_t min_fold_elements = 512;
+
+// The least that a thread folds with a known functor. A few such tasks are done sooner than shared out.
+inline constexpr size_t fold_task_bytes = 16 * kib;
+inline constexpr size_t unshared_fold_tasks = 4;
+inline constexpr size_t max_fold_parts = 256;
+
+// Counting with an unknown predicate gains from here on. Below, starting the threads is most of the time.
+inline constexpr size_t min_unknown_count_elements = 512 * kib;
+
+// Stock's parallel search looks for a match after each interval of this many elements.
+inline constexpr size_t stock_search_interval = mib;
+inline constexpr size_t search_turns_per_thread = 16;
+inline constexpr size_t max_search_turn_bytes = 256 * kib;
+
 }  // namespace detail::cpp
 THRUST_EXT_NAMESPACE_END

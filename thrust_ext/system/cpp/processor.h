@@ -21,6 +21,8 @@ struct processor {
   size_t min_streaming_threads = 1;
   // More threads than this have several such caches.
   size_t threads_per_cache = SIZE_MAX / 2;
+  // A loop that only reads gains a fifth from them on Intel's servers, and loses as much on AMD's.
+  bool gains_from_read_prefetches = false;
 
   bool holds(size_t bytes, size_t threads) const {
     const bool is_shared = cache_bytes > max_unshared_cache_bytes && cache_bytes != SIZE_MAX;
@@ -36,6 +38,7 @@ inline processor detect_processor() {
   __builtin_cpu_init();  // A fill may run in a static initialiser, before the compiler's own call.
   found.has_avx2 = __builtin_cpu_supports("avx2");
   const bool is_intel = __builtin_cpu_is("intel");
+  found.gains_from_read_prefetches = is_intel;
   // Intel and AMD describe their fourth cache, which is of level 3, alike but in different leaves.
   unsigned kind = is_intel ? 4 : 0x8000001DU;
   unsigned geometry = 0;

@@ -73,6 +73,27 @@ struct device_memory : plain_memory {
     __syncwarp();
   }
 
+  __device__ void await_lanes() const { __syncwarp(); }
+
+  // Copies a word to shared memory, where the GPU can without holding a register meanwhile.
+  __device__ void start_fetch(byte* to, const byte* from) const {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
+                 :
+                 : "r"(static_cast<unsigned>(__cvta_generic_to_shared(to))),
+                   "l"(__cvta_generic_to_global(from))
+                 : "memory");
+#else
+    store(to, load<word<max_word_bytes> >(from));
+#endif
+  }
+
+  __device__ void await_fetches() const {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" : : : "memory");
+#endif
+  }
+
   template <class Step>
   __device__ void after_block_barrier(const Step& step) const {
     __syncthreads();

@@ -81,6 +81,37 @@ THRUST_EXT_HOST_DEVICE constexpr bool gains_from_tiles(size_t output_bytes, size
   return is_small || (output_bytes >= 24 && fits_tile(output_bytes, input_bytes));
 }
 
+// Stock's count gives a lane this many elements.
+inline constexpr unsigned min_fold_lane_elements = 8;
+
+// A lane of a fold has a sector or more under way, which keeps the memory busy. Two spread the cost of a tile
+// further, but an unknown functor may need the first cache that they would take.
+constexpr unsigned fold_lane_elements(size_t element_bytes, bool is_known) {
+  return static_cast<unsigned>(
+      larger(min_fold_lane_elements, (is_known ? 2 : 1) * sector_bytes / element_bytes / 8 * 8));
+}
+
+// A warp's loads of larger elements fill whole lines as they are. These arrive in wide words through shared
+// memory, or, if the functor may look at their addresses, are brought into the first cache.
+inline constexpr size_t max_staged_fold_bytes = 3;
+
+// An unknown predicate may take longer on some parts of the range, and blocks that wait their turn even that
+// out.
+inline constexpr size_t unknown_count_waves = 4;
+
+// One block takes this many turns of a known functor in the time that several need to combine their results.
+inline constexpr size_t max_lone_block_turns = 2;
+
+inline constexpr size_t default_scratch_mib = 16;
+
+// The driver maps device memory in these, so a smaller block could keep as much from the program.
+inline constexpr size_t scratch_granule_bytes = size_t{2} << 20;
+inline constexpr size_t scratch_alignment_bytes = 256;
+
+// A call that returns a value has a page of its own while it runs.
+inline constexpr size_t result_page_bytes = 4096;
+inline constexpr size_t max_result_pages = 64;
+
 // About as many threads as the largest GPUs run at once. A lane gets more work only once every one has some,
 // because the functor may be heavy. Not const, so that tests can reach the tiles with small ranges.
 inline size_t& resident_threads() {

@@ -1,0 +1,200 @@
+// Searches, counts, extremes and sums, with the functors and the data that suit a fold least.
+#include <perf/elements.h>
+#include <perf/lose/duels.h>
+#include <perf/values.h>
+#include <thrust/count.h>
+#include <thrust/equal.h>
+#include <thrust/extrema.h>
+#include <thrust/find.h>
+#include <thrust/functional.h>
+#include <thrust/inner_product.h>
+#include <thrust/reduce.h>
+#include <thrust/scan.h>
+#include <thrust/sort.h>
+
+#include <limits>
+
+namespace lose {
+namespace {
+
+using thrust::placeholders::_1;
+
+template <class T>
+struct is_heavy_match {
+  HOST_DEVICE bool operator()(T x) const { return stir(low_bits(x), 100) == 0; }
+};
+
+template <class T>
+struct is_divergent_match {
+  HOST_DEVICE bool operator()(T x) const {
+    return stir(low_bits(x), low_bits(x) % 32 == 0 ? 300 : 2) % 4 == 0;
+  }
+};
+
+template <class T>
+struct is_in_table {
+  const byte* table;
+  HOST_DEVICE bool operator()(T x) const { return table[low_bits(x) % 16384] < 40; }
+};
+
+template <class T>
+struct is_peak {
+  HOST_DEVICE bool operator()(const T& x) const { return x > (&x)[-1] && x > (&x)[1]; }
+};
+
+template <class T>
+struct by_heavy_key {
+  HOST_DEVICE bool operator()(T a, T b) const { return stir(low_bits(a), 30) < stir(low_bits(b), 30); }
+};
+
+template <class T>
+struct by_distance_from {
+  T centre;
+  HOST_DEVICE bool operator()(T a, T b) const {
+    return (a < centre ? centre - a : a - centre) < (b < centre ? centre - b : b - centre);
+  }
+};
+
+struct sample {
+  float fields[8];
+};
+
+struct by_first_field {
+  HOST_DEVICE bool operator()(const sample& x) const { return x.fields[0] < 0; }
+  HOST_DEVICE bool operator()(const sample& a, const sample& b) const { return a.fields[0] < b.fields[0]; }
+};
+
+// `call(policy, first, last)` returns a number. With `prepare(count)`, the range is the one that it prepares.
+template <class T, class Call, class Policy = decltype(waiting())>
+void add_fold(const std::string& name, Call call, duel_limits limits = {},
+              const std::function<action(size_t)>& prepare = {}, Policy policy = waiting()) {
+  const T* const first = prepare ? prepared_input<T>() : input<T>();
+  for_each_size<T>(limits, [&](size_t count, const std::string& size) {
+    add_duel(value_row(
+        row_name(name + ", " + type_name<T>(), size), 0,
+        [=](const auto& on) { return call(on, first, first + count); }, prepare ? prepare(count) : action{},
+        policy));
+  });
+}
+
+// Noise, with `value` at `index` or else at the end.
+template <class T>
+std::function<action(size_t)> with_planted(T value, size_t index) {
+  return [=](size_t count) -> action {
+    return [=] {
+      prepare_copy_of(input<T>(), count * sizeof(T))();
+      thrust::fill_n(ours(), prepared_input<T>() + std::min(index, count - 1), 1, value);
+    };
+  };
+}
+
+template <class T>
+void add_folds_of() {
+  const duel_limits slow{slow_call_limit_bytes()};
+  const auto find = [](const auto& on, const T* first, const T* last) {
+    return thrust::find(on, first, last, 0) - first;
+  };
+  const auto max = [](const auto& on, const T* first, const T* last) {
+    return thrust::max_element(on, first, last) - first;
+  };
+  const auto find_if = [](auto op) {
+    return [=](const auto& on, const T* first, const T* last) {
+      return thrust::find_if(on, first, last, op) - first;
+    };
+  };
+  const auto count_if = [](auto op) {
+    return
+        [=](const auto& on, const T* first, const T* last) { return thrust::count_if(on, first, last, op); };
+  };
+  [[maybe_unused]] const auto max_by = [](auto op) {
+    return [=](const auto& on, const T* first, const T* last) {
+      return thrust::max_element(on, first, last, op) - first;
+    };
+  };
+  add_fold<T>("find, no match", find);
+  add_fold<T>("find, match at 0", find, {}, with_planted(T{0}, 0));
+  add_fold<T>("find, match at 600", find, {}, with_planted(T{0}, 600));
+  add_fold<T>("find, match at a million", find, {}, with_planted(T{0}, 1'000'000));
+  add_fold<T>("find_if, all match", find_if(is_below<T>{std::numeric_limits<T>::max()}));
+  add_fold<T>("find_if, heavy", find_if(is_heavy_match<T>{}), slow);
+  add_fold<T>("count_if, literal", count_if(_1 > T{48}));
+  add_fold<T>("max_element", max);
+  add_fold<T>("max_element, ascending", max, {}, prepare_ascending<T>);
+  if constexpr (THRUST_EXT_HAS_CUDA || sizeof(T) == 1) {  // On the host these are stock's for other elements.
+    add_fold<T>("count_if, own predicate", count_if(is_below<T>{48}));
+    add_fold<T>("count_if, heavy", count_if(is_heavy_match<T>{}), slow);
+    add_fold<T>("count_if, divergent", count_if(is_divergent_match<T>{}), slow);
+    add_fold<T>("count_if, table", count_if(is_in_table<T>{input<byte>(1)}));
+    add_fold<T>("count_if, neighbours", count_if(is_peak<T>{}), slow);
+    add_fold<T>("max_element, own order", max_by(by_distance_from<T>{48}));
+    add_fold<T>("max_element, heavy order, ascending", max_by(by_heavy_key<T>{}), slow, prepare_ascending<T>);
+  }
+  add_fold<T>(
+      "equal, misaligned",
+      [](const auto& on, const T* first, const T* last) {
+        return thrust::equal(on, first, last, input<T>() + 1);
+      },
+      {}, [](size_t count) { return prepare_copy_of(input<T>() + 1, count * sizeof(T)); });
+  add_fold<T>(
+      "is_sorted",
+      [](const auto& on, const T* first, const T* last) { return thrust::is_sorted(on, first, last); }, {},
+      prepare_ascending<T>);
+  if constexpr (std::is_floating_point_v<T>) {
+    add_fold<T>("max_element, NaN at the end", max, {},
+                with_planted(std::numeric_limits<T>::quiet_NaN(), SIZE_MAX));
+  }
+#if THRUST_EXT_HAS_CUDA
+  using total = std::conditional_t<std::is_integral_v<T>, std::uint64_t, T>;
+  const auto sum = [](const auto& on, const T* first, const T* last) {
+    return thrust::reduce(on, first, last, total{0});
+  };
+  add_fold<T>("reduce", sum);
+  add_fold<T>("reduce with par_nosync", sum, {}, {}, ours());
+  add_fold<T>("find with par_nosync", find, {}, {}, ours());
+  add_fold<T>("inner_product", [](const auto& on, const T* first, const T* last) {
+    return thrust::inner_product(on, first, last, input<T>(1), total{0});
+  });
+#endif
+}
+
+#if THRUST_EXT_HAS_CUDA
+// Scratch on both sides of what is held, and of sizes that change from call to call.
+void add_scratch_duels() {
+  const auto sort = [](const auto& on, const int* first, const int* last) {
+    int* const out = reinterpret_cast<int*>(output_buffer()) + 2;
+    thrust::sort(on, out, thrust::copy(ours(), first, last, out));
+    return 0;
+  };
+  add_fold<int>("sort", sort, {128 * mib});
+  add_fold<int>("sorts of growing sizes",
+                [=](const auto& on, const int* first, const int* last) {
+                  for (std::ptrdiff_t eighths = 1; eighths <= 8; ++eighths) {
+                    sort(on, first, first + (last - first) * eighths / 8);
+                  }
+                  return 0;
+                },
+                {20 * mib});
+}
+#endif
+
+}  // namespace
+
+void add_fold_duels() {
+  add_folds_of<std::int8_t>();
+  add_folds_of<float>();
+  add_folds_of<std::int64_t>();
+  add_fold<sample>("count_if, one field", [](const auto& on, const sample* first, const sample* last) {
+    return thrust::count_if(on, first, last, by_first_field{});
+  });
+  add_fold<sample>("find_if, one field", [](const auto& on, const sample* first, const sample* last) {
+    return thrust::find_if(on, first, last, by_first_field{}) - first;
+  });
+  add_fold<sample>("min_element, one field", [](const auto& on, const sample* first, const sample* last) {
+    return thrust::min_element(on, first, last, by_first_field{}) - first;
+  });
+#if THRUST_EXT_HAS_CUDA
+  add_scratch_duels();
+#endif
+}
+
+}  // namespace lose

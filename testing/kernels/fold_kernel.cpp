@@ -1,0 +1,127 @@
+// The fold kernel's arithmetic, run on the CPU.
+#include <testing/kernels/checked_memory.h>
+#include <thrust_ext/detail/fold/extreme_fold.h>
+#include <thrust_ext/detail/fold/search_fold.h>
+#include <thrust_ext/detail/fold/sum_fold.h>
+#include <thrust_ext/system/cuda/fold_kernel.h>
+
+#include <numeric>
+
+namespace {
+
+namespace folds = thrust_ext::detail;
+
+// Thread 0 acts for its whole block, one thread after another.
+struct emulated_threads {
+  template <class Fold, class Work>
+  static auto combine(unsigned /*thread*/, Fold& fold, const Work& work) {
+    auto total = work(0);
+    for (unsigned thread = 1; thread < kernels::block_threads; ++thread) {
+      total = thread % 2 == 0 ? fold.combine(total, work(thread)) : fold.combine(work(thread), total);
+    }
+    return total;
+  }
+  static bool ends_last(unsigned /*thread*/, unsigned& ended, unsigned blocks) { return ++ended == blocks; }
+  static bool any(bool condition) { return condition; }
+  static unsigned read(unsigned shared) { return shared; }
+  static void raise(unsigned& shared, unsigned value) { shared = std::max(shared, value); }
+};
+
+// Each thread fetches its warp's tile for itself.
+struct fold_memory : checked_memory {
+  using checked_memory::checked_memory;
+
+  template <class Step>
+  void each_lane(unsigned /*thread*/, const Step& step) const {
+    checked_memory::each_lane(0, step);
+  }
+
+  void start_fetch(byte* to, const byte* from) const {
+    kernels::plain_memory{}.store(to, load<kernels::word<kernels::max_word_bytes>>(from));
+  }
+  void await_fetches() const {}
+  void await_lanes() const {}
+};
+
+template <bool IsKnown>
+struct pretended_traits {
+  static constexpr bool is_known = IsKnown;
+  static constexpr bool is_cheap = IsKnown;
+  static constexpr bool ignores_addresses() { return IsKnown; }
+};
+
+// Runs a few blocks in a random order, on a copy of `values` at a random address.
+template <class Fold, class T>
+typename Fold::result run_fold(Fold fold, const std::vector<T>& values, std::mt19937& random) {
+  constexpr unsigned whole = kernels::fold_lane_elements(sizeof(T), Fold::traits::is_known);
+  using plan_type = kernels::fold_plan<emulated_threads, typename Fold::result, whole, const T>;
+  const size_t offset = random() % 20 * sizeof(T);
+  const size_t bytes = values.size() * sizeof(T);
+  counted_buffer input(offset + bytes);
+  std::memcpy(input.at(offset), values.data(), bytes);
+  plan_type plan(values.size() - Fold::reach, random() % 4 == 0 ? kernels::min_fold_lane_elements : whole,
+                 reinterpret_cast<const T*>(input.at(offset)));
+  plan.limit_blocks(1 + random() % 3);
+  counted_buffer scratch(plan.scratch_bytes());
+  std::memset(scratch.at(0), 0, std::min(scratch.size(), sizeof(kernels::fold_progress)));
+  typename Fold::result result{};
+  plan.write_to(&result, scratch.at(0));
+
+  std::vector<unsigned> blocks(plan.blocks());
+  std::iota(blocks.begin(), blocks.end(), 0U);
+  std::shuffle(blocks.begin(), blocks.end(), random);
+  for (const unsigned block : blocks) {
+    emulated_block state;
+    fold_memory memory(scratch, input.at(offset), bytes);
+    memory.block = &state;
+    plan.run(block, 0, memory, fold);
+  }
+  return result;
+}
+
+template <class T, bool IsKnown>
+void expect_random_folds_exact(std::mt19937& random) {
+  using traits = pretended_traits<IsKnown>;
+  constexpr size_t turn = kernels::block_threads * kernels::fold_lane_elements(sizeof(T), IsKnown);
+  for (int round = 0; round < 12; ++round) {
+    std::vector<T> values(round % 3 == 0 ? 2 + random() % 1100
+                                         : turn * (2 + random() % 3) + random() % 2 * (random() % 40));
+    SCOPED_TRACE(testing::Message() << values.size() << " elements of " << sizeof(T) << " bytes");
+    std::generate(values.begin(), values.end(), [&] { return static_cast<T>(random() % 100); });
+    const size_t match = random() % values.size();
+    values[match] = values.back() = 100;
+
+    size_t calls = 0;
+    const auto is_small = [&](T x) { return ++calls, x < 50; };
+    EXPECT_EQ(run_fold(folds::count_fold<traits, decltype(is_small), bool>{{}, is_small}, values, random),
+              std::count_if(values.begin(), values.end(), [](T x) { return x < 50; }));
+    EXPECT_EQ(calls, values.size());
+
+    const auto is_match = [](T x) { return x == 100; };
+    EXPECT_EQ(run_fold(folds::search_fold<traits, decltype(is_match), folds::sought::match>{is_match}, values,
+                       random),
+              match);
+
+    using extremes = folds::extreme_fold<traits, T, std::less<T>,
+                                         IsKnown ? folds::order::ascending : folds::order::unknown,
+                                         folds::extreme::least, folds::extreme::greatest>;
+    const auto found = run_fold(extremes{}, values, random);
+    EXPECT_EQ(&values[found.indices[0]], &*std::min_element(values.begin(), values.end()));
+    EXPECT_EQ(found.indices[1], match);
+
+    std::sort(values.begin(), values.end());
+    values[match] = -1;
+    EXPECT_EQ(run_fold(folds::search_fold<traits, std::less<T>, folds::sought::descent>{}, values, random),
+              match - 1);
+  }
+}
+
+TEST(FoldKernel, RandomRangesOfEveryShape) {
+  std::mt19937 random(5);
+  expect_random_folds_exact<std::int8_t, true>(random);
+  expect_random_folds_exact<std::int8_t, false>(random);
+  expect_random_folds_exact<std::int16_t, true>(random);
+  expect_random_folds_exact<float, true>(random);
+}
+
+}  // namespace

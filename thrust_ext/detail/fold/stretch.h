@@ -1,0 +1,85 @@
+// A fold turns operands into one value. Systems cut the range into stretches, and a fold has:
+//   traits                       those of its functor.
+//   result                       what is known of some stretches. It is trivially copyable.
+//   reach                        how many elements past a stretch it reads.
+//   kind                         what it computes.
+//   may_stop, is_final(result)   whether later elements can no longer matter.
+//   needs_addresses              whether stock may show its functor where an element lies.
+//   start(in...)                 the result of no stretch.
+//   take(result, stretch, in...) adds a stretch that lies after those in the result. `in` is at its start.
+//   combine(a, b)                joins two results, in either order.
+#pragma once
+
+#include <thrust_ext/detail/assign.h>
+#include <thrust_ext/detail/operands.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+enum class fold_kind : std::uint8_t { search, sum, extreme };
+
+// Folds the operands `In` on one system. It has:
+//   suits_functor      whether such a fold is faster than on stock.
+//   takes_every_size   whether `try_fold` always returns true.
+//   try_fold(algorithm, policy, result, count, fold, in...)   sets the result, or returns false.
+template <class System, class Fold, class... In>
+struct folder;
+
+// The elements that one of `Lanes` lanes takes, when each in turn takes `Together` neighbours.
+// `Whole` is their number, or 0 if only the run knows it.
+template <unsigned Whole, unsigned Lanes = 1, unsigned Together = 1>
+struct stretch {
+  static constexpr bool is_whole = Whole != 0;
+  static constexpr bool is_contiguous = Lanes == 1;
+
+  // Holds an offset or a count. Vectors are quickest with one as narrow as the elements.
+  template <class Operand>
+  using counter =
+      std::conditional_t<is_contiguous && stored_bytes<Operand> <= 2,
+                         std::conditional_t<stored_bytes<Operand> == 1, byte, std::uint16_t>, unsigned>;
+
+  size_t begin;
+  unsigned length = Whole;
+
+  THRUST_EXT_HOST_DEVICE constexpr unsigned size() const { return is_whole ? Whole : length; }
+  THRUST_EXT_HOST_DEVICE static constexpr unsigned offset(unsigned i) {
+    return i / Together * (Lanes * Together) + i % Together;
+  }
+};
+
+// Offsets in a contiguous stretch fit a byte, and those of a lane stay under this.
+inline constexpr unsigned contiguous_stretch_elements = 128;
+inline constexpr int max_lane_offset = 2048;
+
+// Stock hands a predicate copies on some systems, so it may ask for what a const element cannot give.
+THRUST_EXT_NO_EXEC_CHECK
+template <class Op, class... Elements>
+THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE auto call_on(Op& op, Elements&... elements) {
+  if constexpr (is_callable<void, Op, Elements&...>) {
+    return detail::call(op, elements...);
+  } else {
+    return detail::call(op, plain_t<Elements>(elements)...);
+  }
+}
+
+// The offset of the first element for which `test(offset)` holds, or the largest Counter. It has no branch.
+THRUST_EXT_NO_EXEC_CHECK
+template <class Counter, class Stretch, class Test>
+THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE Counter first_offset(Stretch part, Test test) {
+  auto first = static_cast<Counter>(-1);
+  if constexpr (Stretch::is_contiguous) {
+    Counter offset = 0;
+    for (size_t i = 0; i < part.size(); ++i, ++offset) {
+      const auto candidate = static_cast<Counter>(offset | (static_cast<Counter>(test(i)) - 1));
+      first = candidate < first ? candidate : first;
+    }
+  } else {
+    for (unsigned i = part.size(); i-- != 0;) {
+      first = test(Stretch::offset(i)) ? Stretch::offset(i) : first;
+    }
+  }
+  return first;
+}
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END
