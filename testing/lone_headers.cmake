@@ -12,8 +12,10 @@ endfunction()
 
 set(drop_in_include ${PROJECT_SOURCE_DIR}/thrust_ext/drop_in/include)
 file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${drop_in_include} ${drop_in_include}/thrust/*.h)
-add_lone_headers(lone_thrust_headers ${headers})
-target_link_libraries(lone_thrust_headers PRIVATE thrust_ext::drop_in)
+if(THRUST_EXT_TEST_PACKAGING OR runs_common_tests)
+  add_lone_headers(lone_thrust_headers ${headers})
+  target_link_libraries(lone_thrust_headers PRIVATE thrust_ext::drop_in)
+endif()
 
 if(runs_common_tests AND THRUST_EXT_TEST_PACKAGING)
   file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/thrust_ext/*.h)

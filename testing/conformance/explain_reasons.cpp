@@ -1,7 +1,9 @@
 // What the trace says of calls that are left to stock. This suite is built with THRUST_EXT_EXPLAIN.
 #include <testing/support/device.h>
+#include <thrust/count.h>
 #include <thrust/fill.h>
 #include <thrust/iterator/reverse_iterator.h>
+#include <thrust/reduce.h>
 #include <thrust/sequence.h>
 #include <thrust/transform.h>
 
@@ -48,6 +50,16 @@ TEST(HostExplanation, NamesWhatOnlyTheRunCanShow) {
       trace_of([&] { thrust::transform(values + 1, values + 10'000, values, ::cuda::std::negate<int>{}); }),
       left("transform", "iterator"));
   EXPECT_EQ(values[1], -2);
+}
+
+TEST(HostExplanation, NamesFoldsThatAreLeft) {
+  const std::vector<int> ones(10'000, 1);
+  const auto first = ones.begin();
+  EXPECT_EQ(trace_of([&] { EXPECT_EQ(thrust::reduce(first, ones.end()), 10'000); }),
+            left("reduce", "policy"));
+  EXPECT_EQ(trace_of([&] { EXPECT_EQ(thrust::count(first, first + 3, 1), 3); }), left("count", "size"));
+  EXPECT_EQ(trace_of([&] { EXPECT_EQ(thrust::count_if(first, ones.end(), [](int x) { return x < 0; }), 0); }),
+            left("count_if", "functor"));
 }
 
 TEST(HostExplanation, IsSilentWithoutTheTrace) {

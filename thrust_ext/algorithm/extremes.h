@@ -46,7 +46,7 @@ struct extreme_search
   THRUST_EXT_INLINE_MEMBER auto run(Policy& policy, Input first, Input last, Compare compare = {}) {
     using fold_type = typename extreme_choice<Input, Compare, Sought...>::type;
     fold_type fold{compare};
-    typename fold_type::result found{};
+    auto found = typename fold_type::result();
     const std::ptrdiff_t count = last - first;
     if (count > 0 &&
         (!detail::try_fold(StockCall::name(), policy, found, count, fold, first) || found.has_nan)) {

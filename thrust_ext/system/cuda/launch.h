@@ -78,7 +78,7 @@ struct device_memory : plain_memory {
   // Copies a word to shared memory, where the GPU can without holding a register meanwhile.
   __device__ void start_fetch(byte* to, const byte* from) const {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;"
                  :
                  : "r"(static_cast<unsigned>(__cvta_generic_to_shared(to))),
                    "l"(__cvta_generic_to_global(from))
