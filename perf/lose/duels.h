@@ -27,13 +27,15 @@ struct duel_limits {
   size_t max_bytes = SIZE_MAX;
   // What the call reads of its largest input for each element, if that is more than it writes.
   size_t input_bytes = 0;
+  size_t min_bytes = 0;
 };
 
 // Calls `add_size(count, name)` for each size.
 template <class T, class AddSize>
 void for_each_size(duel_limits limits, AddSize add_size) {
   const auto add = [&](size_t count, const std::string& size) {
-    if (count * sizeof(T) <= limits.max_bytes && count * limits.input_bytes <= machine::largest_bytes()) {
+    if (count * sizeof(T) >= limits.min_bytes && count * sizeof(T) <= limits.max_bytes &&
+        count * limits.input_bytes <= machine::largest_bytes()) {
       add_size(count, size);
     }
   };

@@ -19,9 +19,12 @@ namespace {
 
 using thrust::placeholders::_1;
 
+// Only 0 matches.
 template <class T>
 struct is_heavy_match {
-  HOST_DEVICE bool operator()(T x) const { return stir(low_bits(x), 100) == 0; }
+  std::uint32_t rounds = 100;
+  std::uint32_t stirred_zero = stir(0, rounds);
+  HOST_DEVICE bool operator()(T x) const { return stir(low_bits(x), rounds) == stirred_zero; }
 };
 
 template <class T>
@@ -117,6 +120,17 @@ void add_folds_of() {
   add_fold<T>("find, match at a million", find, {}, with_planted(T{0}, 1'000'000));
   add_fold<T>("find_if, all match", find_if(is_below<T>{std::numeric_limits<T>::max()}));
   add_fold<T>("find_if, heavy", find_if(is_heavy_match<T>{}), slow);
+  add_fold<T>("find_if, heavy, match at 0", find_if(is_heavy_match<T>{}), slow, with_planted(T{0}, 0));
+  if constexpr (THRUST_EXT_HAS_CUDA != 0) {
+    for (const size_t millions : {1U, 3U, 7U, 16U}) {
+      for (const std::uint32_t rounds : {100U, 1000U}) {
+        add_fold<T>("find_if, " + std::to_string(rounds) + " rounds, match at " + std::to_string(millions) +
+                        " million",
+                    find_if(is_heavy_match<T>{rounds}), {128 * mib, 0, 20 * mib},
+                    with_planted(T{0}, millions * 1'000'000));
+      }
+    }
+  }
   add_fold<T>("count_if, literal", count_if(_1 > T{48}));
   add_fold<T>("max_element", max);
   add_fold<T>("max_element, ascending", max, {}, prepare_ascending<T>);

@@ -91,7 +91,8 @@ void expect_searches_exact() {
     EXPECT_EQ(thrust::count_if(device, planted.first, planted.last, is_over_by_reference<T>{0}), count);
 
     for (size_t i = 0; i < values.size(); ++i) {
-      values[i] = static_cast<T>(1 + 99 * i / values.size());
+      const size_t level = 1 + 99 * i / values.size();
+      values[i] = static_cast<T>(level);
     }
     const device_range<T> sorted(values, offset, T{0});
     EXPECT_TRUE(thrust::is_sorted(device, sorted.first, sorted.last));

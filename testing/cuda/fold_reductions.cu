@@ -42,8 +42,8 @@ TEST_F(Reductions, FloatsKeepEveryBit) {
       const float* const last = range.last;
       const auto tagged = thrust::device_pointer_cast(first);
       expect_stocks_bits("cub", [&](const auto& on) { return thrust::reduce(on, first, last); });
-      expect_stocks_bits("cub",
-                         [&](const auto& on) { return thrust::reduce(on, tagged, tagged + count, 0.5); });
+      expect_stocks_bits(
+          "cub", [&](const auto& on) { return thrust::reduce(on, tagged, tagged + (last - first), 0.5); });
       expect_stocks_bits("cub",
                          [&](const auto& on) { return thrust::inner_product(on, first, last, first, 1.0F); });
       expect_stocks_bits("cub", [&](const auto& on) {
@@ -117,6 +117,10 @@ TEST_F(Reductions, WaitsForEarlierWorkOnTheStream) {
   EXPECT_EQ(waits, 1);
 }
 
+struct is_full {
+  __device__ bool operator()(byte x) const { return x == 255; }
+};
+
 // Every block takes several turns here, and matches lie in later ones too.
 TEST_F(Reductions, TheFirstMatchWinsWhicheverBlockEndsFirst) {
   constexpr size_t count = size_t{1} << 26U;
@@ -126,6 +130,7 @@ TEST_F(Reductions, TheFirstMatchWinsWhicheverBlockEndsFirst) {
   for (size_t match = count - 1; match != 0; match = match / 2 + random() % (match - match / 2)) {
     set_bytes(buffer.at(match), 255, count - match);
     ASSERT_EQ(thrust::find(thrust::device, first, first + count, 255), first + match);
+    ASSERT_EQ(thrust::find_if(thrust::device, first, first + count, is_full{}), first + match);
     ASSERT_EQ(thrust::max_element(thrust::device, first, first + count), first + match);
   }
 }

@@ -42,10 +42,11 @@ class Scratch : public OnDevice {
       held_blocks::instance().release_idle();
     }
   }
-  ~Scratch() override { held::scratch_limit_bytes() = real_limit_; }
+  ~Scratch() override { limit_ = real_limit_; }
 
  private:
-  size_t real_limit_ = std::exchange(held::scratch_limit_bytes(), 16 * mib);
+  size_t& limit_ = held::scratch_limit_bytes();
+  size_t real_limit_ = std::exchange(limit_, 16 * mib);
 };
 
 // Which allocation serves a request that is returned at once.
@@ -101,7 +102,7 @@ TEST_F(Scratch, ResultsShareOnePage) {
   EXPECT_EQ(pages.held_bytes(), held::result_page_bytes);
 }
 
-struct counting_allocator {
+struct tallying_allocator {
   using value_type = char;
   int calls = 0;
   char* allocate(size_t bytes) {
@@ -111,7 +112,7 @@ struct counting_allocator {
 };
 
 TEST_F(Scratch, APolicyKeepsItsOwnMemory) {
-  counting_allocator allocator;
+  tallying_allocator allocator;
   EXPECT_TRUE(computes_rightly(thrust::cuda::par(allocator), 10));
   EXPECT_EQ(allocator.calls, 3);
   scratch::mallocs = 0;

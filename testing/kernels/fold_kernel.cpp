@@ -59,9 +59,10 @@ typename Fold::result run_fold(Fold fold, const std::vector<T>& values, std::mt1
   const size_t bytes = values.size() * sizeof(T);
   counted_buffer input(offset + bytes);
   std::memcpy(input.at(offset), values.data(), bytes);
-  plan_type plan(values.size() - Fold::reach, random() % 4 == 0 ? kernels::min_fold_lane_elements : whole,
-                 reinterpret_cast<const T*>(input.at(offset)));
-  plan.limit_blocks(1 + random() % 3);
+  const kernels::fold_turns turns(
+      values.size() - Fold::reach, random() % 4 == 0 ? kernels::min_fold_lane_elements : whole,
+      1 + random() % 3, random() % 2 == 0 ? kernels::first_turns::ramp : kernels::first_turns::full);
+  plan_type plan(turns, reinterpret_cast<const T*>(input.at(offset)));
   counted_buffer scratch(plan.scratch_bytes());
   std::memset(scratch.at(0), 0, std::min(scratch.size(), sizeof(kernels::fold_progress)));
   typename Fold::result result{};
@@ -85,7 +86,7 @@ void expect_random_folds_exact(std::mt19937& random) {
   constexpr size_t turn = kernels::block_threads * kernels::fold_lane_elements(sizeof(T), IsKnown);
   for (int round = 0; round < 12; ++round) {
     std::vector<T> values(round % 3 == 0 ? 2 + random() % 1100
-                                         : turn * (2 + random() % 3) + random() % 2 * (random() % 40));
+                                         : turn * (2 + random() % 12) + random() % 2 * (random() % 40));
     SCOPED_TRACE(testing::Message() << values.size() << " elements of " << sizeof(T) << " bytes");
     std::generate(values.begin(), values.end(), [&] { return static_cast<T>(random() % 100); });
     const size_t match = random() % values.size();
@@ -113,6 +114,20 @@ void expect_random_folds_exact(std::mt19937& random) {
     values[match] = -1;
     EXPECT_EQ(run_fold(folds::search_fold<traits, std::less<T>, folds::sought::descent>{}, values, random),
               match - 1);
+  }
+}
+
+TEST(FoldKernel, TurnsFollowOneAnotherPast32Bits) {
+  constexpr size_t count = (size_t{1} << 33U) + 77;
+  for (const auto start : {kernels::first_turns::full, kernels::first_turns::ramp}) {
+    const kernels::fold_turns turns(count, 32, 1056, start);
+    size_t next = 0;
+    for (unsigned turn = 0; next < count; ++turn) {
+      const kernels::turn_extent extent = turns.extent_of(turn);
+      ASSERT_EQ(extent.begin, next);
+      next += size_t{kernels::block_threads} * extent.lane_elements;
+      ASSERT_EQ(turns.is_inner(turn, 32), turn != 0 && extent.lane_elements == 32 && next < count);
+    }
   }
 }
 

@@ -54,7 +54,7 @@ struct search_fold {
       const counter offset =
           detail::first_offset<counter>(part, [&](size_t at) { return is_sought(at, first, others...); });
       if (offset != static_cast<counter>(-1)) {
-        index = smaller(index, part.begin + offset);
+        index = detail::smaller(index, part.begin + offset);
       }
     }
   }

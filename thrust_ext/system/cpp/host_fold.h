@@ -83,7 +83,7 @@ size_t search_in_turns(Fold& fold, size_t start, size_t count, size_t least_turn
   struct alignas(2 * line_bytes) {
     size_t next;
   } turns{start};
-  const size_t threads = smaller(smaller(Executor::threads(), max_fold_parts), count - start);
+  const size_t threads = detail::smaller(detail::smaller(Executor::threads(), max_fold_parts), count - start);
   const auto work = [fold, count, least_turn, threads, next = &turns.next, in...](size_t, size_t) {
     // However a thread ends, with an exception too, the turns that are left cannot matter.
     struct end_turns {
@@ -91,17 +91,18 @@ size_t search_in_turns(Fold& fold, size_t start, size_t count, size_t least_turn
       size_t count;
       ~end_turns() { __atomic_store_n(next, count, __ATOMIC_RELAXED); }
     } const on_exit{next, count};
+    constexpr size_t longest_turn = max_search_turn_bytes / total_stored_bytes<In...>;
     size_t found = Fold::none;
     for (size_t begin = 0; !Fold::is_final(found);) {
       // A turn grows with the work done, so that what is wasted past a match stays a small part of it.
-      const size_t length = larger(least_turn, smaller(larger(begin, smaller(count, stock_search_interval)) /
-                                                           (threads * search_turns_per_thread),
-                                                       max_search_turn_bytes / total_stored_bytes<In...>));
+      const size_t share =
+          larger(begin, smaller(count, stock_search_interval)) / (threads * search_turns_per_thread);
+      const size_t length = larger(least_turn, smaller(share, longest_turn));
       begin = __atomic_fetch_add(next, length, __ATOMIC_RELAXED);
       if (begin >= count) {
         break;
       }
-      found = cpp::fold_part(fold, begin, smaller(begin + length, count), in...);
+      found = cpp::fold_part(fold, begin, detail::smaller(begin + length, count), in...);
     }
     return found;
   };
@@ -111,7 +112,7 @@ size_t search_in_turns(Fold& fold, size_t start, size_t count, size_t least_turn
 template <class Executor, class Fold, class... In>
 result_t<Fold> fold_in_shares(Fold& fold, size_t count, size_t least_part, In... in) {
   const size_t threads = Executor::threads();
-  size_t parts = smaller(max_fold_parts, count / least_part);
+  size_t parts = detail::smaller(max_fold_parts, count / least_part);
   parts -= parts > threads ? parts % threads : 0;
   const bool is_free =
       Fold::traits::is_known && !this_processor().holds(count * total_stored_bytes<In...>, threads);
@@ -152,7 +153,7 @@ struct folder<cpp::host_system<Executor>, Fold, In...> {
       folded = fold_in_parallel(algorithm, count, fold, in...);
     } else if constexpr (Fold::kind == fold_kind::search) {
       // Stock's own loop comes first, so that an early match costs no more than it does there.
-      const size_t inline_count = smaller(count, cpp::min_fold_elements);
+      const size_t inline_count = detail::smaller(count, cpp::min_fold_elements);
       for (folded = 0; folded != inline_count; ++folded) {
         if (fold.is_sought(folded, in...)) {
           return true;

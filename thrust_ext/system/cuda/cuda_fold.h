@@ -68,13 +68,16 @@ struct folder<cuda::system, Fold, T*...> {
     using plan_type = cuda::fold_plan<cuda::device_block, result, whole, T...>;
     // A lane gets a longer stretch than on stock only once every one has work: the functor may be heavy.
     const bool is_spread = !is_known && count < cuda::resident_threads() * whole;
-    plan_type plan(count, is_spread ? cuda::min_fold_lane_elements : whole, in...);
-    if (plan.turns() > (is_known ? cuda::max_lone_block_turns : 1)) {
-      // With more blocks than fit, a search would go far before the last had had their first turns, and
-      // extremes would call the comparator more often.
-      const size_t waves = !is_known && Fold::kind == fold_kind::sum ? cuda::unknown_count_waves : 1;
-      plan.limit_blocks(waves * cuda::resident_blocks<plan_type, Fold>());
-    }
+    const unsigned lane_elements = is_spread ? cuda::min_fold_lane_elements : whole;
+    const bool is_lone =
+        cuda::fold_turns::needed_for(count, lane_elements) <= (is_known ? cuda::max_lone_block_turns : 1);
+    // With more blocks than fit, a search would go far before the last had had their first turns, and
+    // extremes would call the comparator more often.
+    const size_t waves = !is_known && Fold::kind == fold_kind::sum ? cuda::unknown_count_waves : 1;
+    const size_t max_blocks = is_lone ? 1 : waves * cuda::resident_blocks<plan_type, Fold>();
+    const bool ramps = !is_known && Fold::kind == fold_kind::search && count > cuda::stock_search_interval;
+    plan_type plan(
+        {count, lane_elements, max_blocks, ramps ? cuda::first_turns::ramp : cuda::first_turns::full}, in...);
     detail::trace(algorithm, cuda::system::name, count * element_bytes, "fold");
     const cudaStream_t stream = cuda::stream_of(policy);  // NOLINT(misc-misplaced-const)
     folded = cuda::compute<result>(policy, plan.scratch_bytes(), [&](result* out, void* scratch) {

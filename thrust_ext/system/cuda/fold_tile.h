@@ -51,7 +51,7 @@ class fold_tile {
 
   // The words that cover one operand's tile, wherever it starts.
   template <class Element>
-  static constexpr size_t cover_bytes = round_up(
+  static constexpr size_t cover_bytes = detail::round_up(
       (whole_elements + Fold::reach) * sizeof(Element) + max_word_bytes - alignof(Element), max_word_bytes);
 
   template <class Memory>

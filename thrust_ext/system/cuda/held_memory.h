@@ -134,7 +134,7 @@ class held_memory {
       found = smallest_idle(bytes);
     }
     if (found == nullptr) {
-      return add(round_up(bytes, Memory::granule_bytes), limit);
+      return add(detail::round_up(bytes, Memory::granule_bytes), limit);
     }
     found->is_lent = true;
     return found->address;

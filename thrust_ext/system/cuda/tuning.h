@@ -99,6 +99,12 @@ inline constexpr size_t max_staged_fold_bytes = 3;
 // out.
 inline constexpr size_t unknown_count_waves = 4;
 
+// Every block finishes its turn after a match is found, and an unknown predicate may be heavy. Stock wastes
+// at most one interval, so past that size the turns start short, and grow more slowly than the work done.
+inline constexpr size_t stock_search_interval = size_t{1} << 20;
+inline constexpr unsigned min_ramp_lane_elements = 2;
+inline constexpr unsigned ramp_turns_per_length = 4;
+
 // One block takes this many turns of a known functor in the time that several need to combine their results.
 inline constexpr size_t max_lone_block_turns = 2;
 
