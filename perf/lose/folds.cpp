@@ -118,6 +118,7 @@ void add_folds_of() {
   add_fold<T>("find, match at 0", find, {}, with_planted(T{0}, 0));
   add_fold<T>("find, match at 600", find, {}, with_planted(T{0}, 600));
   add_fold<T>("find, match at a million", find, {}, with_planted(T{0}, 1'000'000));
+  add_fold<T>("find, match at 15 million", find, {SIZE_MAX, 0, 128 * mib}, with_planted(T{0}, 15'000'000));
   add_fold<T>("find_if, all match", find_if(is_below<T>{std::numeric_limits<T>::max()}));
   add_fold<T>("find_if, heavy", find_if(is_heavy_match<T>{}), slow);
   add_fold<T>("find_if, heavy, match at 0", find_if(is_heavy_match<T>{}), slow, with_planted(T{0}, 0));

@@ -139,6 +139,29 @@ TEST_F(FoldResults, ExtremesAreTheFirstOfEquals) {
       [](auto type) { expect_extremes_exact<decltype(type)>(); });
 }
 
+struct is_same_as {
+  HOST_DEVICE bool operator()(byte a, byte b) const { return a == b; }
+};
+
+struct is_less {
+  HOST_DEVICE bool operator()(byte a, byte b) const { return a < b; }
+};
+
+// The host shares out an unknown predicate in other ways once the range is long.
+TEST_F(FoldResults, OwnPredicatesOnShortAndLongRanges) {
+  for (const std::ptrdiff_t count : {100, 20'000, 1'200'000}) {
+    byte_vector values(static_cast<size_t>(count), 1);
+    const device_range<byte> ones(values);
+    std::fill(values.end() - count / 10, values.end(), 0);
+    const device_range<byte> range(values, 1);
+    const byte* const first_zero = range.last - count / 10;
+    EXPECT_EQ(thrust::count_if(device, range.first, range.last, is_over<byte>{0}), count - count / 10);
+    EXPECT_EQ(thrust::find_if_not(device, range.first, range.last, is_over<byte>{0}), first_zero);
+    EXPECT_EQ(thrust::mismatch(device, range.first, range.last, ones.first, is_same_as{}).first, first_zero);
+    EXPECT_EQ(thrust::is_sorted_until(device, range.first, range.last, is_less{}), first_zero);
+  }
+}
+
 TEST_F(FoldResults, ExtremesOfZerosAndNans) {
   for (const size_t count : {size_t{5}, size_t{700}}) {
     std::vector<float> values(count, 1.0F);

@@ -88,11 +88,11 @@ struct is_negative_copy {
 };
 
 TEST_F(FoldRouting, UnknownPredicatesAreStocksOnOneThread) {
-  const device_range<int> ones(std::vector<int>(5000, 1));
+  const device_range<int> ones(std::vector<int>(50'000, 1));
   const bool is_taken = THRUST_EXT_HAS_CUDA || (!device_is_sequential && host_rounds_exactly);
   const auto expect_none = [&](auto first, auto op) {
     EXPECT_EQ(
-        trace_of([&] { EXPECT_FALSE(thrust::any_of(thrust::device, first, first + 5000, op)); }).empty(),
+        trace_of([&] { EXPECT_FALSE(thrust::any_of(thrust::device, first, first + 50'000, op)); }).empty(),
         !is_taken);
   };
   expect_none(ones.first, is_negative{});

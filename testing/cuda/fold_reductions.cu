@@ -135,6 +135,33 @@ TEST_F(Reductions, TheFirstMatchWinsWhicheverBlockEndsFirst) {
   }
 }
 
+struct is_full_at_length {
+  unsigned* calls;
+  __device__ bool operator()(const byte& x) const {
+    unsigned state = x;
+    for (unsigned round = 0; round < 500; ++round) {
+      state = (state ^ (state >> 15U)) * 0x2C1B3C6DU + round;
+    }
+    if (reinterpret_cast<std::uintptr_t>(&x) % 1024 == 0) {
+      atomicAdd(calls, 1024);
+    }
+    return x == 255 && state != 0;
+  }
+};
+
+TEST_F(Reductions, AHeavySearchStopsSoonWhicheverBlockHasTheMatch) {
+  constexpr size_t count = size_t{1} << 26U;
+  const device_buffer buffer(count);
+  const byte* const first = buffer.at(0);
+  for (size_t match = 3'000'000; match > 270'000; match -= 270'000) {
+    set_bytes(buffer.at(match), 255, 1);
+    const device_range<unsigned> calls(std::vector<unsigned>{0});
+    ASSERT_EQ(thrust::find_if(thrust::device, first, first + count, is_full_at_length{calls.first}),
+              first + match);
+    EXPECT_LT(read_elements(calls.first, 1)[0], count / 4) << match;
+  }
+}
+
 __global__ void fold_in_kernel(const int* first, const int* last, std::ptrdiff_t* out) {
   out[0] = thrust::find(thrust::device, first, last, 700) - first;
   out[1] = thrust::count_if(thrust::device, first, last, thrust::placeholders::_1 < 10);

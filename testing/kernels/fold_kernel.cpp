@@ -24,6 +24,8 @@ struct emulated_threads {
   static bool ends_last(unsigned /*thread*/, unsigned& ended, unsigned blocks) { return ++ended == blocks; }
   static bool any(bool condition) { return condition; }
   static unsigned read(unsigned shared) { return shared; }
+  static void increment(unsigned& shared) { ++shared; }
+  static void yield() { throw std::logic_error("a block waits for one that cannot run"); }
   static void raise(unsigned& shared, unsigned value) { shared = std::max(shared, value); }
 };
 

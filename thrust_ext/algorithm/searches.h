@@ -27,6 +27,10 @@ THRUST_EXT_DEFINE_PROBE(mismatch);
 THRUST_EXT_DEFINE_PROBE(equal);
 THRUST_EXT_DEFINE_PROBE(is_sorted_until);
 }  // namespace probe
+THRUST_EXT_DEFINE_STOCK_CALL(find_if)
+THRUST_EXT_DEFINE_STOCK_CALL(find_if_not)
+THRUST_EXT_DEFINE_STOCK_CALL(mismatch)
+THRUST_EXT_DEFINE_STOCK_CALL(is_sorted_until)
 
 template <sought Sought, class Op, class... Inputs>
 struct search_choice {
@@ -41,6 +45,21 @@ using may_search = std::conjunction<
     need<reason::overload, probe::no_user_find_if<void, Policy, First, First, Op>,
          probe::no_user_find_if_not<void, Policy, First, First, Op>, probe::no_user_fold<Policy, First, Op>>>;
 
+THRUST_EXT_NO_EXEC_CHECK
+template <sought Sought, class Policy, class Op, class First, class... Others>
+THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE First search_on_stock(Policy& policy, Op op, First first,
+                                                                      First last, Others... others) {
+  if constexpr (Sought == sought::match) {
+    return lookup::stock_find_if(policy, first, last, op);
+  } else if constexpr (Sought == sought::descent) {
+    return lookup::stock_is_sorted_until(policy, first, last, op);
+  } else if constexpr (sizeof...(Others) == 0) {
+    return lookup::stock_find_if_not(policy, first, last, op);
+  } else {
+    return lookup::stock_mismatch(policy, first, last, others..., op).first;
+  }
+}
+
 // Where the search ends: `last` if it finds nothing.
 THRUST_EXT_NO_EXEC_CHECK
 template <sought Sought, class Policy, class Op, class First, class... Others>
@@ -51,8 +70,11 @@ THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE First search(const char* algorit
   size_t index = fold_type::none;
   if (count > 0) {
     fold_type fold{op};
-    static_assert(!fold_may_decline<Policy, fold_type, First, Others...>);
-    detail::try_fold(algorithm, policy, index, count, fold, first, others...);
+    if (!detail::try_fold(algorithm, policy, index, count, fold, first, others...)) {
+      if constexpr (fold_may_decline<Policy, fold_type, First, Others...>) {
+        return detail::search_on_stock<Sought>(policy, op, first, last, others...);
+      }
+    }
   }
   return index == fold_type::none ? last : first + static_cast<std::ptrdiff_t>(index + fold_type::reach);
 }

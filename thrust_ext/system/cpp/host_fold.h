@@ -141,13 +141,13 @@ struct folder<cpp::host_system<Executor>, Fold, In...> {
   static constexpr bool suits_functor =
       cpp::rounds_as_stock<traits> && (Executor::is_parallel ? beats_reduction : beats_inline_loop);
   static constexpr bool takes_every_size =
-      Fold::kind == fold_kind::search || (Executor::is_parallel && traits::is_cheap);
+      Executor::is_parallel ? traits::is_cheap : Fold::kind == fold_kind::search;
 
   template <class Policy>
   static THRUST_EXT_ALWAYS_INLINE bool try_fold(const char* algorithm, Policy& /*policy*/, result& folded,
                                                 size_t count, Fold& fold, In... in) {
     if constexpr (Executor::is_parallel) {
-      if (!takes_every_size && count < cpp::min_unknown_count_elements) {
+      if (!takes_every_size && count < min_unknown_count) {
         return false;
       }
       folded = fold_in_parallel(algorithm, count, fold, in...);
@@ -173,6 +173,9 @@ struct folder<cpp::host_system<Executor>, Fold, In...> {
   static constexpr size_t least_part = traits::is_cheap ? cpp::fold_task_bytes / element_bytes : 1;
   static constexpr size_t max_unshared = traits::is_cheap ? cpp::unshared_fold_tasks * least_part : 1;
 
+  static constexpr size_t min_unknown_count =
+      Fold::kind == fold_kind::search ? cpp::min_unknown_search_elements : cpp::min_unknown_count_elements;
+
   static void trace_call(const char* algorithm, size_t count) {
     detail::trace(algorithm, Executor::name, count * element_bytes, "fold");
   }
@@ -189,12 +192,17 @@ struct folder<cpp::host_system<Executor>, Fold, In...> {
       return cpp::fold_part(fold, 0, count, in...);
     }
     if constexpr (Fold::kind == fold_kind::search) {
-      // A match this early is found before the other threads would have started.
-      const size_t alone = traits::is_cheap ? least_part : 0;
-      const result found = alone == 0 ? Fold::none : cpp::fold_part(fold, 0, alone, in...);
-      return Fold::is_final(found) ? found
-                                   : cpp::search_in_turns<Executor>(fold, alone, count, least_part, in...);
-    } else {
+      if constexpr (traits::is_cheap) {
+        // A match this early is found before the other threads would have started.
+        const result found = cpp::fold_part(fold, 0, least_part, in...);
+        return Fold::is_final(found)
+                   ? found
+                   : cpp::search_in_turns<Executor>(fold, least_part, count, least_part, in...);
+      } else if (count > cpp::stock_search_interval) {
+        return cpp::search_in_turns<Executor>(fold, 0, count, least_part, in...);
+      }
+    }
+    if constexpr (Fold::kind != fold_kind::search || !traits::is_cheap) {
       return cpp::fold_in_shares<Executor>(fold, count, least_part, in...);
     }
   }

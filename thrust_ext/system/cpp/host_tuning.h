@@ -81,7 +81,9 @@ inline constexpr size_t fold_task_bytes = 16 * kib;
 inline constexpr size_t unshared_fold_tasks = 4;
 inline constexpr size_t max_fold_parts = 256;
 
-// Counting with an unknown predicate gains from here on. Below, starting the threads is most of the time.
+// Searching and counting with an unknown predicate gain from here on. Below, starting the threads is most of
+// the time.
+inline constexpr size_t min_unknown_search_elements = 16 * kib;
 inline constexpr size_t min_unknown_count_elements = 512 * kib;
 
 // Stock's parallel search looks for a match after each interval of this many elements.

@@ -35,6 +35,12 @@ struct device_block {
 
   __device__ static bool any(bool condition) { return __syncthreads_or(condition ? 1 : 0) != 0; }
   __device__ static unsigned read(const volatile unsigned& shared) { return shared; }
+  __device__ static void increment(unsigned& shared) { ::atomicAdd(&shared, 1U); }
+  __device__ static void yield() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+    __nanosleep(100);
+#endif
+  }
   __device__ static void raise(unsigned& shared, unsigned value) { ::atomicMax(&shared, value); }
 };
 

@@ -4,20 +4,13 @@
 // result in memory, and the last to end combines them.
 #pragma once
 
+#include <thrust_ext/system/cuda/fold_progress.h>
 #include <thrust_ext/system/cuda/fold_tile.h>
-#include <thrust_ext/system/cuda/fold_turns.h>
 
 #include <cuda/std/tuple>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
-
-// What the blocks share. It starts as zeros, and their results follow it.
-struct alignas(body_alignment_bytes) fold_progress {
-  // The complement of the first turn known to have made later ones useless.
-  unsigned final_turn_complement;
-  unsigned ended_blocks;
-};
 
 // `Block` has what the threads of a block do together, so that tests can stand in for it.
 template <class Block, class Result, unsigned WholeLaneElements, class... T>
@@ -75,8 +68,9 @@ class fold_plan {
     using tiles = fold_tile<Fold, WholeLaneElements, T...>;
     const unsigned warp = thread / warp_threads;
     Result result = fold.start(in...);
+    fold_pace<Block, Fold::kind == fold_kind::search> pace(turns_, progress_, thread);
     const auto stops_after = [&](unsigned turn) {
-      return Fold::may_stop && agrees_to_stop(turn, thread, Fold::is_final(result));
+      return Fold::may_stop && pace.stops_after(turn, Fold::is_final(result));
     };
     for (unsigned turn = block;; turn += blocks()) {
       if (turns_.is_inner(turn, WholeLaneElements)) {
@@ -102,19 +96,6 @@ class fold_plan {
         return result;
       }
     }
-  }
-
-  // Every thread of the block gets the same answer.
-  THRUST_EXT_HOST_DEVICE bool agrees_to_stop(unsigned turn, unsigned thread, bool is_final) const {
-    const bool reports = thread == 0 && blocks() != 1;
-    if (!Block::any(is_final ||
-                    (reports && ~Block::read(progress_->final_turn_complement) < turn + blocks()))) {
-      return false;
-    }
-    if (Block::any(is_final) && reports) {
-      Block::raise(progress_->final_turn_complement, ~turn);
-    }
-    return true;
   }
 
   ::cuda::std::tuple<T*...> in_;

@@ -15,7 +15,7 @@ struct turn_extent {
   unsigned lane_elements;
 };
 
-// Turns follow one another along the range, and the blocks take them in rotation.
+// Turns follow one another along the range, and the blocks take them in rounds.
 class fold_turns {
  public:
   fold_turns(size_t count, unsigned lane_elements, size_t max_blocks, first_turns start)
@@ -47,6 +47,14 @@ class fold_turns {
     return lane_elements == lane_elements_ && turn >= first_inner_ && is_before_inner_end(turn);
   }
   THRUST_EXT_HOST_DEVICE bool is_before_inner_end(unsigned turn) const { return turn < inner_end_; }
+
+  // If so, every block has a turn in this one's round.
+  THRUST_EXT_HOST_DEVICE bool has_next(unsigned turn) const {
+    return extent_of(turn + blocks_).begin < count_;
+  }
+
+  // During the ramp and a little after, no block starts a round before all have ended the last.
+  THRUST_EXT_HOST_DEVICE bool is_in_step(unsigned turn) const { return turn < ramp_turns_ / 2 * 3; }
 
   // For a turn after the ramp.
   THRUST_EXT_HOST_DEVICE size_t begin_of(unsigned turn, unsigned lane_elements) const {

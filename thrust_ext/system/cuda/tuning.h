@@ -103,7 +103,12 @@ inline constexpr size_t unknown_count_waves = 4;
 // at most one interval, so past that size the turns start short, and grow more slowly than the work done.
 inline constexpr size_t stock_search_interval = size_t{1} << 20;
 inline constexpr unsigned min_ramp_lane_elements = 2;
-inline constexpr unsigned ramp_turns_per_length = 4;
+inline constexpr unsigned ramp_turns_per_length = 2;
+
+// The blocks of a search compare their progress after each of the first rounds, and then whenever the rounds
+// have grown by one in this many.
+inline constexpr unsigned rounds_per_checkpoint_growth = 8;
+inline constexpr unsigned max_checkpoints = 96;
 
 // One block takes this many turns of a known functor in the time that several need to combine their results.
 inline constexpr size_t max_lone_block_turns = 2;
