@@ -6,7 +6,7 @@ import re
 import sys
 from pathlib import Path
 
-from report import Row, Run, group_table, groups, load, markdown, ratio_text, speed_text, worst_duels
+from report import Row, Run, group_table, groups, load, markdown, ratio_text, speed_text, time_unit, worst_duels
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGE = ROOT / "docs/performance.md"
@@ -36,9 +36,13 @@ def tables(old: Run, new: Run | None = None) -> str:
     for run in filter(None, (old, new)):
         sections.append(f"Against CCCL {run.cccl}, the suite that tries to make us lose:\n\n{worst_duels(run, WORST_ROWS)}")
     for name, rows in groups(old).items():
+        newer = groups(new).get(name) if new else None
         is_plain = all("stock" in row.speeds and len(row.speeds) <= 3 for row in rows)
-        table = paired_table(name, old, new) if new and is_plain else group_table(name, rows)
-        is_headline = name in ("fill", "transform")
+        if new and newer and time_unit(name):
+            table = "\n\n".join(f"Against CCCL {run.cccl}:\n\n{group_table(name, groups(run)[name])}" for run in (old, new))
+        else:
+            table = paired_table(name, old, new) if new and newer and is_plain else group_table(name, rows)
+        is_headline = name in ("programs", "fill", "transform")
         sections.append(table if is_headline else f"<details><summary>{name}</summary>\n\n{table}\n\n</details>")
     return "\n\n".join(sections)
 

@@ -3,7 +3,7 @@
 //   thrust::fill(thrust_ext::device, v.begin(), v.end(), 7);
 //   thrust::fill(thrust_ext::cuda::par_nosync.on(stream), v.begin(), v.end(), 7);
 //
-// They are ordinary Thrust policies: every other algorithm takes them and runs as it does on stock.
+// They are ordinary Thrust policies: every algorithm takes them, and runs as it does under the drop-in.
 #pragma once
 
 #include <thrust_ext/algorithm/all.h>

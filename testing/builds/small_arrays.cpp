@@ -1,6 +1,9 @@
 // Calls in which the optimiser can see the whole array, and so what a path for larger ones would do to it.
+#include <thrust/count.h>
 #include <thrust/execution_policy.h>
+#include <thrust/extrema.h>
 #include <thrust/fill.h>
+#include <thrust/find.h>
 #include <thrust/functional.h>
 #include <thrust/sequence.h>
 #include <thrust/transform.h>
@@ -32,4 +35,11 @@ void use(Policy policy, const float* in, int count) {
 void use_each_policy(const float* in, int count) {
   use(thrust::seq, in, count);
   use(thrust::device, in, count);
+}
+
+std::ptrdiff_t fold_small_array(int count, float x) {
+  const float values[3] = {x, 2 * x, 1};
+  return (thrust::find(thrust::device, values, values + count, 1.0F) - values) +
+         thrust::count(thrust::device, values, values + count, 1.0F) +
+         (thrust::max_element(thrust::device, values, values + count) - values);
 }
