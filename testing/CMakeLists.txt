@@ -13,7 +13,7 @@ if(THRUST_DEVICE_SYSTEM STREQUAL CPP)
 endif()
 
 set(test_filter -Ranks.*)
-if(THRUST_DEVICE_SYSTEM MATCHES "TBB|OMP" AND NOT THRUST_EXT_TEST_SLOW_BUILDS)
+if((THRUST_DEVICE_SYSTEM MATCHES "TBB|OMP" OR THRUST_EXT_TEST_SUITES_ONLY) AND NOT THRUST_EXT_TEST_SLOW_BUILDS)
   string(APPEND test_filter :*.CountsPast32Bits)
 endif()
 
@@ -70,7 +70,9 @@ else()
   message(WARNING "MPI was not found, so its tests are left out")
 endif()
 
-include(lone_headers.cmake)
+if(runs_common_tests AND THRUST_EXT_TEST_PACKAGING)
+  include(lone_headers.cmake)
+endif()
 
 if(THRUST_EXT_TEST_SUITES_ONLY)
   return()

@@ -1,6 +1,8 @@
 # Which of the outside projects in `check` are built.
 
-set(package_cases installed)
+if(runs_common_tests OR THRUST_EXT_TEST_PACKAGING)
+  set(package_cases installed)
+endif()
 if(THRUST_EXT_TEST_PACKAGING)
   if(runs_common_tests)
     list(APPEND package_cases cccl_linked_first two_libraries relocated_archive fetched_from_git)
