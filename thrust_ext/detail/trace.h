@@ -22,8 +22,9 @@ THRUST_EXT_ALWAYS_INLINE bool& trace_enabled() {
   return enabled;
 }
 
+// Without `noexcept` every call of ours might throw, and g++ would keep the caller's floats in memory for it.
 __attribute__((noinline)) inline void print_trace(const char* algorithm, const char* system, size_t bytes,
-                                                  const char* path) {
+                                                  const char* path) noexcept {
   std::fprintf(stderr, "thrust_ext: algorithm=%s system=%s bytes=%zu path=%s\n", algorithm, system, bytes,
                path);
 }
