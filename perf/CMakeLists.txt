@@ -16,14 +16,14 @@ endfunction()
 
 add_subdirectory(programs)
 
-set(sources fill.cpp transform.cpp folds.cpp views.cpp distributed.cpp baselines.cpp main.cpp)
+set(sources fill.cpp transform.cpp maps.cpp folds.cpp views.cpp distributed.cpp baselines.cpp main.cpp)
 if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
   list(APPEND sources calls.cu)
 endif()
 add_benchmark(thrust_ext_perf -O3 ${sources})
 thrust_ext_link_mpi(thrust_ext_perf THRUST_EXT_PERF_MPI)
 
-set(lose_sources lose/functors.cpp lose/indices.cpp lose/fills.cpp lose/folds.cpp lose/main.cpp)
+set(lose_sources lose/functors.cpp lose/indices.cpp lose/fills.cpp lose/maps.cpp lose/folds.cpp lose/main.cpp)
 add_benchmark(thrust_ext_lose_O3 -O3 ${lose_sources})
 if(NOT THRUST_DEVICE_SYSTEM STREQUAL CUDA)
   add_benchmark(thrust_ext_lose_O2 -O2 ${lose_sources})

@@ -8,6 +8,7 @@
 
 void add_fill_rows();
 void add_transform_rows();
+void add_map_rows();
 void add_fold_rows();
 void add_call_rows();
 void add_view_rows();
@@ -51,6 +52,7 @@ int main(int argc, char** argv) try {
 #endif
   add_fill_rows();
   add_transform_rows();
+  add_map_rows();
   add_fold_rows();
 #if THRUST_EXT_HAS_CUDA
   add_call_rows();

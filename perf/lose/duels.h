@@ -85,6 +85,7 @@ HOST_DEVICE inline std::uint32_t stir(std::uint32_t state, std::uint32_t rounds)
 void add_functor_duels();
 void add_index_duels();
 void add_fill_duels();
+void add_map_duels();
 void add_fold_duels();
 
 }  // namespace lose

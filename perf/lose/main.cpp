@@ -7,6 +7,7 @@ int main(int argc, char** argv) try {
   lose::add_functor_duels();
   lose::add_index_duels();
   lose::add_fill_duels();
+  lose::add_map_duels();
   lose::add_fold_duels();
 #if THRUST_EXT_HAS_CUDA
   machine::keep_small_allocation(true);

@@ -56,7 +56,7 @@ struct pretended_traits {
 template <class Fold, class T>
 typename Fold::result run_fold(Fold fold, const std::vector<T>& values, std::mt19937& random) {
   constexpr unsigned whole = kernels::fold_lane_elements(sizeof(T), Fold::traits::is_known);
-  using plan_type = kernels::fold_plan<emulated_threads, typename Fold::result, whole, const T>;
+  using plan_type = kernels::fold_plan<emulated_threads, typename Fold::result, whole, const T*>;
   const size_t offset = random() % 20 * sizeof(T);
   const size_t bytes = values.size() * sizeof(T);
   counted_buffer input(offset + bytes);

@@ -20,7 +20,7 @@ void expect_random_transforms_exact(std::mt19937& random) {
 
     size_t calls = 0;
     const auto op = [&](const In& x) { return ++calls, scramble<Out, In>{}(x); };
-    const kernels::map_plan<Out, const In*> plan(reinterpret_cast<Out*>(output.at(out_offset)), count,
+    const kernels::map_plan<Out*, const In*> plan(reinterpret_cast<Out*>(output.at(out_offset)), count,
                                                  1 + random() % 2, in);
     run_grid(plan, checked_memory(output, input.at(in_offset), count * sizeof(In)), op);
 
@@ -32,7 +32,7 @@ void expect_random_transforms_exact(std::mt19937& random) {
     ASSERT_EQ(calls, count);
     if (plan.is_wide() && !kernels::stores_directly<Out>) {  // Only the head and the tail are narrow.
       ASSERT_GE(output.stored_bytes() / sizeof(Out) + kernels::body_alignment_bytes +
-                    (kernels::round_elements<Out, const In*>),
+                    (kernels::round_elements<Out*, const In*>),
                 count);
     }
   }

@@ -7,11 +7,22 @@
 #include <thrust/tabulate.h>
 #include <thrust/transform.h>
 //
+#include <thrust_ext/algorithm/conditional_transforms.h>
+#include <thrust_ext/algorithm/copies.h>
 #include <thrust_ext/algorithm/counts.h>
+#include <thrust_ext/algorithm/differences.h>
 #include <thrust_ext/algorithm/extremes.h>
 #include <thrust_ext/algorithm/fills.h>
+#include <thrust_ext/algorithm/gathers.h>
 #include <thrust_ext/algorithm/generators.h>
+#include <thrust_ext/algorithm/nested_fills.h>
 #include <thrust_ext/algorithm/reductions.h>
+#include <thrust_ext/algorithm/replacements.h>
+#include <thrust_ext/algorithm/reversals.h>
+#include <thrust_ext/algorithm/scatters.h>
 #include <thrust_ext/algorithm/searches.h>
+#include <thrust_ext/algorithm/swaps.h>
 #include <thrust_ext/algorithm/tabulations.h>
 #include <thrust_ext/algorithm/transforms.h>
+#include <thrust_ext/algorithm/uninitialized_copies.h>
+#include <thrust_ext/algorithm/visits.h>

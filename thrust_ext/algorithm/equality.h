@@ -36,7 +36,7 @@ inline constexpr expression of_functor<equals_integer<T>>{expression::integers, 
 THRUST_EXT_NO_EXEC_CHECK
 template <class Policy, class Input, class Value>
 THRUST_EXT_HOST_DEVICE auto equality_with(const Value& value) {
-  using T = plain_t<element_t<Input>>;
+  using T = value_t<Input>;
   if constexpr (!runs_on_cuda<Policy> && std::is_integral_v<T> && std::is_integral_v<Value> &&
                 sizeof(T) < sizeof(Value)) {
     const auto narrowed = static_cast<T>(value);
@@ -53,7 +53,7 @@ struct with_equality
 
 template <template <class, class, class> class Conditions, class Policy, class Input, class Value>
 using may_compare_with = std::conjunction<
-    is_plain_range<Input>,
+    is_foldable<Policy, Input>,
     need<reason::element, std::bool_constant<is_plain_element<Value> && std::is_copy_constructible_v<Value>>>,
     with_equality<Conditions, Policy, Input, Value>>;
 

@@ -12,7 +12,7 @@ namespace detail {
 
 template <class Input, class Compare, extreme... Sought>
 struct extreme_choice {
-  using element = plain_t<element_t<Input>>;
+  using element = plain_t<argument_t<fold_operand_t<Input>>>;
   using traits = predicate_traits<Compare, Input, Input>;
   static constexpr order ordering = !traits::is_known || !operates_on<Compare, element> ? order::unknown
                                     : operation_of<Compare> == operation::less          ? order::ascending
@@ -24,7 +24,7 @@ struct extreme_choice {
 // A half-precision NaN cannot be told without operators that the program may have switched off.
 template <class Choice, class T = typename Choice::element>
 struct holds_extremes
-    : std::bool_constant<sizeof(T) <= max_extreme_bytes && std::is_default_constructible_v<T> &&
+    : std::bool_constant<sizeof(T) <= max_extreme_bytes && is_plain_element<T> && std::is_default_constructible_v<T> &&
                          std::is_copy_constructible_v<T> && std::is_copy_assignable_v<T> &&
                          is_number<T> == std::is_arithmetic_v<T>> {};
 
@@ -38,7 +38,7 @@ struct may_hold_extremes
 // `StockCall::run` is the algorithm on stock.
 template <class StockCall, class Policy, class Input, class Compare, extreme... Sought>
 struct extreme_search
-    : std::conjunction<is_plain_range<Input>,
+    : std::conjunction<is_foldable<Policy, Input>,
                        may_hold_extremes<Input, Compare, extreme_choice<Input, Compare, Sought...>>,
                        may_fold<Policy, extreme_choice<Input, Compare, Sought...>, Input>,
                        need<reason::overload, typename StockCall::template no_user<Policy, Input, Compare>,

@@ -28,19 +28,26 @@ using no_user_fold = std::conjunction<
     no_user_transform_reduce<void, Policy, Input, Input, visitor<Op>, std::ptrdiff_t, visitor<Op>>>;
 }  // namespace probe
 
+template <class Input>
+using fold_operand_t = operand_t<Input, handed::value>;
+
+// A fold gains by how it reads memory, so it takes no input that is only computed.
+template <class Policy, class Input>
+using is_foldable = std::conjunction<is_readable<Policy, Input>, need<reason::iterator, std::bool_constant<survey_of<Input>.memory.runs != 0>>>;
+
 template <class Op, class... Inputs>
-using predicate_traits = functor_traits<bool, Op, element_t<Inputs>*...>;
+using predicate_traits = functor_traits<bool, Op, fold_operand_t<Inputs>...>;
 
 template <class Policy, class Fold, class... Inputs>
-using folder_of = folder<system_of<Policy>, Fold, element_t<Inputs>*...>;
+using folder_of = folder<system_of<Policy>, Fold, fold_operand_t<Inputs>...>;
 
-// `Choice::type` is the fold. It is named only once the inputs are known to be plain ranges.
+// `Choice::type` is the fold. It is named only once the inputs are known to be foldable.
 template <class Policy, class Choice, class... Inputs>
 struct system_folds : std::bool_constant<folder_of<Policy, typename Choice::type, Inputs...>::suits_functor> {
 };
 
 template <class Policy, class Choice, class... Inputs>
-using may_fold = std::conjunction<is_plain_range<Inputs>...,
+using may_fold = std::conjunction<is_foldable<Policy, Inputs>...,
                                   need<reason::functor, system_folds<Policy, Choice, Inputs...>>>;
 
 // Whether `try_fold` can return false. If not, stock's algorithm is never compiled.
@@ -56,13 +63,13 @@ THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE bool try_fold(const char* algori
                                                               Inputs... inputs) {
   if (THRUST_EXT_ON_HOST) {
     return folder_of<Policy, Fold, Inputs...>::try_fold(algorithm, policy, result, static_cast<size_t>(count),
-                                                        fold, detail::raw_pointer(inputs)...);
+                                                        fold, detail::operand_of<handed::value>(inputs)...);
   }
   // A call from a kernel runs in the calling thread, as on stock.
   if constexpr (!THRUST_EXT_ON_HOST && !fold_may_decline<Policy, Fold, Inputs...>) {
-    result = fold.start(detail::raw_pointer(inputs)...);
+    result = fold.start(detail::operand_of<handed::value>(inputs)...);
     for (size_t i = 0; i < static_cast<size_t>(count) && !Fold::is_final(result); ++i) {
-      fold.take(result, stretch<0>{i, 1}, (detail::raw_pointer(inputs) + i)...);
+      fold.take(result, stretch<0>{i, 1}, (detail::operand_of<handed::value>(inputs) + i)...);
     }
   }
   return !fold_may_decline<Policy, Fold, Inputs...>;

@@ -58,9 +58,9 @@ inline constexpr bool assigns_as_bytes = std::is_scalar_v<T> || std::is_triviall
 
 THRUST_EXT_NO_EXEC_CHECK
 template <class T, class Op, class... Arguments>
-THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void assign_result(T& element, Op& op,
+THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void assign_result(T&& element, Op& op,
                                                                    Arguments&&... arguments) {
-  element = detail::call(op, static_cast<Arguments&&>(arguments)...);
+  static_cast<T&&>(element) = detail::call(op, static_cast<Arguments&&>(arguments)...);
 }
 #pragma GCC diagnostic pop
 

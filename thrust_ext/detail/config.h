@@ -77,6 +77,8 @@
 #define THRUST_EXT_HAS_THRUST_OPERATORS (THRUST_VERSION < 300000)
 #define THRUST_EXT_HAS_CUDA_MDSPAN (THRUST_VERSION >= 300000)
 #define THRUST_EXT_HAS_CUDA_ITERATORS (THRUST_VERSION >= 300100)
+#define THRUST_EXT_HAS_CUDA_ZIP (THRUST_VERSION >= 300200)
+#define THRUST_EXT_HAS_THRUST_REVERSE_ITERATOR (THRUST_VERSION < 300200)
 #define THRUST_EXT_HAS_DEVICE_ACCESSORS (THRUST_VERSION >= 300100)
 #define THRUST_EXT_SEQUENCE_FUNCTOR_HAS_TWO_PARAMETERS (THRUST_VERSION < 300100)
 
@@ -120,6 +122,9 @@ inline constexpr bool empty_fill_synchronizes = THRUST_VERSION >= 300200;
 // `generate` and `tabulate`.
 inline constexpr bool stock_widens_proclaimed_functors = THRUST_VERSION >= 300100;
 inline constexpr bool stock_widens_generators = THRUST_VERSION >= 300200;
+
+// Whether they do so for a `copy` that converts, and `uninitialized_copy` is a `copy` where it can be.
+inline constexpr bool stock_widens_copies = THRUST_VERSION >= 300200;
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

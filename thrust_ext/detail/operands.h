@@ -1,5 +1,5 @@
-// An operand is what an iterator lowers to: a pointer to elements in memory, or an iterator that computes
-// them.
+// An operand is what an iterator lowers to: a pointer to elements in memory, an iterator that computes
+// them, or a nested iterator, which is built on others.
 #pragma once
 
 #include <thrust_ext/detail/arithmetic.h>
@@ -59,14 +59,95 @@ THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE Operand advanced(const Operand& 
   }
 }
 
-// How many bytes of memory each element takes: none if it is computed.
-template <class Operand>
-inline constexpr size_t stored_bytes = 0;
-template <class T>
-inline constexpr size_t stored_bytes<T*> = sizeof(T);
+enum class direction : std::int8_t { backward = -1, forward = 1 };
 
+// Elements that lie side by side, and that an operand steps through from `first`.
+template <class T, direction Way>
+struct run {
+  using element = T;
+  static constexpr direction way = Way;
+
+  T* first;
+
+  THRUST_EXT_HOST_DEVICE T* at(size_t index) const {
+    return Way == direction::forward ? first + index : first - index;
+  }
+  // The lowest address of the first `count` elements, of which there is at least one.
+  THRUST_EXT_HOST_DEVICE T* lowest(size_t count) const {
+    return Way == direction::forward ? first : at(count - 1);
+  }
+};
+
+// The memory behind each element of an operand. Adding two gives that of both.
+struct footprint {
+  size_t runs = 0;
+  size_t bytes = 0;
+  size_t widest_bytes = 0;
+  // If not zero, runs hold indices, and elements of this size lie wherever those lead.
+  size_t indirect_bytes = 0;
+
+  THRUST_EXT_HOST_DEVICE constexpr footprint operator+(footprint other) const {
+    return {runs + other.runs, bytes + other.bytes, larger(widest_bytes, other.widest_bytes),
+            larger(indirect_bytes, other.indirect_bytes)};
+  }
+};
+
+// A nested operand has `memory`, a footprint, and `for_each_run`. One that is written, unless it is indirect,
+// also has `moved_to(place)`: the same operand, with each run at `place(run)`.
+template <class Operand, class = void>
+inline constexpr bool is_nested = false;
+template <class Operand>
+inline constexpr bool is_nested<Operand, std::void_t<decltype(Operand::memory)>> = true;
+
+template <class Operand, class = void>
+inline constexpr footprint footprint_of{};
+template <class T>
+inline constexpr footprint footprint_of<T*>{1, sizeof(T), sizeof(T)};
+template <class Operand>
+inline constexpr footprint footprint_of<Operand, std::enable_if_t<is_nested<Operand>>> = Operand::memory;
+
+template <class Operand>
+inline constexpr size_t stored_bytes = footprint_of<Operand>.bytes;
 template <class... Operands>
 inline constexpr size_t total_stored_bytes = (stored_bytes<Operands> + ... + 0);
+template <class... Operands>
+inline constexpr size_t widest_stored_bytes = (footprint_of<Operands> + ... + footprint{}).widest_bytes;
+template <class Operand>
+inline constexpr bool is_indirect = footprint_of<Operand>.indirect_bytes != 0;
+
+// The operand must not be at its end.
+THRUST_EXT_NO_EXEC_CHECK
+template <class Operand, class Visit>
+THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void for_each_run([[maybe_unused]] const Operand& operand,
+                                                                  [[maybe_unused]] Visit visit) {
+  if constexpr (std::is_pointer_v<Operand>) {
+    visit(run<std::remove_pointer_t<Operand>, direction::forward>{operand});
+  } else if constexpr (is_nested<Operand>) {
+    operand.for_each_run(visit);
+  }
+}
+
+template <class Operand>
+THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE auto unconverted(const Operand& operand) {
+  if constexpr (is_nested<Operand>) {
+    return operand.unconverted();
+  } else {
+    return operand;
+  }
+}
+
+// Whether the first `count` elements of a run of each share a byte.
+template <class A, class B>
+THRUST_EXT_ALWAYS_INLINE bool overlap(const A& a, const B& b, size_t count) {
+  bool found = false;
+  detail::for_each_run(a, [&](auto one) {
+    detail::for_each_run(b, [&](auto other) {
+      found |= detail::address_of(one.lowest(count)) < detail::address_of(other.lowest(count) + count) &&
+               detail::address_of(other.lowest(count)) < detail::address_of(one.lowest(count) + count);
+    });
+  });
+  return found;
+}
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -8,6 +8,11 @@
 #define THRUST_EXT_FOR_EACH_ALGORITHM(DO)                               \
   DO(fill) DO(fill_n) DO(uninitialized_fill) DO(uninitialized_fill_n)   \
   DO(generate) DO(generate_n) DO(tabulate) DO(transform)                \
+  DO(transform_if) DO(copy) DO(copy_n) DO(for_each) DO(for_each_n)      \
+  DO(uninitialized_copy) DO(uninitialized_copy_n) DO(replace)           \
+  DO(replace_if) DO(replace_copy) DO(replace_copy_if) DO(reverse)       \
+  DO(reverse_copy) DO(swap_ranges) DO(gather) DO(gather_if)             \
+  DO(scatter_if) DO(adjacent_difference)                                \
   DO(find) DO(find_if) DO(find_if_not) DO(all_of) DO(is_sorted_until)   \
   DO(mismatch) DO(equal) DO(count) DO(count_if)                         \
   DO(min_element) DO(max_element) DO(minmax_element)                    \
@@ -30,10 +35,14 @@ struct need : std::bool_constant<std::conjunction_v<Conditions...>> {
   static constexpr reason blamed = Blamed;
 };
 
-// Each algorithm specialises this for its arguments. It derives from the conditions on which the call is
+// The implementation of an algorithm that is a map by another name.
+template <class Name, class Policy, class... Arguments>
+struct rewritten : need<reason::iterator, std::false_type> {};
+
+// Each other algorithm specialises this for its arguments. It derives from the conditions on which the call is
 // ours, and has `run(policy, arguments...)`.
 template <class Name, class Policy, class... Arguments>
-struct implementation : need<reason::iterator, std::false_type> {};
+struct implementation : rewritten<Name, Policy, Arguments...> {};
 
 // An implementation with further conditions, for a form of the algorithm that leaves out arguments.
 template <class Implementation, class... Conditions>

@@ -18,7 +18,8 @@ namespace detail {
 class explanation {
  public:
   explanation(const char* algorithm, reason blamed) : algorithm_(algorithm) {
-    if (depth()++ == 0) {
+    // Where the system has no form of the algorithm, the one that stock builds it on knows the reason.
+    if (depth()++ == 0 || pending_reason() == reason::policy) {
       pending_reason() = blamed;
     }
   }

@@ -27,6 +27,10 @@ template <typename, typename>
 template <typename>
 #endif
 struct compute_sequence_value;
+template <typename, typename, typename>
+struct new_value_if;
+template <typename>
+struct constant_unary;
 }  // namespace system::detail::generic::detail
 THRUST_NAMESPACE_END
 
@@ -114,6 +118,13 @@ template <class... Ops> inline constexpr expression of_functor<placeholders::com
 template <> inline constexpr expression of_functor<::cuda::std::identity>{};
 template <class Result, class Op>
 inline constexpr expression of_functor<::cuda::__detail::__return_type_wrapper<Result, Op>> = of_functor<Op>;
+
+// The functors with which the host's systems replace.
+template <class Predicate, class Value, class Result>
+inline constexpr expression of_functor<thrust::system::detail::generic::detail::new_value_if<Predicate, Value, Result>> =
+    of_functor<Predicate> + of_type<Value> + of_type<Result>;
+template <class Value>
+inline constexpr expression of_functor<thrust::system::detail::generic::detail::constant_unary<Value>> = of_type<Value>;
 
 // The functor that thrust::sequence hands to tabulate: `init + step * index`.
 template <class Op> inline constexpr bool is_sequence_functor = false;

@@ -2,15 +2,12 @@
 #pragma once
 
 #include <thrust_ext/dispatch/expressions.h>
-#include <thrust_ext/dispatch/inputs.h>
+#include <thrust_ext/dispatch/lowering.h>
 
 #include <cuda/__functional/address_stability.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
-
-template <class... Types>
-struct type_list {};
 
 template <class Result, class Class, class... Parameters>
 type_list<Parameters...> parameters_of(Result (Class::*)(Parameters...));
@@ -47,11 +44,12 @@ struct without_return_type {
 template <class Result, class Op>
 struct without_return_type<::cuda::__detail::__return_type_wrapper<Result, Op>> : without_return_type<Op> {};
 
-template <class Operand>
-inline constexpr expression of_operand =
-    is_constant<Operand> ? of_constant<plain_t<argument_t<Operand>>> : of_type<plain_t<argument_t<Operand>>>;
+// The functor is ours, and stands for one that stock proclaims to take copies.
+template <class Op>
+inline constexpr bool stock_proclaims_copyable = false;
 
-// The functions look at the call operator, so only the host's systems may call them.
+// `T` is the element that is written, or an output that is no pointer. The functions look at the call
+// operator, so only the host's systems may call them.
 template <class T, class Op, class... In>
 struct functor_traits {
   static constexpr expression computed = (of_functor<Op> + ... + of_operand<In>);
@@ -76,7 +74,9 @@ struct functor_traits {
   // The call is a `generate` or a `tabulate`.
   static constexpr bool is_generator = (std::is_same_v<In, index_operand> && ...);
 
-  static constexpr bool proclaims_copyable = ::cuda::proclaims_copyable_arguments<Op>::value;
+  static constexpr bool proclaims_copyable =
+      ::cuda::proclaims_copyable_arguments<Op>::value || stock_proclaims_copyable<Op>;
+  static constexpr bool is_fetched_on_stock = !std::is_base_of_v<unfetched_on_stock, Op>;
 
   // The result may be assigned elsewhere, and its bytes moved to the element.
   static constexpr bool has_movable_result() {

@@ -14,7 +14,7 @@ namespace system::detail::sequential { template <class> struct execution_policy;
 namespace system::cpp::detail { template <class> struct execution_policy; }
 namespace system::tbb::detail { template <class> struct execution_policy; }
 namespace system::omp::detail { template <class> struct execution_policy; }
-namespace cuda_cub { template <class> struct execution_policy; }
+namespace cuda_cub { template <class> struct execution_policy; template <class, class> struct cross_system; }
 THRUST_NAMESPACE_END
 // clang-format on
 
@@ -25,6 +25,11 @@ namespace overloads {
 template <class>
 struct cpp_base;
 }  // namespace overloads
+
+namespace cpp {
+template <class>
+struct host_system;
+}  // namespace cpp
 
 namespace cuda {
 struct system;
@@ -68,6 +73,10 @@ struct policy_system
                                            thrust::system::cpp::detail::execution_policy,
                                            thrust::system::detail::sequential::execution_policy>> {};
 
+// Thrust copies between the host and the device with this CUDA policy.
+template <class From, class To>
+struct policy_system<thrust::cuda_cub::cross_system<From, To>> : left_to_stock {};
+
 template <class Policy>
 using system_of = typename policy_system<Policy>::system;
 
@@ -76,6 +85,14 @@ using is_served = std::negation<std::is_same<system_of<Policy>, stock_system>>;
 
 template <class Policy>
 inline constexpr bool runs_on_cuda = std::is_same_v<system_of<Policy>, cuda::system>;
+
+template <class System>
+inline constexpr bool is_parallel = std::is_same_v<System, cuda::system>;
+template <class Executor>
+inline constexpr bool is_parallel<cpp::host_system<Executor>> = Executor::is_parallel;
+
+template <class Policy>
+inline constexpr bool runs_in_parallel = is_parallel<system_of<Policy>>;
 
 // Whether the policy's temporary buffers of T come from memory that we hold.
 template <class System, class Policy, class T>

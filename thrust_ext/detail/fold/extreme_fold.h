@@ -34,7 +34,8 @@ struct extreme_fold {
 
   Compare compare;
 
-  THRUST_EXT_HOST_DEVICE static result start(const T* in) { return {{copy_for<Sought>(*in)...}, {}, false}; }
+  template <class In>
+  THRUST_EXT_HOST_DEVICE static result start(In in) { return {{copy_for<Sought, T>(*in)...}, {}, false}; }
   THRUST_EXT_HOST_DEVICE static bool is_final(const result& found) { return may_stop && found.has_nan; }
 
   THRUST_EXT_HOST_DEVICE result combine(result a, const result& b) {
@@ -43,8 +44,8 @@ struct extreme_fold {
     return a;
   }
 
-  template <class Stretch>
-  THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void take(result& found, Stretch part, const T* in) {
+  template <class Stretch, class In>
+  THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void take(result& found, Stretch part, In in) {
     if constexpr (Order != order::unknown && Stretch::is_whole && Stretch::is_contiguous) {
       take_in_vectors(found, part, in);
     } else if constexpr (Order != order::unknown && Stretch::is_whole && sizeof(T) <= 2) {
@@ -104,13 +105,13 @@ struct extreme_fold {
     }
   }
 
-  template <class Stretch>
-  THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void take_each(result& found, Stretch part, const T* in) {
+  template <class Stretch, class In>
+  THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void take_each(result& found, Stretch part, In in) {
     constexpr unsigned none = ~0U;
     unsigned offsets[] = {copy_for<Sought>(unsigned{none})...};
     bool has_nan = found.has_nan;
     for (unsigned i = 0; i < part.size(); ++i) {
-      const T value = in[Stretch::offset(i)];
+      const T value = *(in + Stretch::offset(i));
       has_nan |= is_nan(value);
       (offer<Sought>(found, offsets, value, Stretch::offset(i)), ...);
     }
@@ -121,18 +122,18 @@ struct extreme_fold {
   }
 
   // A short integer and its offset make one key, so that one instruction keeps the best of both.
-  template <class Stretch>
-  THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void take_keys(result& found, Stretch part, const T* in) {
+  template <class Stretch, class In>
+  THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void take_keys(result& found, Stretch part, In in) {
     int keys[] = {copy_for<Sought>(INT32_MAX)...};
     const auto lower = [](int& least, int key) { least = key < least ? key : least; };
     THRUST_EXT_UNROLL
     for (unsigned i = 0; i < part.size(); ++i) {
       const auto offset = static_cast<int>(Stretch::offset(i));
-      (lower(keys[slot<Sought>], static_cast<int>(in[offset]) * (sign<Sought> * max_lane_offset) + offset),
+      (lower(keys[slot<Sought>], static_cast<int>(*(in + Stretch::offset(i))) * (sign<Sought> * max_lane_offset) + offset),
        ...);
     }
     const auto offset_of = [](int key) { return static_cast<unsigned>(key) % max_lane_offset; };
-    (offer<Sought>(found, found.indices, in[offset_of(keys[slot<Sought>])],
+    (offer<Sought>(found, found.indices, *(in + offset_of(keys[slot<Sought>])),
                    part.begin + offset_of(keys[slot<Sought>])),
      ...);
   }

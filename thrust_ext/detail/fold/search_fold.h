@@ -31,9 +31,9 @@ struct search_fold {
   template <class... In>
   THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE bool is_sought(size_t offset, In... in) {
     if constexpr (Sought == sought::descent) {
-      return static_cast<bool>(detail::call_on(op, in[offset + 1]..., in[offset]...));
+      return static_cast<bool>(detail::call_at(op, offset, (in + 1)..., in...));
     } else {
-      return static_cast<bool>(detail::call_on(op, in[offset]...)) == (Sought == sought::match);
+      return static_cast<bool>(detail::call_at(op, offset, in...)) == (Sought == sought::match);
     }
   }
 

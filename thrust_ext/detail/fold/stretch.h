@@ -54,11 +54,24 @@ inline constexpr int max_lane_offset = 2048;
 // Stock hands a predicate copies on some systems, so it may ask for what a const element cannot give.
 THRUST_EXT_NO_EXEC_CHECK
 template <class Op, class... Elements>
-THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE auto call_on(Op& op, Elements&... elements) {
+THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE auto call_on(Op& op, Elements&&... elements) {
   if constexpr (is_callable<void, Op, Elements&...>) {
     return detail::call(op, elements...);
   } else {
     return detail::call(op, plain_t<Elements>(elements)...);
+  }
+}
+
+// A nested operand gives values, unless the functor can only take the references that newer stock gives.
+THRUST_EXT_NO_EXEC_CHECK
+template <class Op, class... In>
+THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE auto call_at(Op& op, size_t offset, const In&... in) {
+  if constexpr (!(is_nested<In> || ...)) {
+    return detail::call_on(op, in[offset]...);
+  } else if constexpr (is_callable<void, Op, argument_t<In>&...>) {
+    return detail::call_on(op, *(in + offset)...);
+  } else {
+    return detail::call_on(op, *detail::unconverted(in + offset)...);
   }
 }
 

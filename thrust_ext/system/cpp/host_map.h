@@ -40,10 +40,10 @@ constexpr loop_kind best_loop() {
 }
 
 // An unknown functor may be heavy, so its work is split as finely as stock's.
-template <class Traits, class T, class... In>
+template <class Traits, size_t MovedBytes>
 inline constexpr size_t map_grain =
     Traits::is_cheap
-        ? map_task_bytes / ((sizeof(T) + total_stored_bytes<In...>)*detail::larger(1, Traits::operations))
+        ? map_task_bytes / (MovedBytes * detail::larger(1, Traits::operations))
         : 1;
 
 template <class T, class Operand>
@@ -53,17 +53,6 @@ template <class T, class Operand>
 bool is_in_place([[maybe_unused]] T* out, [[maybe_unused]] const Operand& operand) {
   if constexpr (points_to<T, Operand>) {
     return operand == out;
-  } else {
-    return false;
-  }
-}
-
-template <class T, class Operand>
-bool overlaps([[maybe_unused]] T* out, [[maybe_unused]] size_t count,
-              [[maybe_unused]] const Operand& operand) {
-  if constexpr (stored_bytes<Operand> != 0) {
-    return detail::address_of(operand) < detail::address_of(out + count) &&
-           detail::address_of(out) < detail::address_of(operand + count);
   } else {
     return false;
   }
@@ -97,7 +86,7 @@ template <class IsKnown, class T, class Op, size_t... Input, class... In>
 THRUST_EXT_ALWAYS_INLINE void map_in_vectors(T* out, size_t count, size_t& done, Op& op,
                                              std::index_sequence<Input...> inputs, In... in) {
   const size_t groups = count / group_elements<T>;
-  const int overlapping = (int{cpp::overlaps(out, count, in)} + ... + 0);
+  const int overlapping = (int{detail::overlap(out, in, count)} + ... + 0);
   if (groups == 0 || overlapping > 1 || !(cpp::suits_vectors<T>(count, in) && ...)) {
     return;
   }
@@ -136,7 +125,7 @@ THRUST_EXT_FLAT_CODE void map_run(store_kind kind, T* out, size_t count, const O
 // An output that is also an input is in the cache already, so streaming it would save no read.
 template <class Executor, class T, class... In>
 store_kind choose_map_stores(T* out, size_t count, const In&... in) {
-  return (cpp::overlaps(out, count, in) || ...)
+  return (detail::overlap(out, in, count) || ...)
              ? store_kind::cached
              : cpp::choose_stores<Executor>(out, count * sizeof(T), count * sizeof(T));
 }
@@ -144,7 +133,7 @@ store_kind choose_map_stores(T* out, size_t count, const In&... in) {
 }  // namespace cpp
 
 template <class Executor, class Traits, class T, class... In>
-struct mapper<cpp::host_system<Executor>, Traits, T, In...> {
+struct mapper<cpp::host_system<Executor>, Traits, T*, In...> {
   static constexpr cpp::loop_kind loop = cpp::best_loop<Executor, Traits, T>();
   static constexpr bool suits_elements = sizeof(T) <= cpp::line_bytes;
   static constexpr bool suits_functor = loop != cpp::loop_kind::plain;
@@ -188,7 +177,7 @@ struct mapper<cpp::host_system<Executor>, Traits, T, In...> {
   __attribute__((noinline)) static bool try_long_map(const char* algorithm, T* out, size_t count, Op op,
                                                      In... in) {
     const cpp::store_kind kind = cpp::choose_map_stores<Executor>(out, count, in...);
-    const bool overlaps_partly = ((cpp::overlaps(out, count, in) && !cpp::is_in_place(out, in)) || ...);
+    const bool overlaps_partly = ((detail::overlap(out, in, count) && !cpp::is_in_place(out, in)) || ...);
     if (overlaps_partly || !(gains_in_cache || cpp::leaves_cache(kind))) {
       detail::blame(overlaps_partly ? reason::iterator : reason::size);
       if constexpr (finishes_long_maps) {
@@ -209,7 +198,7 @@ struct mapper<cpp::host_system<Executor>, Traits, T, In...> {
     };
     // An unknown functor may keep state for each thread.
     const bool is_free = Traits::is_known && cpp::leaves_cache(kind);
-    Executor::split(count, cpp::map_grain<Traits, T, In...>, work,
+    Executor::split(count, cpp::map_grain<Traits, sizeof(T) + total_stored_bytes<In...>>, work,
                     is_free ? cpp::placement::free : cpp::placement::as_stock);
   }
 };

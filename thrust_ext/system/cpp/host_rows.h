@@ -118,7 +118,7 @@ bool try_map_rows(host_system<Executor> /*system*/, const char* algorithm, Polic
                               ? store_kind::cached
                               : cpp::choose_row_stores<Executor>(shape, out);
 
-  Executor::split(shape.elements(), map_grain<Traits, T, In*...>, [&](size_t begin, size_t end) {
+  Executor::split(shape.elements(), map_grain<Traits, total_stored_bytes<T*, In*...>>, [&](size_t begin, size_t end) {
     const store_fence fence(kind);
     const per_view<Views> pitch = shape.dimensions[0].pitch_bytes;
     Op own_op = op;

@@ -73,6 +73,9 @@ inline constexpr size_t prefetched_rows_ahead = 16;
 inline constexpr size_t fill_task_bytes = 128 * kib;
 inline constexpr size_t map_task_bytes = 64 * kib;
 
+// With an unknown functor, a shorter loop takes little longer than starting the threads.
+inline constexpr size_t min_unknown_loop_elements = 64 * kib;
+
 // On one thread, stock's own loop folds fewer elements than this, and starts every search.
 inline constexpr size_t min_fold_elements = 512;
 

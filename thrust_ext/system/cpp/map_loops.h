@@ -1,8 +1,7 @@
 // The loops of a host map.
 #pragma once
 
-#include <thrust_ext/detail/assign.h>
-#include <thrust_ext/detail/operands.h>
+#include <thrust_ext/detail/outputs.h>
 #include <thrust_ext/detail/split.h>
 #include <thrust_ext/system/cpp/stores.h>
 
@@ -25,12 +24,19 @@ struct tally {
 template <class Out, class Op, class... In>
 THRUST_EXT_ALWAYS_INLINE void map_elements(Out out, size_t count, size_t& done, Op& op, In... in) {
   for (tally at{done}; at.count != count; ++at.count, (static_cast<void>(++in), ...)) {
-    detail::assign_result(out[at.count], op, *in...);
+    if constexpr (std::is_same_v<Out, no_output>) {
+      static_cast<void>(detail::call(op, *in...));
+    } else if constexpr (is_nested<Out>) {
+      detail::assign_result(*out, op, *in...);
+      ++out;
+    } else {
+      detail::assign_result(out[at.count], op, *in...);
+    }
   }
 }
 
-// The input that is the output itself, which `__restrict` lets a loop read only through the same pointer.
-enum class in_place : std::uint8_t { first, second, none };
+// The position of the input that is the output itself, which `__restrict` lets a loop read only through the same pointer.
+enum class in_place : std::uint8_t { none = UINT8_MAX };
 
 template <bool IsOutput, class T, class Operand>
 THRUST_EXT_ALWAYS_INLINE Operand through([[maybe_unused]] T* out, [[maybe_unused]] const Operand& operand) {
@@ -82,12 +88,14 @@ struct result_buffer {
 
 // The processor's own prefetcher starts afresh on each page, and falls behind while results are stored.
 template <size_t Elements, class Operand>
-THRUST_EXT_ALWAYS_INLINE void prefetch_input([[maybe_unused]] const Operand& operand) {
-  if constexpr (stored_bytes<Operand> != 0 && stored_bytes<Operand> <= line_bytes) {
-    for (size_t offset = 0; offset < Elements * stored_bytes<Operand>; offset += line_bytes) {
-      cpp::prefetch<false>(detail::address_of(operand) + prefetch_distance_bytes + offset);
+THRUST_EXT_ALWAYS_INLINE void prefetch_input(const Operand& operand) {
+  detail::for_each_run(operand, [](auto each) __attribute__((always_inline)) {
+    constexpr size_t element_bytes = sizeof(*each.first);
+    for (size_t offset = 0; element_bytes <= line_bytes && offset < Elements * element_bytes; offset += line_bytes) {
+      const size_t ahead = prefetch_distance_bytes + offset;
+      cpp::prefetch<false>(detail::address_of(each.first) + (each.way == direction::forward ? ahead : -ahead));
     }
-  }
+  });
 }
 
 // Calls `loop(to, count, done, in...)` on each stretch of a run. Past the cache, `to` is a buffer wherever

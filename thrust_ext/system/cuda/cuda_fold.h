@@ -59,19 +59,19 @@ size_t resident_blocks() {
 
 }  // namespace cuda
 
-template <class Fold, class... T>
-struct folder<cuda::system, Fold, T*...> {
+template <class Fold, class... In>
+struct folder<cuda::system, Fold, In...> {
   using result = typename Fold::result;
   static constexpr bool suits_functor = true;
   static constexpr bool takes_every_size = true;
 
   template <class Policy>
   static bool try_fold(const char* algorithm, Policy& policy, result& folded, size_t count, Fold& fold,
-                       T*... in) {
+                       In... in) {
     constexpr bool is_known = Fold::traits::is_known;
-    constexpr size_t element_bytes = (sizeof(T) + ...);
+    constexpr size_t element_bytes = total_stored_bytes<In...>;
     constexpr unsigned whole = cuda::fold_lane_elements(element_bytes, is_known);
-    using plan_type = cuda::fold_plan<cuda::device_block, result, whole, T...>;
+    using plan_type = cuda::fold_plan<cuda::device_block, result, whole, In...>;
     // A lane gets a longer stretch than on stock only once every one has work: the functor may be heavy.
     const bool is_spread = !is_known && count < cuda::resident_threads() * whole;
     const unsigned lane_elements = is_spread ? cuda::min_fold_lane_elements : whole;

@@ -3,36 +3,56 @@
 
 #include <thrust_ext/detail/mapper.h>
 #include <thrust_ext/detail/trace.h>
+#include <thrust_ext/system/cuda/gather_kernel.h>
 #include <thrust_ext/system/cuda/launch.h>
+#include <thrust_ext/system/cuda/map_gains.h>
 #include <thrust_ext/system/cuda/map_kernel.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
+namespace cuda {
 
-template <class Traits, class T, class... In>
-struct mapper<cuda::system, Traits, T, In...> {
-  static constexpr bool stock_is_wide = (stock_widens_proclaimed_functors && Traits::proclaims_copyable) ||
-                                        (stock_widens_generators && Traits::is_generator);
+template <class Enable, class Out, class... In>
+struct plan_choice {
+  using type = map_plan<Out, In...>;
+};
+template <class T, class In>
+struct plan_choice<std::enable_if_t<is_indirect<In>>, T*, In> {
+  using type = gather_plan<T*, In>;
+};
+
+}  // namespace cuda
+
+template <class Traits, class Out, class... In>
+struct mapper<cuda::system, Traits, Out, In...> {
+  static constexpr cuda::gain gain = cuda::gain_of<Traits, Out, In...>;
+  // It does not see through a zip or an index.
+  static constexpr bool stock_is_wide = cuda::stock_widens<Traits> && !is_selection<Out> &&
+      ((!is_indirect<In> && footprint_of<In>.runs <= 1) && ...) && (std::is_pointer_v<Out> || Traits::has_stored_input);
   // Stock gives a functor of the index shorter blocks, which suit it better if it diverges or reads much.
-  static constexpr bool is_unknown_of_index = !Traits::is_known && !Traits::has_stored_input;
+  static constexpr bool is_unknown_of_index = !Traits::is_known && !Traits::has_stored_input && !is_selection<Out>;
   static constexpr bool suits_functor = !stock_is_wide && !is_unknown_of_index;
-  static constexpr bool suits_elements = cuda::gains_from_tiles(sizeof(T), total_stored_bytes<In...>);
+  static constexpr bool suits_elements = gain != cuda::gain::never;
   static constexpr bool takes_every_size = false;
 
   // Partly overlapping ranges get no special care: they race on stock too.
   template <class Policy, class Op>
-  static bool try_map(const char* algorithm, Policy& policy, T* out, size_t count, Op& op, const In&... in) {
-    constexpr cuda::map_tuning shape = cuda::tile_shape<T, In...>;
+  static bool try_map(const char* algorithm, Policy& policy, const Out& out, size_t count, Op& op, const In&... in) {
+    constexpr cuda::map_tuning shape = cuda::tile_shape<Out, In...>;
     const size_t rounds = cuda::tile_rounds(shape, count / (cuda::resident_threads() * shape.round_elements));
-    if (rounds == 0) {
+    if (rounds == 0 || (gain == cuda::gain::late && count < cuda::min_late_lane_elements * cuda::resident_threads())) {
       return false;
     }
-    const cuda::map_plan<T, In...> plan(out, count, rounds, in...);
+    if (is_nested<Out> && !detail::may_buffer<Op>(out, count, in...)) {
+      detail::blame(reason::iterator);
+      return false;
+    }
+    const typename cuda::plan_choice<void, Out, In...>::type plan(out, count, rounds, in...);
     if (!plan.is_wide()) {
       detail::blame(reason::element);
       return false;
     }
-    detail::trace(algorithm, cuda::system::name, count * sizeof(T), "wide");
+    detail::trace(algorithm, cuda::system::name, count * traced_bytes<Out, In...>, "wide");
     cuda::launch(plan, cuda::stream_of(policy), op);
     cuda::finish(policy);
     return true;

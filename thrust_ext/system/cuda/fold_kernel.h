@@ -13,10 +13,10 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
 
 // `Block` has what the threads of a block do together, so that tests can stand in for it.
-template <class Block, class Result, unsigned WholeLaneElements, class... T>
+template <class Block, class Result, unsigned WholeLaneElements, class... In>
 class fold_plan {
  public:
-  explicit fold_plan(const fold_turns& turns, T*... in) : in_(in...), turns_(turns) {}
+  explicit fold_plan(const fold_turns& turns, In... in) : in_(in...), turns_(turns) {}
 
   THRUST_EXT_HOST_DEVICE unsigned blocks() const { return turns_.blocks(); }
   size_t scratch_bytes() const {
@@ -30,7 +30,7 @@ class fold_plan {
 
   template <class Memory, class Fold>
   THRUST_EXT_HOST_DEVICE void run(unsigned block, unsigned thread, Memory memory, Fold& fold) const {
-    run(block, thread, memory, fold, std::index_sequence_for<T...>{});
+    run(block, thread, memory, fold, std::index_sequence_for<In...>{});
   }
 
  private:
@@ -64,8 +64,8 @@ class fold_plan {
   // The edges have loops of their own, which keeps their arithmetic and registers out of the inner one.
   template <class Memory, class Fold>
   THRUST_EXT_HOST_DEVICE Result take_turns(unsigned block, unsigned thread, Memory memory, Fold& fold,
-                                           T*... in) const {
-    using tiles = fold_tile<Fold, WholeLaneElements, T...>;
+                                           In... in) const {
+    using tiles = fold_tile<Fold, WholeLaneElements, In...>;
     const unsigned warp = thread / warp_threads;
     Result result = fold.start(in...);
     fold_pace<Block, Fold::kind == fold_kind::search> pace(turns_, progress_, thread);
@@ -98,7 +98,7 @@ class fold_plan {
     }
   }
 
-  ::cuda::std::tuple<T*...> in_;
+  ::cuda::std::tuple<In...> in_;
   fold_turns turns_;
   Result* out_ = nullptr;
   fold_progress* progress_ = nullptr;

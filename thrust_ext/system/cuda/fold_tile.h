@@ -7,7 +7,7 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
 
-template <class Fold, unsigned LaneElements, class... T>
+template <class Fold, unsigned LaneElements, class... In>
 class fold_tile {
  public:
   static constexpr unsigned whole_elements = warp_threads * LaneElements;
@@ -16,10 +16,10 @@ class fold_tile {
   // At least a word of each operand lies before the tile, and one after it.
   template <class Memory>
   THRUST_EXT_HOST_DEVICE static void take_whole(typename Fold::result& result, size_t begin, unsigned thread,
-                                                Memory memory, Fold& fold, T*... tile) {
+                                                Memory memory, Fold& fold, In... tile) {
     const unsigned lane = thread % warp_threads;
     if constexpr (is_staged()) {
-      take_staged(result, begin, thread, memory, fold, std::index_sequence_for<T...>{}, tile...);
+      take_staged(result, begin, thread, memory, fold, std::index_sequence_for<In...>{}, tile...);
     } else {
       if constexpr (element_bytes <= max_staged_fold_bytes) {
         touch(whole_elements, thread, memory, tile...);
@@ -31,7 +31,7 @@ class fold_tile {
   // `count` is not zero.
   template <class Memory>
   THRUST_EXT_HOST_DEVICE static void take_part(typename Fold::result& result, size_t begin, unsigned count,
-                                               unsigned thread, Memory memory, Fold& fold, T*... tile) {
+                                               unsigned thread, Memory memory, Fold& fold, In... tile) {
     if constexpr (element_bytes <= max_word_bytes) {
       touch(count, thread, memory, tile...);
     }
@@ -42,10 +42,10 @@ class fold_tile {
   }
 
  private:
-  static constexpr size_t element_bytes = (sizeof(T) + ...);
+  static constexpr size_t element_bytes = total_stored_bytes<In...>;
 
   THRUST_EXT_HOST_DEVICE static constexpr bool is_staged() {
-    return ((sizeof(T) <= max_staged_fold_bytes) && ...) &&
+    return ((std::is_pointer_v<In> && stored_bytes<In> <= max_staged_fold_bytes) && ...) &&
            (!Fold::needs_addresses || Fold::traits::ignores_addresses());
   }
 
@@ -56,12 +56,12 @@ class fold_tile {
 
   template <class Memory>
   THRUST_EXT_HOST_DEVICE static byte* stage_of(unsigned thread, Memory memory) {
-    constexpr size_t bytes = is_staged() ? (cover_bytes<T> + ...) : warp_threads;
+    constexpr size_t bytes = is_staged() ? (cover_bytes<std::remove_pointer_t<In>> + ...) : warp_threads;
     return memory.template shared<block_warps * bytes>() + thread / warp_threads * bytes;
   }
 
   template <class Memory>
-  THRUST_EXT_HOST_DEVICE static void touch(unsigned count, unsigned thread, Memory memory, T*... tile) {
+  THRUST_EXT_HOST_DEVICE static void touch(unsigned count, unsigned thread, Memory memory, In... tile) {
     memory.await_lanes();
     memory.each_lane(thread, [&](unsigned lane) {
       // This store keeps the loads, and waits for them.
@@ -93,9 +93,9 @@ class fold_tile {
   template <class Memory, size_t... Input>
   THRUST_EXT_HOST_DEVICE static void take_staged(typename Fold::result& result, size_t begin, unsigned thread,
                                                  Memory memory, Fold& fold,
-                                                 std::index_sequence<Input...> /*inputs*/, T*... tile) {
+                                                 std::index_sequence<Input...> /*inputs*/, In... tile) {
     byte* next = stage_of(thread, memory);
-    byte* const stages[] = {(next += cover_bytes<T>)-cover_bytes<T>...};
+    byte* const stages[] = {(next += cover_bytes<std::remove_pointer_t<In>>)-cover_bytes<std::remove_pointer_t<In>>...};
     memory.await_lanes();
     memory.each_lane(thread, [&](unsigned lane) {
       (fetch(stages[Input], tile, lane, memory), ...);
@@ -106,7 +106,7 @@ class fold_tile {
         Fold::traits::is_known && Fold::reach != 0 ? larger(1, 4 / element_bytes) : 1;
     const unsigned first = thread % warp_threads * together;
     fold.take(result, stretch<LaneElements, warp_threads, together>{begin + first},
-              (reinterpret_cast<T*>(stages[Input] + shift_of(tile)) + first)...);
+              (reinterpret_cast<In>(stages[Input] + shift_of(tile)) + first)...);
   }
 };
 

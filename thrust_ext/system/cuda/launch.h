@@ -73,6 +73,8 @@ struct device_memory : plain_memory {
     __syncwarp();
   }
 
+  __device__ bool most_lanes(bool holds) const { return static_cast<unsigned>(__popc(__ballot_sync(~0U, holds))) > warp_threads / 2; }
+
   __device__ void await_lanes() const { __syncwarp(); }
 
   // Copies a word to shared memory, where the GPU can without holding a register meanwhile.

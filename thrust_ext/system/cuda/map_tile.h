@@ -4,28 +4,44 @@
 // in and out differs: a tile's inputs are fetched together, and its results leave in wide words.
 #pragma once
 
-#include <thrust_ext/detail/assign.h>
-#include <thrust_ext/detail/operands.h>
-#include <thrust_ext/system/cuda/words.h>
+#include <thrust_ext/detail/outputs.h>
+#include <thrust_ext/system/cuda/result_stage.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
 
 // The shape follows from the element types alone, because the host must know it.
-template <class T, class... In>
-inline constexpr map_tuning tile_shape = cuda::tune_map(sizeof(T), total_stored_bytes<In...>);
+template <class Out, class... In>
+inline constexpr map_tuning tile_shape =
+    (is_indirect<In> || ...) ? gather_tuning : is_bufferable<Out> ? cuda::tune_map(widest_stored_bytes<Out>, total_stored_bytes<In...>)
+                       : cuda::tune_map(larger(1, total_stored_bytes<In...>), 0);
+template <class Out, class Stencil, class Predicate, class... In>
+inline constexpr map_tuning tile_shape<selection<Out, Stencil, Predicate>, In...> = is_indirect<Out> ? selected_scatter_tuning : (is_indirect<In> || ...) || is_indirect<Stencil> ? selected_gather_tuning : tile_shape<Out, Stencil, In...>;
 
-template <class T, class... In>
+template <class Out, class... In>
 inline constexpr auto round_elements =
-    static_cast<unsigned>(warp_threads * tile_shape<T, In...>.round_elements);
+    static_cast<unsigned>(warp_threads * tile_shape<Out, In...>.round_elements);
 
-template <class T, class... In>
-inline constexpr auto max_tile_rounds = static_cast<unsigned>(tile_shape<T, In...>.rounds);
+template <class Out, class... In>
+inline constexpr auto max_tile_rounds = static_cast<unsigned>(tile_shape<Out, In...>.rounds);
+
+template <class Out, class... In>
+inline constexpr unsigned max_tile_elements = round_elements<Out, In...> * max_tile_rounds<Out, In...>;
 
 struct tile {
   size_t begin;
   unsigned count;
 };
+
+// How many elements lie before an aligned body. The runs of a nested output need not agree on one.
+template <class Out>
+size_t head_of([[maybe_unused]] const Out& out, [[maybe_unused]] size_t count) {
+  if constexpr (std::is_pointer_v<Out>) {
+    return detail::smaller(count, detail::elements_to_boundary<sizeof(*out)>(detail::address_of(out), body_alignment_bytes));
+  } else {
+    return 0;
+  }
+}
 
 // Tile 0 is the head. The others cut up the rest of the run, and are empty past its end.
 THRUST_EXT_HOST_DEVICE inline tile tile_of(size_t index, size_t head, size_t count, unsigned tile_elements) {
@@ -44,68 +60,69 @@ inline constexpr bool stores_directly =
 // Loads a byte of each sector, which brings the operand into the first cache. Staging it in shared memory
 // instead would take that cache from the functor's own loads.
 template <size_t MaxElements, class Operand, class Memory>
-THRUST_EXT_HOST_DEVICE byte touch_sectors([[maybe_unused]] const Operand& operand,
-                                          [[maybe_unused]] unsigned count, [[maybe_unused]] unsigned lane,
-                                          [[maybe_unused]] Memory memory) {
+THRUST_EXT_HOST_DEVICE byte touch_sectors(const Operand& operand, unsigned count, unsigned lane, Memory memory) {
   byte seen = 0;
-  if constexpr (stored_bytes<Operand> != 0) {
-    const auto bytes = static_cast<unsigned>(count * stored_bytes<Operand>);
+  detail::for_each_run(operand, [&](auto each) {
+    constexpr size_t element_bytes = sizeof(*each.first);
+    const auto bytes = static_cast<unsigned>(count * element_bytes);
+    const auto* const lowest = reinterpret_cast<const byte*>(each.lowest(count));
     THRUST_EXT_UNROLL
-    for (size_t start = 0; start < MaxElements * stored_bytes<Operand> + sector_bytes;
+    for (size_t start = 0; start < MaxElements * element_bytes + sector_bytes;
          start += warp_threads * sector_bytes) {
-      // An operand that starts within a sector reaches one more.
+      // A run that starts within a sector reaches one more.
       if (const auto offset = static_cast<unsigned>(start + lane * sector_bytes);
           offset < bytes + sector_bytes) {
-        seen |= memory.template load<byte>(reinterpret_cast<const byte*>(operand) +
-                                           (offset < bytes ? offset : bytes - 1));
+        seen |= memory.template load<byte>(lowest + (offset < bytes ? offset : bytes - 1));
       }
     }
-  }
+  });
   return seen;
 }
 
-// Maps `count` elements, at most a tile and at least one. Whole rounds are wide if `out` starts a word.
-template <class T, class Memory, class Op, class... In>
-THRUST_EXT_HOST_DEVICE void map_tile(T* out, unsigned count, unsigned thread, Memory memory, Op& op,
-                                     In... in) {
-  constexpr unsigned round = round_elements<T, In...>;
-  constexpr bool is_movable = assigns_as_bytes<T, call_result_t<Op, argument_t<In>...>>;
-  constexpr bool is_staged = is_movable && !stores_directly<T>;
-  constexpr size_t stage_bytes = is_staged ? round * sizeof(T) : warp_threads;
-  byte* const stage =
-      memory.template shared<block_warps * stage_bytes>() + thread / warp_threads * stage_bytes;
+// Besides widening the stores, a stage lets the compiler start all loads of a round before the first store.
+template <class Out, class Op, class... In>
+THRUST_EXT_HOST_DEVICE constexpr bool stages_results() {
+  if constexpr (std::is_pointer_v<Out>) {
+    using T = std::remove_pointer_t<Out>;
+    return assigns_as_bytes<T, call_result_t<Op, argument_t<In>...>> && (!stores_directly<T> || (is_nested<In> || ...));
+  } else {
+    return is_bufferable<Out>;
+  }
+}
 
-  if constexpr (total_stored_bytes<In...> != 0) {
+// Maps `count` elements, at most a tile and at least one. A pointer's rounds are wide if it starts a word.
+template <class Out, class Memory, class Op, class... In>
+THRUST_EXT_HOST_DEVICE void map_tile(Out out, unsigned count, unsigned thread, Memory memory, Op& op,
+                                     In... in) {
+  constexpr unsigned round = round_elements<Out, In...>;
+  constexpr bool is_staged = cuda::stages_results<Out, Op, In...>();
+  constexpr size_t stage_bytes = is_staged ? result_stage<Out, round>::bytes : warp_threads;
+  const result_stage<Out, round> stage{memory.template shared<block_warps * stage_bytes>() +
+                                       thread / warp_threads * stage_bytes};
+
+  // Indices are all read at the start of a round anyway.
+  if constexpr (total_stored_bytes<In...> != 0 && !(is_indirect<In> || ...)) {
     memory.each_lane(thread, [&](unsigned lane) {
       // This store keeps the loads, and waits for them.
-      static_cast<volatile byte*>(stage)[lane] =
-          (cuda::touch_sectors<round_elements<T, In...> * max_tile_rounds<T, In...>>(in, count, lane,
-                                                                                     memory) |
-           ...);
+      static_cast<volatile byte*>(stage.words)[lane] =
+          (cuda::touch_sectors<max_tile_elements<Out, In...>>(in, count, lane, memory) | ...);
     });
   }
 
   unsigned done = 0;
-  if (!is_staged || detail::address_of(out) % max_word_bytes == 0) {
+  if (!is_staged || stage.suits(out)) {
     THRUST_EXT_NO_UNROLL
     for (; done + round <= count; done += round) {
-      T* const results = is_staged ? reinterpret_cast<T*>(stage) : out + done;
+      const Out results = stage.template stand_in_for<is_staged>(detail::advanced(out, done));
       memory.each_lane(thread, [&](unsigned lane) {
         // No unrolling is forced here, so a heavy functor is not compiled once for each element.
-        for (unsigned i = 0; i < round_elements<T, In...>; i += warp_threads) {
-          detail::assign_result(results[lane + i], op,
-                                *detail::advanced(detail::advanced(in, done + lane), i)...);
+        for (unsigned i = 0; i < round_elements<Out, In...>; i += warp_threads) {
+          detail::map_element(i, detail::advanced(results, lane), op, detail::advanced(in, done + lane)...);
         }
       });
       if constexpr (is_staged) {
         memory.each_lane(thread, [&](unsigned lane) {
-          THRUST_EXT_UNROLL
-          for (size_t start = 0; start < stage_bytes; start += warp_threads * max_word_bytes) {
-            if (const size_t offset = start + lane * max_word_bytes; offset < stage_bytes) {
-              memory.store(reinterpret_cast<byte*>(out + done) + offset,
-                           plain_memory{}.load<word<max_word_bytes>>(stage + offset));
-            }
-          }
+          stage.template store_to<std::is_base_of_v<keeps_most_bytes, Op>>(detail::advanced(out, done), lane, memory);
         });
       }
     }
@@ -115,7 +132,13 @@ THRUST_EXT_HOST_DEVICE void map_tile(T* out, unsigned count, unsigned thread, Me
     memory.each_lane(thread, [&](unsigned lane) {
       THRUST_EXT_NO_UNROLL
       for (unsigned i = done + lane; i < count; i += warp_threads) {
-        detail::assign_result(out[i], op, *detail::advanced(in, i)...);
+        if constexpr (std::is_base_of_v<keeps_most_bytes, Op>) {
+          if (const auto result = op(in[i]...); result != out[i]) {
+            out[i] = result;
+          }
+        } else {
+          detail::map_element(i, out, op, in...);
+        }
       }
     });
   }

@@ -58,11 +58,20 @@ THRUST_EXT_HOST_DEVICE constexpr map_tuning tune_map(size_t output_bytes, size_t
   return {smaller(elements, max_round_elements), 2 * ceil_div(elements, max_round_elements)};
 }
 
+// Longer rounds gain little more on nearby indices, and lose on scattered ones.
+inline constexpr map_tuning gather_tuning{4, 1};
+inline constexpr map_tuning selected_gather_tuning{2, 1};
+inline constexpr map_tuning selected_scatter_tuning{4, 1};
+
+// Stock's transform gives a lane elements of this many bytes in all, on sm_90 and later.
+inline constexpr size_t stock_gather_lane_bytes = 24;
+inline constexpr size_t max_nearby_bytes = 1024;
+
 // `waves` is how many rounds of work there are for each resident lane. The longest tiles need several waves
 // of their own, or the last wave of a heavy functor would leave most of the GPU idle.
 constexpr size_t tile_rounds(map_tuning shape, size_t waves) {
   constexpr size_t min_long_tile_waves = 8;
-  return waves >= min_long_tile_waves * shape.rounds ? shape.rounds : smaller(waves, shape.rounds / 2);
+  return waves >= min_long_tile_waves * shape.rounds ? shape.rounds : smaller(waves, ceil_div(shape.rounds, 2));
 }
 
 // A round's results must fit the shared memory, and its inputs the first cache.

@@ -16,7 +16,7 @@ class view_map_plan {
 
   static bool suits(const layout<views>& shape) {
     return shape.has_contiguous_rows({{sizeof(T), sizeof(In)...}}) &&
-           shape.dimensions[0].extent >= round_elements<T, In*...>;
+           shape.dimensions[0].extent >= round_elements<T*, In*...>;
   }
 
   view_map_plan(const layout<views>& shape, T* out, In*... in)
@@ -34,7 +34,7 @@ class view_map_plan {
   }
 
  private:
-  static constexpr unsigned tile_elements = round_elements<T, In*...> * max_tile_rounds<T, In*...>;
+  static constexpr unsigned tile_elements = max_tile_elements<T*, In*...>;
 
   template <class Memory, class Op, size_t... View>
   THRUST_EXT_HOST_DEVICE void run(unsigned block, unsigned thread, Memory memory, Op& op,

@@ -1,4 +1,4 @@
-// Which input iterators a transform can read, and as what operand.
+// The iterators that compute their elements: counters and constants.
 #pragma once
 
 #include <thrust_ext/dispatch/ranges.h>
@@ -44,23 +44,6 @@ inline constexpr bool is_constant<::cuda::constant_iterator<T, Index>> = std::is
 
 template <class Iterator>
 using is_computed = std::bool_constant<is_counter<Iterator> || is_constant<Iterator>>;
-
-template <class Iterator>
-using is_readable =
-    std::conditional_t<is_computed<Iterator>::value, std::true_type, is_plain_range<Iterator>>;
-
-// The range must not be empty.
-template <class Iterator>
-THRUST_EXT_ALWAYS_INLINE auto operand_of(const Iterator& first) {
-  if constexpr (is_computed<Iterator>::value) {
-    return first;
-  } else {
-    return detail::raw_pointer(first);
-  }
-}
-
-template <class Iterator>
-using operand_t = decltype(detail::operand_of(std::declval<Iterator>()));
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,218 @@
+// The element-wise algorithms write the bytes that stock writes, and no others.
+#include <testing/support/scenes.h>
+#include <thrust/adjacent_difference.h>
+#include <thrust/copy.h>
+#include <thrust/device_vector.h>
+#include <thrust/for_each.h>
+#include <thrust/gather.h>
+#include <thrust/replace.h>
+#include <thrust/reverse.h>
+#include <thrust/scatter.h>
+#include <thrust/swap.h>
+#include <thrust/transform.h>
+#include <thrust/uninitialized_copy.h>
+
+namespace {
+
+using MapAlgorithms = OnDevice;
+using thrust::placeholders::_1;
+using thrust::placeholders::_2;
+
+constexpr bool on_cuda = THRUST_EXT_HAS_CUDA;
+constexpr bool on_tbb = THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_TBB;
+constexpr bool stock_copies_wide = on_cuda && thrust_ext::detail::stock_widens_copies;
+
+template <class Scene>
+using element_of = typename Scene::element;
+
+TEST_F(MapAlgorithms, Copy) {
+  expect_same_effects<short>(!stock_copies_wide, [](auto policy, auto s) {
+    const auto* const from = reinterpret_cast<const signed char*>(s.a);
+    return (thrust::copy(policy, from, from + s.count, s.out) - s.out) + (thrust::copy_n(policy, from + 1, s.count, s.other_out) - s.out);
+  });
+}
+
+TEST_F(MapAlgorithms, UninitializedCopy) {
+  expect_same_effects<short>(!stock_copies_wide, [](auto policy, auto s) {
+    return (thrust::uninitialized_copy(policy, s.a, s.a + s.count, s.out) - s.out) +
+           (thrust::uninitialized_copy_n(policy, s.b, s.count, s.other_out) - s.out);
+  });
+}
+
+TEST_F(MapAlgorithms, Replace) {
+  expect_same_effects<float>(true, [](auto policy, auto s) {
+    using T = element_of<decltype(s)>;
+    thrust::replace(policy, s.out, s.out + s.count, middle_value<T>(), T{7});
+    thrust::replace_if(policy, s.other_out, s.other_out + s.count, is_low<T>{}, 300);
+    thrust::replace_if(policy, s.out, s.out + s.count, s.b, is_low<T>{}, T{9});
+    return 0;
+  });
+}
+
+TEST_F(MapAlgorithms, ReplaceCopy) {
+  expect_same_effects<short>(true, [](auto policy, auto s) {
+    using T = element_of<decltype(s)>;
+    return (thrust::replace_copy(policy, s.a, s.a + s.count, s.out, middle_value<T>(), T{7}) - s.out) +
+           (thrust::replace_copy_if(policy, s.a, s.a + s.count, s.b, s.other_out, is_low<T>{}, T{9}) - s.out);
+  });
+}
+
+TEST_F(MapAlgorithms, TransformIf) {
+  expect_same_effects<short>(true, [](auto policy, auto s) {
+    using T = element_of<decltype(s)>;
+    const auto is_below = _1 < middle_value<T>();
+    return (thrust::transform_if(policy, s.b, s.b + s.count, s.out, -_1, is_below) - s.out) +
+           (thrust::transform_if(policy, s.a, s.a + s.count, s.b, s.other_out, -_1, is_low<T>{}) - s.out) +
+           (thrust::transform_if(policy, s.a, s.a + s.count, s.out, s.b, s.out, _1 - _2, is_below) - s.out);
+  });
+}
+
+TEST_F(MapAlgorithms, Reverse) {
+  expect_same_effects<double>(true, [](auto policy, auto s) {
+    thrust::reverse(policy, s.other_out, s.other_out + s.count);
+    return thrust::reverse_copy(policy, s.a, s.a + s.count, s.out) - s.out;
+  });
+}
+
+TEST_F(MapAlgorithms, SwapRanges) {
+  expect_same_effects<float>(true, [](auto policy, auto s) {
+    const auto first = thrust::device_pointer_cast(s.out);
+    const auto second = thrust::device_pointer_cast(s.other_out);
+    return thrust::swap_ranges(policy, first, first + s.count, second) - first;
+  });
+}
+
+TEST_F(MapAlgorithms, GatherFollowsOnlySelectedIndices) {
+  expect_same_effects<float>(true, [](auto policy, auto s) {
+    using T = element_of<decltype(s)>;
+    return (thrust::gather(policy, s.indices, s.indices + s.count, s.a, s.out) - s.out) +
+           (thrust::gather_if(policy, s.wild_indices, s.wild_indices + s.count, s.b, s.a, s.other_out, is_low<T>{}) - s.out);
+  });
+}
+
+TEST_F(MapAlgorithms, ScatterFollowsOnlySelectedIndices) {
+  expect_same_effects<short>(true, [](auto policy, auto s) {
+    using T = element_of<decltype(s)>;
+    thrust::scatter(policy, s.a, s.a + s.count, s.indices, s.out);
+    thrust::scatter_if(policy, s.a, s.a + s.count, s.wild_indices, s.b, s.other_out, is_low<T>{});
+    return 0;
+  });
+}
+
+TEST_F(MapAlgorithms, AdjacentDifferenceApartAndInPlace) {
+  expect_same_effects<short>(true, [](auto policy, auto s) {
+    const auto* const in_place = s.other_out;
+    return (thrust::adjacent_difference(policy, s.a, s.a + s.count, s.out) - s.out) +
+           (thrust::adjacent_difference(policy, in_place, in_place + s.count, s.other_out) - s.out);
+  });
+}
+
+struct halve {
+  template <class T>
+  HOST_DEVICE void operator()(T& x) const { x = static_cast<T>(x / 2); }
+};
+
+struct move_second_to_first {
+  template <class Tuple>
+  HOST_DEVICE void operator()(Tuple both) const { thrust::get<0>(both) = thrust::get<1>(both); }
+};
+
+TEST_F(MapAlgorithms, ForEachGetsTheRealElements) {
+  expect_same_effects<short>(!on_tbb, [](auto policy, auto s) {
+    const auto both = zip(thrust::device_pointer_cast(s.other_out), s.a);
+    return (thrust::for_each(policy, s.out, s.out + s.count, halve{}) - s.out) +
+           (thrust::for_each_n(policy, both, s.count, move_second_to_first{}) - both);
+  });
+}
+
+TEST_F(MapAlgorithms, ReverseKeepsTheMiddle) {
+  std::vector<size_t> counts(70);
+  std::iota(counts.begin(), counts.end(), 0);
+  counts.insert(counts.end(), {1'000'000, 1'000'001});
+  std::mt19937 random(1);
+  on_every_path([&] {
+    for (const size_t count : counts) {
+      byte_vector model = random_bytes(count + 40, random);
+      const device_buffer buffer(model);
+      thrust::reverse(thrust::device, buffer.at(19), buffer.at(19 + count));
+      std::reverse(model.data() + 19, model.data() + 19 + count);
+      ASSERT_TRUE(same_bytes(buffer.read(), model)) << count;
+    }
+  });
+}
+
+TEST_F(MapAlgorithms, CopyConvertsEachElement) {
+  on_every_path([] {
+    constexpr size_t count = 5000;
+    const thrust::device_vector<byte> sixes(count, 6);
+    const thrust::device_vector<int> integers(count, -3);
+    const device_buffer flags(count);
+    const device_buffer floats(count * sizeof(float));
+    thrust::copy(sixes.begin(), sixes.end(), thrust::device_pointer_cast(flags.at<bool>(0)));
+    thrust::copy(integers.begin(), integers.end(), thrust::device_pointer_cast(floats.at<float>(0)));
+    EXPECT_TRUE(same_bytes(flags.read(), byte_vector(count, 1)));
+    EXPECT_EQ(read_elements(floats.at<float>(0), count), std::vector<float>(count, -3));
+  });
+}
+
+TEST_F(MapAlgorithms, CopyBetweenHostAndDeviceIsStocks) {
+  on_every_path([] {
+    const std::vector<signed char> small(5000, -2);
+    thrust::device_vector<short> wide(small.size());
+    std::vector<int> back(small.size());
+    thrust::copy(small.begin(), small.end(), wide.begin());
+    thrust::copy_n(wide.begin(), wide.size(), back.begin());
+    EXPECT_EQ(back, std::vector<int>(small.size(), -2));
+  });
+}
+
+TEST(HostMapAlgorithms, SequentialCopyShiftsLeft) {
+  std::vector<int> values(10'000);
+  std::iota(values.begin(), values.end(), 0);
+  std::vector<int> expected(values.begin() + 1, values.end());
+  expected.push_back(values.back());
+  thrust::copy(thrust::seq, values.begin() + 1, values.end(), values.begin());
+  EXPECT_EQ(values, expected);
+}
+
+TEST_F(MapAlgorithms, NegativeCountsTouchNothing) {
+  const device_buffer buffer(64);
+  EXPECT_EQ(trace_of([&] { thrust::for_each_n(thrust::device, buffer.at(32), on_tbb || on_cuda ? 0 : -5, halve{}); }), "");
+  EXPECT_TRUE(same_bytes(buffer.read(), byte_vector(64, guard_byte)));
+}
+
+TEST_F(MapAlgorithms, CountsPast32Bits) {
+  constexpr size_t count = 5000;
+  const auto table = allocate_on_device((size_t{1} << 31U) + 256);
+  auto* const elements = static_cast<byte*>(table.get());
+  set_bytes(elements + (size_t{1} << 31U), 5, 256);
+  const thrust::device_vector<unsigned> indices(count, (1U << 31U) + 77);
+  on_every_path([&] {
+    const device_buffer out(count);
+    thrust::gather(thrust::device, indices.begin(), indices.end(), elements, out.at(0));
+    EXPECT_TRUE(same_bytes(out.read(), byte_vector(count, 5)));
+  });
+}
+
+// Stock calls an element's own assignment, so the order of its bytes shows who moved it.
+struct counts_assignments {
+  byte value = 0;
+  byte assignments = 0;
+
+  counts_assignments() = default;
+  counts_assignments(const counts_assignments&) = default;
+  HOST_DEVICE counts_assignments& operator=(const counts_assignments& other) {  // NOLINT(cert-oop54-cpp)
+    value = other.value;
+    ++assignments;
+    return *this;
+  }
+};
+
+TEST_F(MapAlgorithms, ElementsKeepTheirOwnAssignment) {
+  EXPECT_FALSE(expect_same_effect<counts_assignments>([](auto policy, auto s) {
+    thrust::reverse(policy, s.out, s.out + s.count);
+    return thrust::gather(policy, s.indices, s.indices + s.count, s.a, s.other_out) - s.out;
+  }));
+}
+
+}  // namespace

@@ -1,0 +1,142 @@
+// Fills, maps and folds over nested iterators give what stock gives.
+#include <testing/support/scenes.h>
+#include <thrust/copy.h>
+#include <thrust/count.h>
+#include <thrust/device_ptr.h>
+#include <thrust/equal.h>
+#include <thrust/extrema.h>
+#include <thrust/fill.h>
+#include <thrust/find.h>
+#include <thrust/for_each.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/discard_iterator.h>
+#include <thrust/iterator/permutation_iterator.h>
+#include <thrust/iterator/reverse_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+#include <thrust/iterator/transform_output_iterator.h>
+#include <thrust/sort.h>
+#include <thrust/transform.h>
+#include <thrust/zip_function.h>
+
+#if THRUST_EXT_HAS_CUDA_ITERATORS
+#include <cuda/iterator>
+#endif
+
+namespace {
+
+using MapIterators = OnDevice;
+using thrust::placeholders::_1;
+
+struct halved {
+  template <class T>
+  HOST_DEVICE T operator()(T x) const { return static_cast<T>(x / 2); }
+};
+
+template <class T>
+struct pair_difference {
+  template <class Tuple>
+  HOST_DEVICE T operator()(const Tuple& both) const { return static_cast<T>(T(thrust::get<0>(both)) - T(thrust::get<1>(both))); }
+};
+
+template <class Iterator>
+auto backwards(Iterator first, std::ptrdiff_t count) {
+  return thrust::make_reverse_iterator(first + count);
+}
+
+TEST_F(MapIterators, FillOfAZipAndOfAReversal) {
+  expect_same_effects<short>(true, [](auto policy, auto s) {
+    const auto both = zip(s.out, backwards(thrust::device_pointer_cast(s.other_out), s.count));
+    thrust::fill(policy, both, both + s.count, thrust::make_tuple(1, 2.5));
+    return thrust::fill_n(policy, backwards(s.out, s.count), s.count / 2, 3).base() - s.out;
+  });
+}
+
+TEST_F(MapIterators, TransformFromAZip) {
+  expect_same_effects<short>(true, [](auto policy, auto s) {
+    using T = typename decltype(s)::element;
+    const auto both = zip(thrust::device_pointer_cast(s.a), backwards(s.b, s.count));
+    thrust::transform(policy, both, both + s.count, s.out, pair_difference<T>{});
+    return thrust::transform(policy, both, both + s.count, s.other_out, thrust::make_zip_function(::cuda::std::minus<T>{})) - s.out;
+  });
+}
+
+TEST_F(MapIterators, CopyBetweenNestedZipsWithADiscardedPart) {
+  expect_same_effects<float>(true, [](auto policy, auto s) {
+    const auto from = zip(zip(s.a, s.b), thrust::make_counting_iterator(0));
+    const auto to = zip(zip(s.out, s.other_out), thrust::make_discard_iterator());
+    return thrust::copy_n(policy, from, s.count, to) - to;
+  });
+}
+
+TEST_F(MapIterators, TransformIteratorToTransformOutputIterator) {
+  expect_same_effects<short>(true, [](auto policy, auto s) {
+    const auto from = thrust::make_transform_iterator(thrust::make_permutation_iterator(s.a, s.indices), halved{});
+    const auto to = thrust::make_transform_output_iterator(s.out, halved{});
+    return thrust::transform(policy, from, from + s.count, to, -_1) - to;
+  });
+}
+
+// It clears its first argument, which may be the output too.
+struct take_first {
+  template <class Tuple>
+  HOST_DEVICE thrust::tuple<byte, byte> operator()(Tuple both) const {
+    const byte first = thrust::get<0>(both);
+    thrust::get<0>(both) = 0;
+    return {thrust::get<1>(both), first};
+  }
+};
+
+TEST_F(MapIterators, AFunctorMayWriteThroughItsTuple) {
+  expect_same_effect<byte>([](auto policy, auto s) {
+    const auto to = zip(s.out, s.other_out);
+    const auto from = zip(const_cast<byte*>(s.a), const_cast<byte*>(s.b));
+    thrust::transform(policy, from, from + s.count, to, take_first{});
+    return thrust::transform(policy, to, to + s.count, to, take_first{}) - to;
+  });
+}
+
+struct not_const {
+  int unused = 0;
+  HOST_DEVICE byte operator()(byte x) { return static_cast<byte>(x % 2); }  // NOLINT(*-const, *-static)
+};
+
+TEST_F(MapIterators, EveryKindOfFunctorCompiles) {
+  expect_same_effect<byte>([](auto policy, auto s) {
+    thrust::transform_if(policy, s.a, s.a + s.count, s.b, s.out, not_const{}, not_const{});
+    const auto from = thrust::make_transform_iterator(s.a, ::cuda::proclaim_return_type<byte>(halved{}));
+    return thrust::copy_n(policy, from, s.count, s.other_out) - s.out;
+  });
+}
+
+struct first_is_less {
+  template <class Tuple>
+  HOST_DEVICE bool operator()(const Tuple& both) const { return thrust::get<0>(both) + 16 < thrust::get<1>(both); }
+};
+
+TEST_F(MapIterators, Folds) {
+  expect_same_effects<float>(true, [](auto policy, auto s) {
+    const auto both = zip(s.a, s.b);
+    const auto halves = thrust::make_transform_iterator(s.a, halved{});
+    const auto reversed = backwards(s.b, s.count);
+    std::ptrdiff_t mixed = thrust::count_if(policy, both, both + s.count, first_is_less{});
+    mixed = mixed * 31 + (thrust::find_if(policy, both, both + s.count, first_is_less{}) - both);
+    mixed = mixed * 31 + (thrust::max_element(policy, halves, halves + s.count) - halves);
+    mixed = mixed * 31 + (thrust::is_sorted_until(policy, reversed, reversed + s.count) - reversed);
+    return mixed * 31 + thrust::equal(policy, halves, halves + s.count, reversed);
+  });
+}
+
+#if THRUST_EXT_HAS_CUDA_ZIP
+TEST_F(MapIterators, ThoseOfLibcudacxx) {
+  expect_same_effects<short>(true, [](auto policy, auto s) {
+    using T = typename decltype(s)::element;
+    const ::cuda::zip_iterator from(::cuda::transform_iterator(s.a, halved{}), ::cuda::permutation_iterator(s.b, s.indices));
+    const ::cuda::transform_output_iterator to(s.out, halved{});
+    thrust::transform(policy, from, from + s.count, to, ::cuda::zip_function<::cuda::std::minus<T>>{});
+    const ::cuda::zip_iterator both(s.a, s.b);
+    return thrust::transform(policy, both, both + s.count, ::cuda::std::reverse_iterator(s.other_out + s.count), pair_difference<T>{}).base() - s.out;
+  });
+}
+#endif
+
+}  // namespace

@@ -1,0 +1,136 @@
+// Runs one call on thrust_ext and on stock, over ranges of many sizes and misalignments.
+#pragma once
+
+#include <testing/support/device.h>
+#include <thrust/iterator/zip_iterator.h>
+#include <thrust/tuple.h>
+
+#include <array>
+#include <numeric>
+
+// Ranges of `count` elements in one allocation, with other bytes between them.
+template <class T>
+struct scene {
+  using element = T;
+
+  std::ptrdiff_t count;
+  const T* a;
+  const T* b;
+  T* out;
+  T* other_out;
+  // A permutation of the places.
+  const int* indices;
+  // The same where `is_low(b[i])`, and far outside the allocation elsewhere.
+  const int* wild_indices;
+};
+
+// Holds for about half of `random_bytes`.
+template <class T>
+T middle_value() {
+  T value;
+  std::memset(static_cast<void*>(&value), 0x39, sizeof(T));
+  return value;
+}
+
+template <class T>
+struct is_low {
+  T limit = middle_value<T>();
+  HOST_DEVICE bool operator()(T x) const { return x < limit; }
+};
+
+template <class... Iterators>
+auto zip(Iterators... iterators) {
+  return thrust::make_zip_iterator(thrust::make_tuple(iterators...));
+}
+
+// The bytes of a scene, and where its ranges start.
+struct scene_plan {
+  size_t count;
+  std::array<size_t, 6> offsets{};
+  byte_vector bytes;
+
+  scene_plan(size_t elements, size_t element_bytes, std::mt19937& random) : count(elements) {
+    const bool is_aligned = random() % 4 == 0;
+    size_t end = 0;
+    for (size_t range = 0; range < offsets.size(); ++range) {
+      const size_t each = range < 4 ? element_bytes : sizeof(int);
+      offsets.at(range) = (end / 256 + 1) * 256 + (is_aligned ? 0 : random() % 70 * each);
+      end = offsets.at(range) + count * each;
+    }
+    bytes = random_bytes(end, random);
+    // The stencil has stretches that select all, none and a few, between those that select half.
+    for (size_t begin = 0; begin < count; begin += 300) {
+      const auto kind = random() % 6;
+      for (size_t i = begin; kind < 3 && i < std::min(count, begin + 300); ++i) {
+        const bool selects = kind == 0 || (kind == 1 && random() % 50 == 0);
+        std::memset(&bytes.at(offsets[1] + i * element_bytes), selects ? 0x31 : 0x41, element_bytes);
+      }
+    }
+    std::vector<int> places(count);
+    std::iota(places.begin(), places.end(), 0);
+    for (size_t begin = 0, end_of_part = 0; begin < count; begin = end_of_part) {
+      end_of_part = std::min(count, begin + (begin < count / 2 ? 50 : count));  // Nearby, and then far apart.
+      std::shuffle(places.data() + begin, places.data() + end_of_part, random);
+    }
+    for (size_t i = 0; i < count; ++i) {
+      model_fill(bytes, offsets[4] + i * sizeof(int), 1, places[i]);
+      const byte top = bytes.at(offsets[1] + (i + 1) * element_bytes - 1);
+      model_fill(bytes, offsets[5] + i * sizeof(int), 1, top <= 0x39 ? places[i] : INT32_MAX);
+    }
+  }
+
+  template <class T>
+  scene<T> in(const device_buffer& buffer) const {
+    return {static_cast<std::ptrdiff_t>(count), buffer.at<T>(offsets[0]), buffer.at<T>(offsets[1]), buffer.at<T>(offsets[2]),
+            buffer.at<T>(offsets[3]), buffer.at<int>(offsets[4]), buffer.at<int>(offsets[5])};
+  }
+};
+
+using scene_call = std::function<std::ptrdiff_t(const scene_plan&, const device_buffer&)>;
+
+inline bool expect_same_effect(size_t element_bytes, const scene_call& ours, const scene_call& stock) {
+  std::mt19937 random(static_cast<std::uint32_t>(element_bytes));
+  std::string trace;
+  bool has_run_longest = false;
+  on_every_path([&] {
+    // The longest is for the host's unknown functors, which have one path.
+    const bool runs_longest = THRUST_EXT_HAS_CUDA || !std::exchange(has_run_longest, true);
+    for (const size_t least : {0, 1, 40, 600, 3000, runs_longest ? 70'000 : 5000}) {
+      const scene_plan plan(least + random() % (std::min<size_t>(least, 2000) + 1), element_bytes, random);
+      const device_buffer actual(plan.bytes);
+      const device_buffer expected(plan.bytes);
+      std::ptrdiff_t result = 0;
+      trace += trace_of([&] { result = ours(plan, actual); });
+      ASSERT_EQ(result, stock(plan, expected)) << plan.count << " x " << element_bytes << " bytes";
+      ASSERT_TRUE(same_bytes(actual.read(), expected.read())) << plan.count << " x " << element_bytes << " bytes";
+    }
+  });
+  return mentions(trace, device_system);
+}
+
+// `call(policy, scene)` returns a number that must be stock's too. Returns whether thrust_ext took any call.
+template <class T, class Call>
+bool expect_same_effect(Call call) {
+  const auto with = [=](auto policy) {
+    return [=](const scene_plan& plan, const device_buffer& buffer) -> std::ptrdiff_t {
+      return call(policy, plan.in<T>(buffer));
+    };
+  };
+  return expect_same_effect(sizeof(T), with(thrust::device), with(stock_device()));
+}
+
+// Bytes, which each parallel system that `takes_bytes` names must take, and `Other`. All sizes are slow to build.
+template <class Other, class Call>
+void expect_same_effects(bool takes_bytes, Call call) {
+  const bool is_taken = expect_same_effect<byte>(call);
+  if (!device_is_sequential && (THRUST_EXT_HAS_CUDA || host_rounds_exactly)) {
+    EXPECT_TRUE(is_taken || !takes_bytes);
+  }
+#ifdef THRUST_EXT_TEST_EVERY_SIZE
+  for_each_type<short, float, std::int64_t>([&](auto each) { expect_same_effect<decltype(each)>(call); });
+#else
+  if constexpr (!device_is_sequential) {
+    expect_same_effect<Other>(call);
+  }
+#endif
+}
