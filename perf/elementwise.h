@@ -99,7 +99,9 @@ struct sum_of_tuple {
 
 template <class T>
 struct to_neighbours {
-  HOST_DEVICE thrust::tuple<T, T> operator()(T x) const { return {static_cast<T>(x - 1), static_cast<T>(x + 1)}; }
+  HOST_DEVICE thrust::tuple<T, T> operator()(T x) const {
+    return {static_cast<T>(x - 1), static_cast<T>(x + 1)};
+  }
 };
 
 template <class T>
@@ -110,7 +112,9 @@ struct increment {
 template <class T>
 struct sum_into_third {
   template <class Tuple>
-  HOST_DEVICE void operator()(Tuple all) const { thrust::get<2>(all) = sum_of_tuple<T>{}(all); }
+  HOST_DEVICE void operator()(Tuple all) const {
+    thrust::get<2>(all) = sum_of_tuple<T>{}(all);
+  }
 };
 
 template <class... Iterators>
@@ -138,9 +142,8 @@ void for_each_iterator_call(Add add) {
   add("transform to a zip", needs{3 * size, 2 * size}, [=](auto policy, size_t n) {
     thrust::transform(policy, a, a + n, zip(out, out + n), to_neighbours<T>{});
   });
-  add("copy, zip to zip", needs{4 * size, 2 * size}, [=](auto policy, size_t n) {
-    thrust::copy(policy, zip(a, b), zip(a, b) + n, zip(out, out + n));
-  });
+  add("copy, zip to zip", needs{4 * size, 2 * size},
+      [=](auto policy, size_t n) { thrust::copy(policy, zip(a, b), zip(a, b) + n, zip(out, out + n)); });
   add("copy from a transform iterator", needs{2 * size, size}, [=](auto policy, size_t n) {
     thrust::copy_n(policy, thrust::make_transform_iterator(a, plus_one<T>{}), n, out);
   });
@@ -152,7 +155,8 @@ void for_each_iterator_call(Add add) {
 template <class T, class Add>
 void for_each_algorithm_call(Add add) {
   using thrust::placeholders::_1;
-  using other = std::conditional_t<std::is_integral_v<T>, std::make_signed<T>, std::conditional<sizeof(T) == 4, std::int32_t, std::int64_t>>;
+  using other = std::conditional_t<std::is_integral_v<T>, std::make_signed<T>,
+                                   std::conditional<sizeof(T) == 4, std::int32_t, std::int64_t>>;
   constexpr size_t size = sizeof(T);
   const auto* const a = reinterpret_cast<const T*>(input_buffer(0));
   const auto* const b = reinterpret_cast<const T*>(input_buffer(1));
@@ -175,7 +179,8 @@ void for_each_algorithm_call(Add add) {
       [=](auto policy, size_t n) { thrust::replace_copy_if(policy, a, a + n, out, is_low, T{2}); });
   add("transform_if with a stencil", needs{4 * size, size},
       [=](auto policy, size_t n) { thrust::transform_if(policy, a, a + n, b, out, plus_one<T>{}, is_low); });
-  add("reverse", needs{2 * size, size}, [=](auto policy, size_t n) { thrust::reverse(policy, out, out + n); });
+  add("reverse", needs{2 * size, size},
+      [=](auto policy, size_t n) { thrust::reverse(policy, out, out + n); });
   add("reverse_copy", needs{2 * size, size},
       [=](auto policy, size_t n) { thrust::reverse_copy(policy, a, a + n, out); });
   add("swap_ranges", needs{4 * size, 2 * size},
@@ -202,13 +207,17 @@ void for_each_algorithm_call(Add add) {
 
 template <class Call>
 row make_row(const std::string& name, const needs& each, size_t count, Call call) {
-  row made{name, count * each.moved_bytes, count * each.output_bytes,
+  row made{name,
+           count * each.moved_bytes,
+           count * each.output_bytes,
            {{"thrust_ext", [=] { call(ours(), count); }}, {"stock", [=] { call(stock(), count); }}}};
   if (each.prepare != nullptr) {
     made.prepare = [=] { each.prepare(count); };
   }
   if (each.spoils_output) {
-    made.before_each_call = [=] { machine::scramble(output_buffer(), (count * each.output_bytes + 7) / 8 * 8, 7); };
+    made.before_each_call = [=] {
+      machine::scramble(output_buffer(), (count * each.output_bytes + 7) / 8 * 8, 7);
+    };
   }
   return made;
 }

@@ -14,7 +14,8 @@ void add_map_rows_of() {
   };
   const auto* const in = reinterpret_cast<const T*>(input_buffer(0));
   add("plain transform", {2 * sizeof(T), sizeof(T)}, [=](auto policy, size_t count) {
-    thrust::transform(policy, in, in + count, reinterpret_cast<T*>(output_buffer()), thrust::placeholders::_1 + T{1});
+    thrust::transform(policy, in, in + count, reinterpret_cast<T*>(output_buffer()),
+                      thrust::placeholders::_1 + T{1});
   });
   elementwise::for_each_iterator_call<T>(add);
   elementwise::for_each_algorithm_call<T>(add);

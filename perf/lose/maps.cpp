@@ -1,4 +1,5 @@
-// The element-wise algorithms and the nested iterators, at every size and with the calls that suit them least.
+// The element-wise algorithms and the nested iterators, at every size and with the calls that suit them
+// least.
 #include <perf/elementwise.h>
 #include <perf/lose/duels.h>
 
@@ -34,13 +35,17 @@ struct is_multiple_of {
 template <class T>
 struct first_of_tuple {
   template <class Tuple>
-  HOST_DEVICE T operator()(const Tuple& both) const { return thrust::get<0>(both); }
+  HOST_DEVICE T operator()(const Tuple& both) const {
+    return thrust::get<0>(both);
+  }
 };
 
 template <class T>
 struct copy_first_to_third {
   template <class Tuple>
-  HOST_DEVICE void operator()(Tuple all) const { thrust::get<2>(all) = thrust::get<0>(all); }
+  HOST_DEVICE void operator()(Tuple all) const {
+    thrust::get<2>(all) = thrust::get<0>(all);
+  }
 };
 
 template <class T>
@@ -65,24 +70,30 @@ void add_map_duels_of() {
   auto* const out = reinterpret_cast<T*>(output_buffer());
   const needs one{0, sizeof(T)};
   for (const auto& [name, mask] : {std::pair{"dense", 0U}, {"sparse", 0x1F1FU}, {"empty", ~0U}}) {
-    add(std::string("transform_if, ") + name + " stencil", one, [=, selects = is_multiple_of<T>{mask}](auto policy, size_t n) {
-      thrust::transform_if(policy, a, a + n, b, out, plus_one<T>{}, selects);
-    });
+    add(std::string("transform_if, ") + name + " stencil", one,
+        [=, selects = is_multiple_of<T>{mask}](auto policy, size_t n) {
+          thrust::transform_if(policy, a, a + n, b, out, plus_one<T>{}, selects);
+        });
   }
   const auto* const indices = prepared_input<elementwise::index>();
-  for (const auto& [name, prepare] : {std::pair{"random", &elementwise::prepare_indices<elementwise::shuffled>}, {"strided", &elementwise::prepare_indices<elementwise::strided>}}) {
+  for (const auto& [name, prepare] :
+       {std::pair{"random", &elementwise::prepare_indices<elementwise::shuffled>},
+        {"strided", &elementwise::prepare_indices<elementwise::strided>}}) {
     const needs indexed{0, sizeof(T), prepare};
     const is_multiple_of<T> is_even{1};
-    add(std::string("gather_if, ") + name, indexed, [=](auto policy, size_t n) { thrust::gather_if(policy, indices, indices + n, b, a, out, is_even); });
-    add(std::string("scatter_if, ") + name, indexed, [=](auto policy, size_t n) { thrust::scatter_if(policy, a, a + n, indices, b, out, is_even); });
+    add(std::string("gather_if, ") + name, indexed,
+        [=](auto policy, size_t n) { thrust::gather_if(policy, indices, indices + n, b, a, out, is_even); });
+    add(std::string("scatter_if, ") + name, indexed,
+        [=](auto policy, size_t n) { thrust::scatter_if(policy, a, a + n, indices, b, out, is_even); });
   }
   add("gather, strided", {0, sizeof(T), elementwise::prepare_indices<elementwise::strided>},
       [=](auto policy, size_t n) { thrust::gather(policy, indices, indices + n, a, out); });
   add("half of a zip", one, [=](auto policy, size_t n) {
     thrust::transform(policy, zip(a, b), zip(a, b) + n, out, first_of_tuple<T>{});
   });
-  add("for_each over part of a zip", one,
-      [=](auto policy, size_t n) { thrust::for_each_n(policy, zip(a, b, out), n, copy_first_to_third<T>{}); });
+  add("for_each over part of a zip", one, [=](auto policy, size_t n) {
+    thrust::for_each_n(policy, zip(a, b, out), n, copy_first_to_third<T>{});
+  });
 
   const auto add_slow = map_duel_adder<T>(slow_call_limit_bytes());
   add_slow("heavy transform from a zip", one, [=](auto policy, size_t n) {

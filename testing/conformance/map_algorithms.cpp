@@ -28,7 +28,8 @@ using element_of = typename Scene::element;
 TEST_F(MapAlgorithms, Copy) {
   expect_same_effects<short>(!stock_copies_wide, [](auto policy, auto s) {
     const auto* const from = reinterpret_cast<const signed char*>(s.a);
-    return (thrust::copy(policy, from, from + s.count, s.out) - s.out) + (thrust::copy_n(policy, from + 1, s.count, s.other_out) - s.out);
+    return (thrust::copy(policy, from, from + s.count, s.out) - s.out) +
+           (thrust::copy_n(policy, from + 1, s.count, s.other_out) - s.out);
   });
 }
 
@@ -86,7 +87,9 @@ TEST_F(MapAlgorithms, GatherFollowsOnlySelectedIndices) {
   expect_same_effects<float>(true, [](auto policy, auto s) {
     using T = element_of<decltype(s)>;
     return (thrust::gather(policy, s.indices, s.indices + s.count, s.a, s.out) - s.out) +
-           (thrust::gather_if(policy, s.wild_indices, s.wild_indices + s.count, s.b, s.a, s.other_out, is_low<T>{}) - s.out);
+           (thrust::gather_if(policy, s.wild_indices, s.wild_indices + s.count, s.b, s.a, s.other_out,
+                              is_low<T>{}) -
+            s.out);
   });
 }
 
@@ -109,12 +112,16 @@ TEST_F(MapAlgorithms, AdjacentDifferenceApartAndInPlace) {
 
 struct halve {
   template <class T>
-  HOST_DEVICE void operator()(T& x) const { x = static_cast<T>(x / 2); }
+  HOST_DEVICE void operator()(T& x) const {
+    x = static_cast<T>(x / 2);
+  }
 };
 
 struct move_second_to_first {
   template <class Tuple>
-  HOST_DEVICE void operator()(Tuple both) const { thrust::get<0>(both) = thrust::get<1>(both); }
+  HOST_DEVICE void operator()(Tuple both) const {
+    thrust::get<0>(both) = thrust::get<1>(both);
+  }
 };
 
 TEST_F(MapAlgorithms, ForEachGetsTheRealElements) {
@@ -176,8 +183,14 @@ TEST(HostMapAlgorithms, SequentialCopyShiftsLeft) {
 }
 
 TEST_F(MapAlgorithms, NegativeCountsTouchNothing) {
+  if (device_is_sequential) {
+    GTEST_SKIP() << "these calls are stock's on one thread";
+  }
   const device_buffer buffer(64);
-  EXPECT_EQ(trace_of([&] { thrust::for_each_n(thrust::device, buffer.at(32), on_tbb || on_cuda ? 0 : -5, halve{}); }), "");
+  const auto from = zip(buffer.at(8), buffer.at(16));
+  const auto to = zip(buffer.at(32), buffer.at(48));
+  EXPECT_EQ(thrust::copy_n(thrust::device, from, -5, to) - to, 0);
+  EXPECT_EQ(thrust::fill_n(thrust::device, to, -5, thrust::make_tuple(1, 2)) - to, 0);
   EXPECT_TRUE(same_bytes(buffer.read(), byte_vector(64, guard_byte)));
 }
 

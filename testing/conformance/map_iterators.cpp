@@ -29,13 +29,17 @@ using thrust::placeholders::_1;
 
 struct halved {
   template <class T>
-  HOST_DEVICE T operator()(T x) const { return static_cast<T>(x / 2); }
+  HOST_DEVICE T operator()(T x) const {
+    return static_cast<T>(x / 2);
+  }
 };
 
 template <class T>
 struct pair_difference {
   template <class Tuple>
-  HOST_DEVICE T operator()(const Tuple& both) const { return static_cast<T>(T(thrust::get<0>(both)) - T(thrust::get<1>(both))); }
+  HOST_DEVICE T operator()(const Tuple& both) const {
+    return static_cast<T>(T(thrust::get<0>(both)) - T(thrust::get<1>(both)));
+  }
 };
 
 template <class Iterator>
@@ -56,7 +60,9 @@ TEST_F(MapIterators, TransformFromAZip) {
     using T = typename decltype(s)::element;
     const auto both = zip(thrust::device_pointer_cast(s.a), backwards(s.b, s.count));
     thrust::transform(policy, both, both + s.count, s.out, pair_difference<T>{});
-    return thrust::transform(policy, both, both + s.count, s.other_out, thrust::make_zip_function(::cuda::std::minus<T>{})) - s.out;
+    return thrust::transform(policy, both, both + s.count, s.other_out,
+                             thrust::make_zip_function(::cuda::std::minus<T>{})) -
+           s.out;
   });
 }
 
@@ -70,7 +76,8 @@ TEST_F(MapIterators, CopyBetweenNestedZipsWithADiscardedPart) {
 
 TEST_F(MapIterators, TransformIteratorToTransformOutputIterator) {
   expect_same_effects<short>(true, [](auto policy, auto s) {
-    const auto from = thrust::make_transform_iterator(thrust::make_permutation_iterator(s.a, s.indices), halved{});
+    const auto from =
+        thrust::make_transform_iterator(thrust::make_permutation_iterator(s.a, s.indices), halved{});
     const auto to = thrust::make_transform_output_iterator(s.out, halved{});
     return thrust::transform(policy, from, from + s.count, to, -_1) - to;
   });
@@ -110,7 +117,9 @@ TEST_F(MapIterators, EveryKindOfFunctorCompiles) {
 
 struct first_is_less {
   template <class Tuple>
-  HOST_DEVICE bool operator()(const Tuple& both) const { return thrust::get<0>(both) + 16 < thrust::get<1>(both); }
+  HOST_DEVICE bool operator()(const Tuple& both) const {
+    return thrust::get<0>(both) + 16 < thrust::get<1>(both);
+  }
 };
 
 TEST_F(MapIterators, Folds) {
@@ -130,11 +139,15 @@ TEST_F(MapIterators, Folds) {
 TEST_F(MapIterators, ThoseOfLibcudacxx) {
   expect_same_effects<short>(true, [](auto policy, auto s) {
     using T = typename decltype(s)::element;
-    const ::cuda::zip_iterator from(::cuda::transform_iterator(s.a, halved{}), ::cuda::permutation_iterator(s.b, s.indices));
+    const ::cuda::zip_iterator from(::cuda::transform_iterator(s.a, halved{}),
+                                    ::cuda::permutation_iterator(s.b, s.indices));
     const ::cuda::transform_output_iterator to(s.out, halved{});
     thrust::transform(policy, from, from + s.count, to, ::cuda::zip_function<::cuda::std::minus<T>>{});
     const ::cuda::zip_iterator both(s.a, s.b);
-    return thrust::transform(policy, both, both + s.count, ::cuda::std::reverse_iterator(s.other_out + s.count), pair_difference<T>{}).base() - s.out;
+    return thrust::transform(policy, both, both + s.count,
+                             ::cuda::std::reverse_iterator(s.other_out + s.count), pair_difference<T>{})
+               .base() -
+           s.out;
   });
 }
 #endif

@@ -12,11 +12,16 @@ struct calls {
   std::ptrdiff_t operator()(Policy policy, scene<byte> s) const {
     const auto is_odd = [] __device__(byte x) { return x % 2 != 0; };
     const auto both = zip(s.a, s.b);
-    thrust::transform(policy, both, both + s.count, s.out, [] __device__(thrust::tuple<byte, byte> t) { return thrust::get<0>(t) ^ thrust::get<1>(t); });
-    thrust::transform_if(policy, s.a, s.a + s.count, s.b, s.out, [] __device__(byte x) { return x + 1; }, is_odd);
-    thrust::for_each_n(policy, s.other_out, s.count, [] __device__(byte& x) { x += 3; });
+    thrust::transform(policy, both, both + s.count, s.out, [] __device__(thrust::tuple<byte, byte> t) {
+      return thrust::get<0>(t) ^ thrust::get<1>(t);
+    });
+    thrust::transform_if(
+        policy, s.a, s.a + s.count, s.b, s.out, [] __device__(byte x) { return x + 1; }, is_odd);
+    thrust::for_each_n(policy, s.other_out, s.count, [] __device__(byte & x) { x += 3; });
     thrust::replace_if(policy, s.other_out, s.other_out + s.count, is_odd, byte{0});
-    return thrust::count_if(policy, both, both + s.count, [] __device__(thrust::tuple<byte, byte> t) { return thrust::get<0>(t) < thrust::get<1>(t); });
+    return thrust::count_if(policy, both, both + s.count, [] __device__(thrust::tuple<byte, byte> t) {
+      return thrust::get<0>(t) < thrust::get<1>(t);
+    });
   }
 };
 

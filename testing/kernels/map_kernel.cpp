@@ -21,7 +21,7 @@ void expect_random_transforms_exact(std::mt19937& random) {
     size_t calls = 0;
     const auto op = [&](const In& x) { return ++calls, scramble<Out, In>{}(x); };
     const kernels::map_plan<Out*, const In*> plan(reinterpret_cast<Out*>(output.at(out_offset)), count,
-                                                 1 + random() % 2, in);
+                                                  1 + random() % 2, in);
     run_grid(plan, checked_memory(output, input.at(in_offset), count * sizeof(In)), op);
 
     byte_vector model(output.size(), guard_byte);

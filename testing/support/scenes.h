@@ -81,8 +81,9 @@ struct scene_plan {
 
   template <class T>
   scene<T> in(const device_buffer& buffer) const {
-    return {static_cast<std::ptrdiff_t>(count), buffer.at<T>(offsets[0]), buffer.at<T>(offsets[1]), buffer.at<T>(offsets[2]),
-            buffer.at<T>(offsets[3]), buffer.at<int>(offsets[4]), buffer.at<int>(offsets[5])};
+    return {static_cast<std::ptrdiff_t>(count), buffer.at<T>(offsets[0]), buffer.at<T>(offsets[1]),
+            buffer.at<T>(offsets[2]),           buffer.at<T>(offsets[3]), buffer.at<int>(offsets[4]),
+            buffer.at<int>(offsets[5])};
   }
 };
 
@@ -102,7 +103,8 @@ inline bool expect_same_effect(size_t element_bytes, const scene_call& ours, con
       std::ptrdiff_t result = 0;
       trace += trace_of([&] { result = ours(plan, actual); });
       ASSERT_EQ(result, stock(plan, expected)) << plan.count << " x " << element_bytes << " bytes";
-      ASSERT_TRUE(same_bytes(actual.read(), expected.read())) << plan.count << " x " << element_bytes << " bytes";
+      ASSERT_TRUE(same_bytes(actual.read(), expected.read()))
+          << plan.count << " x " << element_bytes << " bytes";
     }
   });
   return mentions(trace, device_system);
@@ -119,7 +121,8 @@ bool expect_same_effect(Call call) {
   return expect_same_effect(sizeof(T), with(thrust::device), with(stock_device()));
 }
 
-// Bytes, which each parallel system that `takes_bytes` names must take, and `Other`. All sizes are slow to build.
+// Bytes, which each parallel system that `takes_bytes` names must take, and `Other`. All sizes are slow to
+// build.
 template <class Other, class Call>
 void expect_same_effects(bool takes_bytes, Call call) {
   const bool is_taken = expect_same_effect<byte>(call);

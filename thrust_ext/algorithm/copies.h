@@ -14,8 +14,9 @@ THRUST_EXT_DEFINE_PROBE(copy_n);
 }  // namespace probe
 
 template <class Input, class Output>
-using is_memcpy = std::conjunction<thrust::is_contiguous_iterator<Input>, thrust::is_contiguous_iterator<Output>,
-                                   std::is_same<value_t<Input>, value_t<Output>>>;
+using is_memcpy =
+    std::conjunction<thrust::is_contiguous_iterator<Input>, thrust::is_contiguous_iterator<Output>,
+                     std::is_same<value_t<Input>, value_t<Output>>>;
 
 template <class Policy, class Input, class Output>
 struct may_rewrite<names::copy, Policy, Input, Input, Output>
@@ -23,8 +24,10 @@ struct may_rewrite<names::copy, Policy, Input, Input, Output>
 
 template <class Policy, class Input, class Size, class Output>
 struct may_rewrite<names::copy_n, Policy, Input, Size, Output>
-    : std::conjunction<in_parallel<Policy>, need<reason::size, std::is_integral<Size>>,
-                       std::conditional_t<runs_on_cuda<Policy>, may_rewrite<names::copy, Policy, Input, Input, Output>, need<reason::none>>> {};
+    : std::conjunction<
+          in_parallel<Policy>, need<reason::size, std::is_integral<Size>>,
+          std::conditional_t<runs_on_cuda<Policy>, may_rewrite<names::copy, Policy, Input, Input, Output>,
+                             need<reason::none>>> {};
 
 template <class AsMap, class Input, class Output>
 auto rewrite(names::copy* /*name*/, AsMap as_map, Input first, Input last, Output output) {

@@ -35,24 +35,30 @@ struct returns_element
 
 template <class Policy, class Input, class Output, class Op>
 struct may_rewrite<names::adjacent_difference, Policy, Input, Input, Output, Op>
-    : std::conjunction<in_parallel<Policy>, is_plain_range<Input>, is_plain_range<Output>, holds_numbers<Input>,
+    : std::conjunction<in_parallel<Policy>, is_plain_range<Input>, is_plain_range<Output>,
+                       holds_numbers<Input>,
                        need<reason::element, std::is_same<value_t<Input>, value_t<Output>>>,
-                       need<reason::functor, std::bool_constant<!of_functor<Op>.has(expression::unknown)>, returns_element<value_t<Input>, Op>>,
+                       need<reason::functor, std::bool_constant<!of_functor<Op>.has(expression::unknown)>,
+                            returns_element<value_t<Input>, Op>>,
                        need<reason::overload, probe::no_user_map<Policy, Output, Op, Input, Input>,
                             probe::no_user_adjacent_difference<void, Policy, Input, Input, Output, Op>>> {};
 
 template <class Policy, class Input, class Output>
 struct may_rewrite<names::adjacent_difference, Policy, Input, Input, Output>
-    : may_rewrite<names::adjacent_difference, Policy, Input, Input, Output, ::cuda::std::minus<value_t<Input>>> {};
+    : may_rewrite<names::adjacent_difference, Policy, Input, Input, Output,
+                  ::cuda::std::minus<value_t<Input>>> {};
 
 template <class AsMap, class Input, class Output, class Op = ::cuda::std::minus<value_t<Input>>>
-auto rewrite(names::adjacent_difference* /*name*/, AsMap as_map, Input first, Input last, Output output, Op op = {}) {
+auto rewrite(names::adjacent_difference* /*name*/, AsMap as_map, Input first, Input last, Output output,
+             Op op = {}) {
   using T = value_t<Input>;
   const std::ptrdiff_t count = last - first;
   const T* const in = count > 1 ? detail::raw_pointer(first) : nullptr;
-  const bool is_apart = count > 1 && !detail::overlap(in, detail::raw_pointer(output), static_cast<size_t>(count));
+  const bool is_apart =
+      count > 1 && !detail::overlap(in, detail::raw_pointer(output), static_cast<size_t>(count));
   if constexpr (AsMap::is_on_cuda) {
-    return as_map(output, counted{is_apart ? count : 0}, output, difference_from_previous<T, Op>{{}, in, op}, first);
+    return as_map(output, counted{is_apart ? count : 0}, output, difference_from_previous<T, Op>{{}, in, op},
+                  first);
   } else {
     const std::ptrdiff_t done = is_apart ? 1 : 0;
     if (is_apart) {

@@ -24,9 +24,9 @@ struct extreme_choice {
 // A half-precision NaN cannot be told without operators that the program may have switched off.
 template <class Choice, class T = typename Choice::element>
 struct holds_extremes
-    : std::bool_constant<sizeof(T) <= max_extreme_bytes && is_plain_element<T> && std::is_default_constructible_v<T> &&
-                         std::is_copy_constructible_v<T> && std::is_copy_assignable_v<T> &&
-                         is_number<T> == std::is_arithmetic_v<T>> {};
+    : std::bool_constant<sizeof(T) <= max_extreme_bytes && is_plain_element<T> &&
+                         std::is_default_constructible_v<T> && std::is_copy_constructible_v<T> &&
+                         std::is_copy_assignable_v<T> && is_number<T> == std::is_arithmetic_v<T>> {};
 
 template <class Input, class Compare, class Choice>
 struct may_hold_extremes

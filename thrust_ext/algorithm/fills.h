@@ -33,11 +33,12 @@ struct repeater {
 
 // Stock builds the four algorithms on one another, so a user's overload of any keeps us out of all.
 template <class Policy, class Iterator, class Value, class Size>
-using no_user_filler = std::conjunction<no_user_fill<void, Policy, Iterator, Iterator, const Value>,
-         no_user_fill_n<void, Policy, Iterator, Size, const Value>,
-         no_user_uninitialized_fill<void, Policy, Iterator, Iterator, const Value>,
-         no_user_uninitialized_fill_n<void, Policy, Iterator, Size, const Value>,
-         no_user_generator<Policy, Iterator, repeater<Value>, Size>>;
+using no_user_filler =
+    std::conjunction<no_user_fill<void, Policy, Iterator, Iterator, const Value>,
+                     no_user_fill_n<void, Policy, Iterator, Size, const Value>,
+                     no_user_uninitialized_fill<void, Policy, Iterator, Iterator, const Value>,
+                     no_user_uninitialized_fill_n<void, Policy, Iterator, Size, const Value>,
+                     no_user_generator<Policy, Iterator, repeater<Value>, Size>>;
 }  // namespace probe
 
 // True where converting the value once and copying its bytes is what assigning or constructing each
@@ -54,9 +55,10 @@ template <class Iterator, class Value>
 struct range_fills_as_bytes : std::bool_constant<fills_as_bytes<element_t<Iterator>, Value>> {};
 
 template <class Policy, class Iterator, class Value, class Size = std::ptrdiff_t>
-using may_fill = std::conjunction<need<reason::size, std::is_integral<Size>>, is_plain_range<Iterator>,
-    need<reason::element, range_fills_as_bytes<Iterator, Value>>,
-    need<reason::overload, probe::no_user_filler<Policy, Iterator, Value, Size>>>;
+using may_fill =
+    std::conjunction<need<reason::size, std::is_integral<Size>>, is_plain_range<Iterator>,
+                     need<reason::element, range_fills_as_bytes<Iterator, Value>>,
+                     need<reason::overload, probe::no_user_filler<Policy, Iterator, Value, Size>>>;
 
 // For views and batches.
 template <class Policy, class T>
@@ -106,8 +108,7 @@ struct plain_fill : may_fill<Policy, Iterator, Value> {
 };
 
 template <class Policy, class Iterator, class Size, class Value>
-struct plain_fill_n
-    : may_fill<Policy, Iterator, Value, Size> {
+struct plain_fill_n : may_fill<Policy, Iterator, Value, Size> {
   THRUST_EXT_INLINE_MEMBER Iterator run(Policy& policy, Iterator first, Size count, const Value& value) {
     return detail::fill_range("fill_n", policy, first, count, value);
   }
@@ -120,7 +121,8 @@ struct implementation<names::fill, Policy, Iterator, Iterator, Value>
 
 template <class Policy, class Iterator, class Size, class Value>
 struct implementation<names::fill_n, Policy, Iterator, Size, Value>
-    : std::conditional_t<thrust::is_contiguous_iterator<Iterator>::value, plain_fill_n<Policy, Iterator, Size, Value>,
+    : std::conditional_t<thrust::is_contiguous_iterator<Iterator>::value,
+                         plain_fill_n<Policy, Iterator, Size, Value>,
                          rewritten<names::fill_n, Policy, Iterator, Size, Value>> {};
 
 template <class Policy, class Iterator, class Value>

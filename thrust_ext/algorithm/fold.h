@@ -33,7 +33,9 @@ using fold_operand_t = operand_t<Input, handed::value>;
 
 // A fold gains by how it reads memory, so it takes no input that is only computed.
 template <class Policy, class Input>
-using is_foldable = std::conjunction<is_readable<Policy, Input>, need<reason::iterator, std::bool_constant<survey_of<Input>.memory.runs != 0>>>;
+using is_foldable =
+    std::conjunction<is_readable<Policy, Input>,
+                     need<reason::iterator, std::bool_constant<survey_of<Input>.memory.runs != 0>>>;
 
 template <class Op, class... Inputs>
 using predicate_traits = functor_traits<bool, Op, fold_operand_t<Inputs>...>;

@@ -25,8 +25,10 @@ auto rewrite(names::gather* /*name*/, AsMap as_map, Map first, Map last, Input i
 }
 
 template <class AsMap, class Map, class Stencil, class Input, class Output, class Predicate = copy_element>
-auto rewrite(names::gather_if* /*name*/, AsMap as_map, Map first, Map last, Stencil stencil, Input input, Output output, Predicate predicate = {}) {
-  return as_map(output, between{first, last}, detail::where(output, stencil, predicate), copy_element{}, detail::permuted(input, first));
+auto rewrite(names::gather_if* /*name*/, AsMap as_map, Map first, Map last, Stencil stencil, Input input,
+             Output output, Predicate predicate = {}) {
+  return as_map(output, between{first, last}, detail::where(output, stencil, predicate), copy_element{},
+                detail::permuted(input, first));
 }
 
 THRUST_EXT_IMPLEMENT_BY_REWRITE(gather);

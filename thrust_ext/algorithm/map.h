@@ -17,8 +17,9 @@ namespace detail {
 template <class Enable, class Policy, class Output, class Op, class... Inputs>
 struct lowered_map {
   using out = output_t<Policy, Output>;
-  using system = mapper<system_of<Policy>, functor_traits<std::remove_pointer_t<out>, Op, operand_t<Inputs>...>,
-                        out, operand_t<Inputs>...>;
+  using system =
+      mapper<system_of<Policy>, functor_traits<std::remove_pointer_t<out>, Op, operand_t<Inputs>...>, out,
+             operand_t<Inputs>...>;
 
   static THRUST_EXT_ALWAYS_INLINE bool try_map(const char* algorithm, Policy& policy, const Output& output,
                                                size_t count, Op& op, const Inputs&... inputs) {
@@ -42,8 +43,9 @@ auto unzipped_map(type_list<Parts...> /*parts*/, std::index_sequence<Index...> /
 
 // A `zip_function` of a zip is its functor of the zip's parts.
 template <class Policy, class Output, class Op, class Zip>
-struct lowered_map<std::enable_if_t<nesting_of<Zip> == nesting::zip && !std::is_void_v<typename unzipped<Op>::type>>,
-                   Policy, Output, Op, Zip>
+struct lowered_map<
+    std::enable_if_t<nesting_of<Zip> == nesting::zip && !std::is_void_v<typename unzipped<Op>::type>>, Policy,
+    Output, Op, Zip>
     : decltype(detail::unzipped_map<Policy, Output, Op, Zip>(
           typename anatomy<Zip>::parts{}, std::make_index_sequence<anatomy<Zip>::parts::size>{})) {};
 

@@ -15,9 +15,11 @@ using may_fill_nested = std::conjunction<
     need<reason::overload, probe::no_user_filler<Policy, Output, Value, Size>>>;
 
 template <class Policy, class Output, class Value>
-struct may_rewrite<names::fill, Policy, Output, Output, Value> : may_fill_nested<Policy, Output, Value, std::ptrdiff_t> {};
+struct may_rewrite<names::fill, Policy, Output, Output, Value>
+    : may_fill_nested<Policy, Output, Value, std::ptrdiff_t> {};
 template <class Policy, class Output, class Size, class Value>
-struct may_rewrite<names::fill_n, Policy, Output, Size, Value> : may_fill_nested<Policy, Output, Value, Size> {};
+struct may_rewrite<names::fill_n, Policy, Output, Size, Value>
+    : may_fill_nested<Policy, Output, Value, Size> {};
 
 template <class AsMap, class Output, class Value>
 auto rewrite(names::fill* /*name*/, AsMap as_map, Output first, Output last, const Value& value) {

@@ -14,9 +14,11 @@ THRUST_EXT_DEFINE_PROBE(reverse_copy);
 }  // namespace probe
 
 template <class Policy, class Iterator>
-struct may_rewrite<names::reverse, Policy, Iterator, Iterator> : only_on_cuda<Policy, are_swappable<Iterator, Iterator>> {};
+struct may_rewrite<names::reverse, Policy, Iterator, Iterator>
+    : only_on_cuda<Policy, are_swappable<Iterator, Iterator>> {};
 template <class Policy, class Input, class Output>
-struct may_rewrite<names::reverse_copy, Policy, Input, Input, Output> : only_on_cuda<Policy, is_readable<Policy, Input>> {};
+struct may_rewrite<names::reverse_copy, Policy, Input, Input, Output>
+    : only_on_cuda<Policy, is_readable<Policy, Input>> {};
 
 template <class AsMap, class Iterator>
 auto rewrite(names::reverse* /*name*/, AsMap as_map, Iterator first, Iterator last) {

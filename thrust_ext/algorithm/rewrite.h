@@ -51,7 +51,8 @@ struct map_conditions {
   };
 
   template <class Result, class Extent, class Output, class Op, class... Inputs>
-  auto operator()(Result /*result*/, Extent /*extent*/, Output /*output*/, Op /*op*/, Inputs... /*inputs*/) const {
+  auto operator()(Result /*result*/, Extent /*extent*/, Output /*output*/, Op /*op*/,
+                  Inputs... /*inputs*/) const {
     return unevaluated<may_map<Policy, Output, Op, Inputs...>,
                        need<reason::overload, probe::no_user_loop<Policy, Result, Op>>>{};
   }
@@ -69,8 +70,9 @@ struct map_or_stock {
   template <class Result, class Extent, class Output, class Op, class... Inputs>
   auto operator()(Result result, Extent extent, Output output, Op op, Inputs... inputs) const {
     const std::ptrdiff_t count = extent.count();
-    if (count > 0 && detail::try_map(algorithm, policy, output, count, op, inputs...)) {
-      return static_cast<decltype(on_stock())>(result + count);
+    // Some of stock's loops never end on a negative count.
+    if (count < 0 || (count > 0 && detail::try_map(algorithm, policy, output, count, op, inputs...))) {
+      return static_cast<decltype(on_stock())>(result + (count < 0 ? 0 : count));
     }
     return on_stock();
   }
@@ -88,7 +90,8 @@ struct may_rewrite : in_parallel<Policy> {};
 
 // On the host, stock builds such an algorithm on another, and so brings it to us.
 template <class Policy, class... Conditions>
-using only_on_cuda = std::conjunction<need<reason::policy, std::bool_constant<runs_on_cuda<Policy>>>, Conditions...>;
+using only_on_cuda =
+    std::conjunction<need<reason::policy, std::bool_constant<runs_on_cuda<Policy>>>, Conditions...>;
 
 template <class Enable, class Name, class Policy, class... Arguments>
 struct rewrites_to_map : need<reason::iterator, std::false_type> {};
@@ -102,21 +105,21 @@ struct rewrites_to_map<std::void_t<rewritten_t<Name, Policy, Arguments...>>, Nam
     : rewritten_t<Name, Policy, Arguments...>::type {};
 
 // Follows the probe and the rewrites of `name`.
-#define THRUST_EXT_IMPLEMENT_BY_REWRITE(name)                                                              \
-  THRUST_EXT_DEFINE_STOCK_CALL(name)                                                                       \
-  template <class Policy, class... Arguments>                                                              \
-  struct rewritten<names::name,    Policy, Arguments...>                                                 \
-      : std::conjunction<may_rewrite<names::name, Policy, Arguments...>,                                   \
-                         rewrites_to_map<void, names::name, Policy, Arguments...>,                         \
-                         need<reason::overload, probe::no_user_##name<void, Policy, Arguments...>>> {      \
-    THRUST_EXT_INLINE_MEMBER auto run(Policy& policy, const Arguments&... arguments) {                     \
-      const auto stock = [&] { return lookup::stock_##name(policy, arguments...); };                       \
-      if (THRUST_EXT_ON_HOST) {                                                                            \
-        return rewrite(static_cast<names::name*>(nullptr),                                                 \
-                       map_or_stock<Policy, decltype(stock)>{#name, policy, stock}, arguments...);         \
-      }                                                                                                    \
-      return stock();                                                                                      \
-    }                                                                                                      \
+#define THRUST_EXT_IMPLEMENT_BY_REWRITE(name)                                                         \
+  THRUST_EXT_DEFINE_STOCK_CALL(name)                                                                  \
+  template <class Policy, class... Arguments>                                                         \
+  struct rewritten<names::name, Policy, Arguments...>                                                 \
+      : std::conjunction<may_rewrite<names::name, Policy, Arguments...>,                              \
+                         rewrites_to_map<void, names::name, Policy, Arguments...>,                    \
+                         need<reason::overload, probe::no_user_##name<void, Policy, Arguments...>>> { \
+    THRUST_EXT_INLINE_MEMBER auto run(Policy& policy, const Arguments&... arguments) {                \
+      const auto stock = [&] { return lookup::stock_##name(policy, arguments...); };                  \
+      if (THRUST_EXT_ON_HOST) {                                                                       \
+        return rewrite(static_cast<names::name*>(nullptr),                                            \
+                       map_or_stock<Policy, decltype(stock)>{#name, policy, stock}, arguments...);    \
+      }                                                                                               \
+      return stock();                                                                                 \
+    }                                                                                                 \
   }
 
 // The functors that several rewrites share.

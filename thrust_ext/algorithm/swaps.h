@@ -21,13 +21,16 @@ inline constexpr expression of_functor<swap_values<T>>{};
 template <class AsMap, class Left, class Right, class Extent>
 auto as_swap(AsMap as_map, Left left, Right right, Extent extent) {
   using both = ::cuda::std::tuple<Left, Right>;
-  return as_map(right, extent, thrust::zip_iterator<both>(both(left, right)), swap_values<value_t<Left>>{}, left, right);
+  return as_map(right, extent, thrust::zip_iterator<both>(both(left, right)), swap_values<value_t<Left>>{},
+                left, right);
 }
 
 template <class Left, class Right>
-using are_swappable = std::conjunction<need<reason::iterator, is_nested_output<Left>, is_nested_output<Right>,
-                                            std::bool_constant<survey_of<Left>.is_readable && survey_of<Right>.is_readable>>,
-                                       holds_numbers<Left, Right>, need<reason::element, std::is_same<value_t<Left>, value_t<Right>>>>;
+using are_swappable =
+    std::conjunction<need<reason::iterator, is_nested_output<Left>, is_nested_output<Right>,
+                          std::bool_constant<survey_of<Left>.is_readable && survey_of<Right>.is_readable>>,
+                     holds_numbers<Left, Right>,
+                     need<reason::element, std::is_same<value_t<Left>, value_t<Right>>>>;
 
 template <class Policy, class Left, class Right>
 struct may_rewrite<names::swap_ranges, Policy, Left, Left, Right>

@@ -20,7 +20,8 @@ struct may_rewrite<names::uninitialized_copy, Policy, Input, Input, Output>
 
 template <class Policy, class Input, class Size, class Output>
 struct may_rewrite<names::uninitialized_copy_n, Policy, Input, Size, Output>
-    : std::conjunction<may_rewrite<names::uninitialized_copy, Policy, Input, Input, Output>, need<reason::size, std::is_integral<Size>>> {};
+    : std::conjunction<may_rewrite<names::uninitialized_copy, Policy, Input, Input, Output>,
+                       need<reason::size, std::is_integral<Size>>> {};
 
 template <class AsMap, class Input, class Output>
 auto rewrite(names::uninitialized_copy* /*name*/, AsMap as_map, Input first, Input last, Output output) {

@@ -24,7 +24,8 @@ struct selection {
   using difference_type = std::ptrdiff_t;
   THRUST_EXT_NO_EXEC_CHECK
   THRUST_EXT_HOST_DEVICE selection operator+(difference_type count) const {
-    return {detail::advanced(out, static_cast<size_t>(count)), detail::advanced(stencil, static_cast<size_t>(count)), predicate};
+    return {detail::advanced(out, static_cast<size_t>(count)),
+            detail::advanced(stencil, static_cast<size_t>(count)), predicate};
   }
 };
 
@@ -53,8 +54,9 @@ THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE bool is_selected(Predicate& pred
 // Like stock, this works on a new copy of each iterator, and so of any functor inside it.
 THRUST_EXT_NO_EXEC_CHECK
 template <class Out, class Op, class... In>
-THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void map_element(size_t index, [[maybe_unused]] const Out& out,
-                                                                 Op& op, const In&... in) {
+THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void map_element(size_t index,
+                                                                 [[maybe_unused]] const Out& out, Op& op,
+                                                                 const In&... in) {
   if constexpr (std::is_same_v<Out, no_output>) {
     static_cast<void>(detail::call(op, *detail::advanced(in, index)...));
   } else {
@@ -65,12 +67,14 @@ THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void map_element(size_t index, [
 // A functor that derives from this returns values, so a nested output may be its own input.
 struct works_in_place {};
 
-// One that derives from this maps narrow integers in place and returns most as they were. Those need no store.
+// One that derives from this maps narrow integers in place and returns most as they were. Those need no
+// store.
 struct keeps_most_bytes {};
 
 // A functor that is handed elements may write them, or return references to them, as the output is assigned.
 template <class Op, class Out, class... In>
-bool may_buffer([[maybe_unused]] const Out& out, [[maybe_unused]] size_t count, [[maybe_unused]] const In&... in) {
+bool may_buffer([[maybe_unused]] const Out& out, [[maybe_unused]] size_t count,
+                [[maybe_unused]] const In&... in) {
   return std::is_base_of_v<works_in_place, Op> || !(detail::overlap(out, in, count) || ...);
 }
 

@@ -39,8 +39,8 @@ struct need : std::bool_constant<std::conjunction_v<Conditions...>> {
 template <class Name, class Policy, class... Arguments>
 struct rewritten : need<reason::iterator, std::false_type> {};
 
-// Each other algorithm specialises this for its arguments. It derives from the conditions on which the call is
-// ours, and has `run(policy, arguments...)`.
+// Each other algorithm specialises this for its arguments. It derives from the conditions on which the call
+// is ours, and has `run(policy, arguments...)`.
 template <class Name, class Policy, class... Arguments>
 struct implementation : rewritten<Name, Policy, Arguments...> {};
 

@@ -75,7 +75,8 @@ struct anatomy<thrust::transform_iterator<Op, Base, Reference, Value>>
     : built_on<nesting::transform, Op, Base> {};
 
 template <class Op, class Base>
-struct anatomy<thrust::transform_output_iterator<Op, Base>> : built_on<nesting::transform_output, Op, Base> {};
+struct anatomy<thrust::transform_output_iterator<Op, Base>> : built_on<nesting::transform_output, Op, Base> {
+};
 
 template <class... Parts>
 struct anatomy<thrust::zip_iterator<::cuda::std::tuple<Parts...>>> : wraps<nesting::zip, Parts...> {
@@ -139,7 +140,8 @@ template <class Op, class Base>
 struct anatomy<::cuda::transform_iterator<Op, Base>> : built_on<nesting::transform, Op, Base> {};
 
 template <class Op, class Base>
-struct anatomy<::cuda::transform_output_iterator<Op, Base>> : built_on<nesting::transform_output, Op, Base> {};
+struct anatomy<::cuda::transform_output_iterator<Op, Base>> : built_on<nesting::transform_output, Op, Base> {
+};
 #endif
 
 #if THRUST_EXT_HAS_CUDA_ZIP

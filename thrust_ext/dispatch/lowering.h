@@ -15,8 +15,9 @@ using nested_or = std::conditional_t<
 
 template <class Policy, class Iterator>
 struct is_readable
-    : nested_or<Policy, Iterator, is_nested_input,
-                std::conditional_t<is_computed<Iterator>::value, need<reason::none>, is_plain_range<Iterator>>> {};
+    : nested_or<
+          Policy, Iterator, is_nested_input,
+          std::conditional_t<is_computed<Iterator>::value, need<reason::none>, is_plain_range<Iterator>>> {};
 
 template <class Policy, class Iterator>
 struct is_writable : nested_or<Policy, Iterator, is_nested_output, is_plain_range<Iterator>> {};

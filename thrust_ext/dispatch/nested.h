@@ -53,7 +53,8 @@ template <class Iterator, class... Parts>
 constexpr survey take_survey(type_list<Parts...> /*parts*/) {
   constexpr nesting kind = nesting_of<Iterator>;
   if constexpr (kind != nesting::none) {
-    survey all = (survey_of<Parts> + ... + survey{true, true, {}, of_functor<typename anatomy<Iterator>::functor>});
+    survey all =
+        (survey_of<Parts> + ... + survey{true, true, {}, of_functor<typename anatomy<Iterator>::functor>});
     all.is_readable &= kind != nesting::transform_output && kind != nesting::discard;
     all.is_stageable &= kind != nesting::transform && kind != nesting::permutation;
     if constexpr (kind == nesting::permutation) {
@@ -143,10 +144,12 @@ struct nested_operand {
   THRUST_EXT_NO_EXEC_CHECK
   THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE decltype(auto) operator*() {
     using reference = decltype(*iterator);
-    if constexpr (As == handed::value && !std::is_same_v<plain_t<raw_reference_t<Iterator>>, value_t<Iterator>>) {
+    if constexpr (As == handed::value &&
+                  !std::is_same_v<plain_t<raw_reference_t<Iterator>>, value_t<Iterator>>) {
       value_t<Iterator> value = *iterator;
       return value;
-    } else if constexpr (As == handed::as_is || std::is_same_v<plain_t<raw_reference_t<Iterator>>, plain_t<reference>>) {
+    } else if constexpr (As == handed::as_is ||
+                         std::is_same_v<plain_t<raw_reference_t<Iterator>>, plain_t<reference>>) {
       return *iterator;
     } else {
       return thrust::raw_reference_cast(*iterator);
@@ -191,7 +194,8 @@ struct nested_operand {
     THRUST_EXT_NO_EXEC_CHECK
     template <class Leaf, class Run>
     THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void operator()(const Leaf& leaf, Run each) const {
-      const_cast<Leaf&>(leaf) = leaf_maker<Leaf>::at(place(each).first + (Run::way == direction::forward ? 0 : 1));
+      const_cast<Leaf&>(leaf) =
+          leaf_maker<Leaf>::at(place(each).first + (Run::way == direction::forward ? 0 : 1));
     }
   };
 };

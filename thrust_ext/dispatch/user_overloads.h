@@ -19,8 +19,9 @@ struct unlisted : Policy {};
 // Declares a decoy with the signature of stock's `name` for `base`, whose iterators and so on are A to F.
 // It wins the call or ties with stock's, unless a user's overload beats both. So an algorithm needs one
 // for each base that stock overloads it on, and for no other.
-#define THRUST_EXT_DECLARE_DECOY(base, name, ...) \
-  template <class Policy, class A = void, class B = void, class C = void, class D = void, class E = void, class F = void> \
+#define THRUST_EXT_DECLARE_DECOY(base, name, ...)                                                         \
+  template <class Policy, class A = void, class B = void, class C = void, class D = void, class E = void, \
+            class F = void>                                                                               \
   decoy_wins name(base::execution_policy<Policy>&, __VA_ARGS__)
 
 // For an algorithm that has one form for CUDA, and one for all other systems.

@@ -35,7 +35,9 @@ struct extreme_fold {
   Compare compare;
 
   template <class In>
-  THRUST_EXT_HOST_DEVICE static result start(In in) { return {{copy_for<Sought, T>(*in)...}, {}, false}; }
+  THRUST_EXT_HOST_DEVICE static result start(In in) {
+    return {{copy_for<Sought, T>(*in)...}, {}, false};
+  }
   THRUST_EXT_HOST_DEVICE static bool is_final(const result& found) { return may_stop && found.has_nan; }
 
   THRUST_EXT_HOST_DEVICE result combine(result a, const result& b) {
@@ -129,7 +131,8 @@ struct extreme_fold {
     THRUST_EXT_UNROLL
     for (unsigned i = 0; i < part.size(); ++i) {
       const auto offset = static_cast<int>(Stretch::offset(i));
-      (lower(keys[slot<Sought>], static_cast<int>(*(in + Stretch::offset(i))) * (sign<Sought> * max_lane_offset) + offset),
+      (lower(keys[slot<Sought>],
+             static_cast<int>(*(in + Stretch::offset(i))) * (sign<Sought> * max_lane_offset) + offset),
        ...);
     }
     const auto offset_of = [](int key) { return static_cast<unsigned>(key) % max_lane_offset; };

@@ -32,7 +32,8 @@ struct count_fold : whole_range_fold<Traits, std::ptrdiff_t> {
   THRUST_EXT_NO_EXEC_CHECK
   template <class Stretch, class In>
   THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void take(std::ptrdiff_t& total, Stretch part, In in) {
-    using answer = std::conditional_t<std::is_same_v<decltype(detail::call_at(op, 0, in)), bool>, bool, Answer>;
+    using answer =
+        std::conditional_t<std::is_same_v<decltype(detail::call_at(op, 0, in)), bool>, bool, Answer>;
     using counter =
         std::conditional_t<std::is_same_v<answer, bool>, typename Stretch::template counter<In>, Answer>;
     counter count = 0;

@@ -138,8 +138,9 @@ struct folder<cpp::host_system<Executor>, Fold, In...> {
   // Stock counts in 64 bits, which slows only short elements, and its search carries an index throughout.
   static constexpr bool beats_reduction = traits::is_cheap || Fold::kind == fold_kind::search ||
                                           (Fold::kind == fold_kind::sum && element_bytes <= 2);
-  static constexpr bool suits_functor =
-      cpp::rounds_as_stock<traits> && !(Fold::kind == fold_kind::extreme && (is_nested<In> || ...)) && (Executor::is_parallel ? beats_reduction : beats_inline_loop);
+  static constexpr bool suits_functor = cpp::rounds_as_stock<traits> &&
+                                        !(Fold::kind == fold_kind::extreme && (is_nested<In> || ...)) &&
+                                        (Executor::is_parallel ? beats_reduction : beats_inline_loop);
   static constexpr bool takes_every_size =
       Executor::is_parallel ? traits::is_cheap : Fold::kind == fold_kind::search;
 

@@ -42,9 +42,7 @@ constexpr loop_kind best_loop() {
 // An unknown functor may be heavy, so its work is split as finely as stock's.
 template <class Traits, size_t MovedBytes>
 inline constexpr size_t map_grain =
-    Traits::is_cheap
-        ? map_task_bytes / (MovedBytes * detail::larger(1, Traits::operations))
-        : 1;
+    Traits::is_cheap ? map_task_bytes / (MovedBytes * detail::larger(1, Traits::operations)) : 1;
 
 template <class T, class Operand>
 inline constexpr bool points_to = std::is_same_v<Operand, T*> || std::is_same_v<Operand, const T*>;

@@ -34,15 +34,16 @@ struct mapper<cpp::host_system<Executor>, Traits, Out, In...> {
   // A loop with no output is stock's own. Where its threads share the iterators, though, it reads them again
   // after each byte that the functor stores.
   static constexpr bool visits_bytes = std::is_same_v<Out, no_output> && Executor::stock_shares_functor &&
-      widest_stored_bytes<In...> == 1 && total_stored_bytes<In...> > 1;
+                                       widest_stored_bytes<In...> == 1 && total_stored_bytes<In...> > 1;
   static constexpr bool suits_elements = stencil::bytes != 0 || is_bufferable<Out> || visits_bytes;
   static constexpr bool suits_functor =
-      cpp::rounds_as_stock<Traits> &&
-      (Traits::is_known || !Executor::stock_shares_functor || (Traits::is_const_callable() && stencil::is_const_callable));
+      cpp::rounds_as_stock<Traits> && (Traits::is_known || !Executor::stock_shares_functor ||
+                                       (Traits::is_const_callable() && stencil::is_const_callable));
   static constexpr bool takes_every_size = false;
 
   template <class Policy, class Op>
-  static bool try_map(const char* algorithm, Policy& /*policy*/, const Out& out, size_t count, Op& op, const In&... in) {
+  static bool try_map(const char* algorithm, Policy& /*policy*/, const Out& out, size_t count, Op& op,
+                      const In&... in) {
     cpp::store_kind kind = cpp::store_kind::cached;
     if constexpr (is_bufferable<Out>) {
       if (!detail::may_buffer<Op>(out, count, in...)) {
@@ -51,18 +52,22 @@ struct mapper<cpp::host_system<Executor>, Traits, Out, In...> {
       }
       if (!std::is_base_of_v<works_in_place, Op>) {
         detail::for_each_run(out, [&](auto each) {
-          kind = cpp::choose_stores<Executor>(each.lowest(count), count * sizeof(*each.first), count * stored_bytes<Out>);
+          kind = cpp::choose_stores<Executor>(each.lowest(count), count * sizeof(*each.first),
+                                              count * stored_bytes<Out>);
         });
       }
     }
-    if (!Traits::is_cheap && (is_bufferable<Out> ? !cpp::leaves_cache(kind) : count < cpp::min_unknown_loop_elements)) {
+    if (!Traits::is_cheap &&
+        (is_bufferable<Out> ? !cpp::leaves_cache(kind) : count < cpp::min_unknown_loop_elements)) {
       return false;
     }
 
     detail::trace(algorithm, Executor::name, count * traced_bytes<Out, In...>, cpp::name_of(kind));
     const auto work = [=](size_t begin, size_t end) {
       const cpp::store_fence fence(kind);
-      const auto loop = [&] { map_part(kind, detail::advanced(out, begin), end - begin, op, detail::advanced(in, begin)...); };
+      const auto loop = [&] {
+        map_part(kind, detail::advanced(out, begin), end - begin, op, detail::advanced(in, begin)...);
+      };
       if constexpr (Traits::is_known) {
         cpp::run_vectorized(loop);
       } else {
@@ -70,14 +75,16 @@ struct mapper<cpp::host_system<Executor>, Traits, Out, In...> {
       }
     };
     constexpr size_t bytes = larger(1, traced_bytes<Out> + stencil::bytes + total_stored_bytes<In...>);
-    Executor::split(count, cpp::map_grain<Traits, bytes>, work,
-                    Traits::is_known && cpp::leaves_cache(kind) ? cpp::placement::free : cpp::placement::as_stock);
+    Executor::split(
+        count, cpp::map_grain<Traits, bytes>, work,
+        Traits::is_known && cpp::leaves_cache(kind) ? cpp::placement::free : cpp::placement::as_stock);
     return true;
   }
 
  private:
   template <class Op>
-  static THRUST_EXT_ALWAYS_INLINE void map_part([[maybe_unused]] cpp::store_kind kind, Out out, size_t count, Op op, In... in) {
+  static THRUST_EXT_ALWAYS_INLINE void map_part([[maybe_unused]] cpp::store_kind kind, Out out, size_t count,
+                                                Op op, In... in) {
     if constexpr (is_selection<Out>) {
       cpp::map_selected(out, count, op, in...);
     } else if constexpr (is_bufferable<Out>) {

@@ -118,23 +118,25 @@ bool try_map_rows(host_system<Executor> /*system*/, const char* algorithm, Polic
                               ? store_kind::cached
                               : cpp::choose_row_stores<Executor>(shape, out);
 
-  Executor::split(shape.elements(), map_grain<Traits, total_stored_bytes<T*, In*...>>, [&](size_t begin, size_t end) {
-    const store_fence fence(kind);
-    const per_view<Views> pitch = shape.dimensions[0].pitch_bytes;
-    Op own_op = op;
-    cpp::for_each_row(shape, begin, end, [=, &own_op](per_view<Views> offset, size_t count) {
-      T* const row = detail::offset_by(out, offset.of[0]);
-      if constexpr (loop != loop_kind::plain) {
-        if (uses_runs) {
-          cpp::map_run<loop, Traits>(kind, row, count, own_op, detail::offset_by(in, offset.of[View + 1])...);
-          return;
-        }
-      }
-      size_t done = 0;
-      cpp::map_elements(strided<T>{row, pitch.of[0]}, count, done, own_op,
-                        strided<In>{detail::offset_by(in, offset.of[View + 1]), pitch.of[View + 1]}...);
-    });
-  });
+  Executor::split(
+      shape.elements(), map_grain<Traits, total_stored_bytes<T*, In*...>>, [&](size_t begin, size_t end) {
+        const store_fence fence(kind);
+        const per_view<Views> pitch = shape.dimensions[0].pitch_bytes;
+        Op own_op = op;
+        cpp::for_each_row(shape, begin, end, [=, &own_op](per_view<Views> offset, size_t count) {
+          T* const row = detail::offset_by(out, offset.of[0]);
+          if constexpr (loop != loop_kind::plain) {
+            if (uses_runs) {
+              cpp::map_run<loop, Traits>(kind, row, count, own_op,
+                                         detail::offset_by(in, offset.of[View + 1])...);
+              return;
+            }
+          }
+          size_t done = 0;
+          cpp::map_elements(strided<T>{row, pitch.of[0]}, count, done, own_op,
+                            strided<In>{detail::offset_by(in, offset.of[View + 1]), pitch.of[View + 1]}...);
+        });
+      });
   return true;
 }
 

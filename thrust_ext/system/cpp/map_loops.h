@@ -35,7 +35,8 @@ THRUST_EXT_ALWAYS_INLINE void map_elements(Out out, size_t count, size_t& done, 
   }
 }
 
-// The position of the input that is the output itself, which `__restrict` lets a loop read only through the same pointer.
+// The position of the input that is the output itself, which `__restrict` lets a loop read only through the
+// same pointer.
 enum class in_place : std::uint8_t { none = UINT8_MAX };
 
 template <bool IsOutput, class T, class Operand>
@@ -91,9 +92,11 @@ template <size_t Elements, class Operand>
 THRUST_EXT_ALWAYS_INLINE void prefetch_input(const Operand& operand) {
   detail::for_each_run(operand, [](auto each) __attribute__((always_inline)) {
     constexpr size_t element_bytes = sizeof(*each.first);
-    for (size_t offset = 0; element_bytes <= line_bytes && offset < Elements * element_bytes; offset += line_bytes) {
+    for (size_t offset = 0; element_bytes <= line_bytes && offset < Elements * element_bytes;
+         offset += line_bytes) {
       const size_t ahead = prefetch_distance_bytes + offset;
-      cpp::prefetch<false>(detail::address_of(each.first) + (each.way == direction::forward ? ahead : -ahead));
+      cpp::prefetch<false>(detail::address_of(each.first) +
+                           (each.way == direction::forward ? ahead : -ahead));
     }
   });
 }

@@ -26,7 +26,8 @@ class run_buffers {
     const byte* next = bytes_;
     detail::for_each_run(out, [&](auto each) {
       constexpr size_t element_bytes = sizeof(*each.first);
-      const byte* const from = next + (each.way == direction::forward ? 0 : (capacity - count) * element_bytes);
+      const byte* const from =
+          next + (each.way == direction::forward ? 0 : (capacity - count) * element_bytes);
       store_run(kind, reinterpret_cast<byte*>(each.lowest(count)), from, count * element_bytes);
       next += capacity * element_bytes;
     });
@@ -59,7 +60,8 @@ size_t elements_before_line(const Out& out) {
 
 // If every result is the same, the buffers are filled once.
 template <bool IsConstant, class Out, class Op, class... In>
-THRUST_EXT_ALWAYS_INLINE void map_through_run_buffers(store_kind kind, Out out, size_t count, Op op, In... in) {
+THRUST_EXT_ALWAYS_INLINE void map_through_run_buffers(store_kind kind, Out out, size_t count, Op op,
+                                                      In... in) {
   constexpr size_t capacity = run_buffers<Out>::capacity;
   // If the functor throws, the results before it are stored, as on stock.
   struct rescue {
@@ -86,9 +88,10 @@ THRUST_EXT_ALWAYS_INLINE void map_through_run_buffers(store_kind kind, Out out, 
       length = capacity;
       (cpp::prefetch_input<capacity>(detail::advanced(in, begin)), ...);
       if (!IsConstant || begin == head) {
-      rescue pending{buffers, part};
-      cpp::map_elements(buffers.stand_in_for(part), capacity, pending.done, op, detail::advanced(in, begin)...);
-      pending.done = 0;
+        rescue pending{buffers, part};
+        cpp::map_elements(buffers.stand_in_for(part), capacity, pending.done, op,
+                          detail::advanced(in, begin)...);
+        pending.done = 0;
       }
       buffers.store_to(kind, part, capacity);
     }
@@ -113,7 +116,8 @@ THRUST_EXT_ALWAYS_INLINE std::uint64_t mask_of(const byte (&flags)[mask_bits]) {
 
 // Stock branches on each element, and guesses wrong on half of a random stencil. This branches on each mask.
 template <class Out, class Stencil, class Predicate, class Op, class... In>
-THRUST_EXT_ALWAYS_INLINE void map_selected(selection<Out, Stencil, Predicate> target, size_t count, Op op, In... in) {
+THRUST_EXT_ALWAYS_INLINE void map_selected(selection<Out, Stencil, Predicate> target, size_t count, Op op,
+                                           In... in) {
   size_t begin = 0;
   for (; count - begin >= mask_bits; begin += mask_bits) {
     const Stencil stencil = detail::advanced(target.stencil, begin);

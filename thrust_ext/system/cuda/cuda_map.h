@@ -28,19 +28,23 @@ struct mapper<cuda::system, Traits, Out, In...> {
   static constexpr cuda::gain gain = cuda::gain_of<Traits, Out, In...>;
   // It does not see through a zip or an index.
   static constexpr bool stock_is_wide = cuda::stock_widens<Traits> && !is_selection<Out> &&
-      ((!is_indirect<In> && footprint_of<In>.runs <= 1) && ...) && (std::is_pointer_v<Out> || Traits::has_stored_input);
+                                        ((!is_indirect<In> && footprint_of<In>.runs <= 1) && ...) &&
+                                        (std::is_pointer_v<Out> || Traits::has_stored_input);
   // Stock gives a functor of the index shorter blocks, which suit it better if it diverges or reads much.
-  static constexpr bool is_unknown_of_index = !Traits::is_known && !Traits::has_stored_input && !is_selection<Out>;
+  static constexpr bool is_unknown_of_index =
+      !Traits::is_known && !Traits::has_stored_input && !is_selection<Out>;
   static constexpr bool suits_functor = !stock_is_wide && !is_unknown_of_index;
   static constexpr bool suits_elements = gain != cuda::gain::never;
   static constexpr bool takes_every_size = false;
 
   // Partly overlapping ranges get no special care: they race on stock too.
   template <class Policy, class Op>
-  static bool try_map(const char* algorithm, Policy& policy, const Out& out, size_t count, Op& op, const In&... in) {
+  static bool try_map(const char* algorithm, Policy& policy, const Out& out, size_t count, Op& op,
+                      const In&... in) {
     constexpr cuda::map_tuning shape = cuda::tile_shape<Out, In...>;
     const size_t rounds = cuda::tile_rounds(shape, count / (cuda::resident_threads() * shape.round_elements));
-    if (rounds == 0 || (gain == cuda::gain::late && count < cuda::min_late_lane_elements * cuda::resident_threads())) {
+    if (rounds == 0 ||
+        (gain == cuda::gain::late && count < cuda::min_late_lane_elements * cuda::resident_threads())) {
       return false;
     }
     if (is_nested<Out> && !detail::may_buffer<Op>(out, count, in...)) {

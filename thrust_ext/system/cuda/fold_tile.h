@@ -95,7 +95,8 @@ class fold_tile {
                                                  Memory memory, Fold& fold,
                                                  std::index_sequence<Input...> /*inputs*/, In... tile) {
     byte* next = stage_of(thread, memory);
-    byte* const stages[] = {(next += cover_bytes<std::remove_pointer_t<In>>)-cover_bytes<std::remove_pointer_t<In>>...};
+    byte* const stages[] = {
+        (next += cover_bytes<std::remove_pointer_t<In>>)-cover_bytes<std::remove_pointer_t<In>>...};
     memory.await_lanes();
     memory.each_lane(thread, [&](unsigned lane) {
       (fetch(stages[Input], tile, lane, memory), ...);

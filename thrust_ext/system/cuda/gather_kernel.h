@@ -1,8 +1,8 @@
 // What each thread of a map does whose one input is reached through indices.
 //
-// With indices that lie far apart, which lines the cache still holds depends on the order of the loads, and no
-// order suits every stride. So a block has the elements that it has on stock, and keeps stock's order unless
-// its first indices lie close together.
+// With indices that lie far apart, which lines the cache still holds depends on the order of the loads, and
+// no order suits every stride. So a block has the elements that it has on stock, and keeps stock's order
+// unless its first indices lie close together.
 #pragma once
 
 #include <thrust_ext/system/cuda/map_tile.h>
@@ -18,8 +18,10 @@ class gather_plan {
         in_(in),
         count_(count),
         head_(cuda::head_of(out, count)),
-        block_elements_(block_threads * static_cast<unsigned>(larger(
-            1, smaller(ceil_div(stock_gather_lane_bytes, footprint_of<In>.indirect_bytes), count / resident_threads())))) {}
+        block_elements_(block_threads *
+                        static_cast<unsigned>(larger(
+                            1, smaller(ceil_div(stock_gather_lane_bytes, footprint_of<In>.indirect_bytes),
+                                       count / resident_threads())))) {}
 
   bool is_wide() const { return detail::address_of(out_ + head_) % max_word_bytes == 0; }
   size_t blocks() const { return 1 + ceil_div(count_ - head_, block_elements_); }
@@ -33,7 +35,8 @@ class gather_plan {
       constexpr unsigned round = round_elements<Out, In>;
       THRUST_EXT_NO_UNROLL
       for (unsigned begin = thread / warp_threads * round; begin < work.count; begin += block_warps * round) {
-        cuda::map_tile(out + begin, static_cast<unsigned>(smaller(round, work.count - begin)), thread, memory, op, in + begin);
+        cuda::map_tile(out + begin, static_cast<unsigned>(smaller(round, work.count - begin)), thread, memory,
+                       op, in + begin);
       }
     } else {
       THRUST_EXT_NO_UNROLL
@@ -51,7 +54,8 @@ class gather_plan {
     detail::for_each_run(in, [&](auto indices) {
       if constexpr (std::is_integral_v<typename decltype(indices)::element>) {
         constexpr size_t reach = max_nearby_bytes / footprint_of<In>.indirect_bytes;
-        is_near = static_cast<size_t>(*indices.at(lane)) - static_cast<size_t>(*indices.first) + reach <= 2 * reach;
+        is_near =
+            static_cast<size_t>(*indices.at(lane)) - static_cast<size_t>(*indices.first) + reach <= 2 * reach;
       }
     });
     return memory.most_lanes(is_near);

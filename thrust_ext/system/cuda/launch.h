@@ -73,7 +73,9 @@ struct device_memory : plain_memory {
     __syncwarp();
   }
 
-  __device__ bool most_lanes(bool holds) const { return static_cast<unsigned>(__popc(__ballot_sync(~0U, holds))) > warp_threads / 2; }
+  __device__ bool most_lanes(bool holds) const {
+    return static_cast<unsigned>(__popc(__ballot_sync(~0U, holds))) > warp_threads / 2;
+  }
 
   __device__ void await_lanes() const { __syncwarp(); }
 

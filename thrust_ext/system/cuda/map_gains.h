@@ -26,8 +26,8 @@ constexpr gain gain_if(bool gains, bool is_early = true) {
 }
 
 template <class Traits>
-inline constexpr bool stock_widens =
-    (stock_widens_proclaimed_functors && Traits::proclaims_copyable) || (stock_widens_generators && Traits::is_generator);
+inline constexpr bool stock_widens = (stock_widens_proclaimed_functors && Traits::proclaims_copyable) ||
+                                     (stock_widens_generators && Traits::is_generator);
 
 template <class Traits, class Out, class... In>
 constexpr gain gain_of_map() {
@@ -39,11 +39,14 @@ constexpr gain gain_of_map() {
 
   if constexpr (std::is_same_v<Out, no_output>) {
     // Every run is fetched, even one that the functor only writes.
-    return cuda::gain_if(in.runs != 0 && in.indirect_bytes == 0 && (in.bytes <= 2 || (in.widest_bytes == 1 && in.runs <= 4)), false);
+    return cuda::gain_if(
+        in.runs != 0 && in.indirect_bytes == 0 && (in.bytes <= 2 || (in.widest_bytes == 1 && in.runs <= 4)),
+        false);
   } else if constexpr (!is_bufferable<Out>) {
     return gain::never;  // A scatter gains a fifth on bytes, and loses a tenth if it transposes them.
   } else if constexpr (in.indirect_bytes != 0) {
-    return cuda::gain_if(std::is_pointer_v<Out> && sizeof...(In) == 1 && in.runs == 1 && in.bytes <= 8 && larger(in.indirect_bytes, out.bytes) <= 4);
+    return cuda::gain_if(std::is_pointer_v<Out> && sizeof...(In) == 1 && in.runs == 1 && in.bytes <= 8 &&
+                         larger(in.indirect_bytes, out.bytes) <= 4);
   } else if constexpr (!Traits::is_fetched_on_stock && is_nested<Out>) {
     // A swap. Newer stock has a wide one for two plain ranges.
     return cuda::gain_if(has_nested_input || !stock_widens_proclaimed_functors || all.widest_bytes == 1);
@@ -54,7 +57,8 @@ constexpr gain gain_of_map() {
     const bool copies_zips = stock_widens<Traits> && in.runs == 2 && out.runs == 2 && all.widest_bytes <= 8;
     const bool is_small = out.bytes <= 4 && cuda::gains_from_tiles(out.bytes, in.bytes);
     // A functor may look at only a part of a zip.
-    return cuda::gain_if(is_narrow || is_small || copies_zips, Traits::is_known || in.runs == 1 || in.widest_bytes == 1);
+    return cuda::gain_if(is_narrow || is_small || copies_zips,
+                         Traits::is_known || in.runs == 1 || in.widest_bytes == 1);
   } else if constexpr (is_nested<Out>) {
     return cuda::gain_if(in.runs == 0 ? is_narrow && out.widest_bytes <= (stock_widens_generators ? 2 : 1)
                                       : out.bytes <= 4 && cuda::gains_from_tiles(out.bytes, in.bytes));
@@ -69,8 +73,10 @@ inline constexpr gain gain_of = cuda::gain_of_map<Traits, Out, In...>();
 template <class Traits, class Out, class Stencil, class... In>
 constexpr gain gain_of_selection() {
   constexpr footprint all = footprint_of<Out> + (footprint_of<In> + ... + footprint_of<Stencil>);
-  const size_t widest = all.indirect_bytes != 0 ? larger(all.indirect_bytes, widest_stored_bytes<Stencil>) : all.widest_bytes;
-  return cuda::gain_if(stored_bytes<Stencil> != 0 && all.bytes <= 2 * max_nested_element_bytes && widest <= (Traits::is_known ? 4 : 2),
+  const size_t widest =
+      all.indirect_bytes != 0 ? larger(all.indirect_bytes, widest_stored_bytes<Stencil>) : all.widest_bytes;
+  return cuda::gain_if(stored_bytes<Stencil> != 0 && all.bytes <= 2 * max_nested_element_bytes &&
+                           widest <= (Traits::is_known ? 4 : 2),
                        Traits::is_known && widest == 1);
 }
 

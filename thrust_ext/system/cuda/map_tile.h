@@ -13,10 +13,14 @@ namespace detail::cuda {
 // The shape follows from the element types alone, because the host must know it.
 template <class Out, class... In>
 inline constexpr map_tuning tile_shape =
-    (is_indirect<In> || ...) ? gather_tuning : is_bufferable<Out> ? cuda::tune_map(widest_stored_bytes<Out>, total_stored_bytes<In...>)
-                       : cuda::tune_map(larger(1, total_stored_bytes<In...>), 0);
+    (is_indirect<In> || ...) ? gather_tuning
+    : is_bufferable<Out>     ? cuda::tune_map(widest_stored_bytes<Out>, total_stored_bytes<In...>)
+                             : cuda::tune_map(larger(1, total_stored_bytes<In...>), 0);
 template <class Out, class Stencil, class Predicate, class... In>
-inline constexpr map_tuning tile_shape<selection<Out, Stencil, Predicate>, In...> = is_indirect<Out> ? selected_scatter_tuning : (is_indirect<In> || ...) || is_indirect<Stencil> ? selected_gather_tuning : tile_shape<Out, Stencil, In...>;
+inline constexpr map_tuning tile_shape<selection<Out, Stencil, Predicate>, In...> =
+    is_indirect<Out>                                   ? selected_scatter_tuning
+    : (is_indirect<In> || ...) || is_indirect<Stencil> ? selected_gather_tuning
+                                                       : tile_shape<Out, Stencil, In...>;
 
 template <class Out, class... In>
 inline constexpr auto round_elements =
@@ -37,7 +41,8 @@ struct tile {
 template <class Out>
 size_t head_of([[maybe_unused]] const Out& out, [[maybe_unused]] size_t count) {
   if constexpr (std::is_pointer_v<Out>) {
-    return detail::smaller(count, detail::elements_to_boundary<sizeof(*out)>(detail::address_of(out), body_alignment_bytes));
+    return detail::smaller(
+        count, detail::elements_to_boundary<sizeof(*out)>(detail::address_of(out), body_alignment_bytes));
   } else {
     return 0;
   }
@@ -60,7 +65,8 @@ inline constexpr bool stores_directly =
 // Loads a byte of each sector, which brings the operand into the first cache. Staging it in shared memory
 // instead would take that cache from the functor's own loads.
 template <size_t MaxElements, class Operand, class Memory>
-THRUST_EXT_HOST_DEVICE byte touch_sectors(const Operand& operand, unsigned count, unsigned lane, Memory memory) {
+THRUST_EXT_HOST_DEVICE byte touch_sectors(const Operand& operand, unsigned count, unsigned lane,
+                                          Memory memory) {
   byte seen = 0;
   detail::for_each_run(operand, [&](auto each) {
     constexpr size_t element_bytes = sizeof(*each.first);
@@ -84,7 +90,8 @@ template <class Out, class Op, class... In>
 THRUST_EXT_HOST_DEVICE constexpr bool stages_results() {
   if constexpr (std::is_pointer_v<Out>) {
     using T = std::remove_pointer_t<Out>;
-    return assigns_as_bytes<T, call_result_t<Op, argument_t<In>...>> && (!stores_directly<T> || (is_nested<In> || ...));
+    return assigns_as_bytes<T, call_result_t<Op, argument_t<In>...>> &&
+           (!stores_directly<T> || (is_nested<In> || ...));
   } else {
     return is_bufferable<Out>;
   }
@@ -122,7 +129,8 @@ THRUST_EXT_HOST_DEVICE void map_tile(Out out, unsigned count, unsigned thread, M
       });
       if constexpr (is_staged) {
         memory.each_lane(thread, [&](unsigned lane) {
-          stage.template store_to<std::is_base_of_v<keeps_most_bytes, Op>>(detail::advanced(out, done), lane, memory);
+          stage.template store_to<std::is_base_of_v<keeps_most_bytes, Op>>(detail::advanced(out, done), lane,
+                                                                           memory);
         });
       }
     }

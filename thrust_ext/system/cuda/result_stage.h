@@ -48,7 +48,8 @@ struct result_stage {
       byte* const to = reinterpret_cast<byte*>(each.lowest(Round)) - shift;
       THRUST_EXT_UNROLL
       for (unsigned start = 0; start < run_bytes; start += warp_threads * max_word_bytes) {
-        if (const unsigned offset = start + lane * unsigned{max_word_bytes}; offset >= shift && offset < run_bytes) {
+        if (const unsigned offset = start + lane * unsigned{max_word_bytes};
+            offset >= shift && offset < run_bytes) {
           const auto results = plain_memory{}.load<word<max_word_bytes>>(from + offset);
           if (!SkipsUnchanged || results != plain_memory{}.load<word<max_word_bytes>>(to + offset)) {
             memory.store(to + offset, results);
@@ -67,7 +68,8 @@ struct result_stage {
  private:
   template <class Run>
   THRUST_EXT_HOST_DEVICE static unsigned shift_of(Run each) {
-    return is_nested<Out> ? static_cast<unsigned>(detail::address_of(each.lowest(Round)) % max_word_bytes) : 0;
+    return is_nested<Out> ? static_cast<unsigned>(detail::address_of(each.lowest(Round)) % max_word_bytes)
+                          : 0;
   }
 };
 

@@ -12,20 +12,23 @@ namespace detail::cuda {
 
 inline constexpr unsigned all_lanes = ~0U;
 
-// Calls `visit(element, is_whole)` for one selected element in each sector's worth of each run. Lane `i` holds
-// the votes on the tile's `i`th stretch of 32 elements.
+// Calls `visit(element, is_whole)` for one selected element in each sector's worth of each run. Lane `i`
+// holds the votes on the tile's `i`th stretch of 32 elements.
 template <unsigned MaxElements, class Operand, class Visit>
 __device__ void for_each_selected_sector(const Operand& operand, unsigned votes, unsigned lane, Visit visit) {
   detail::for_each_run(operand, [&](auto each) {
-    constexpr auto group = static_cast<unsigned>(sector_bytes / alignment_of(sizeof(*each.first), sector_bytes));
+    constexpr auto group =
+        static_cast<unsigned>(sector_bytes / alignment_of(sizeof(*each.first), sector_bytes));
     constexpr unsigned whole = all_lanes >> (warp_threads - group);
     THRUST_EXT_UNROLL
     for (unsigned start = 0; start < MaxElements; start += warp_threads * group) {
       const unsigned first = start + lane * group;
       const unsigned selected =
-          __shfl_sync(all_lanes, votes, static_cast<int>(first / warp_threads)) >> first % warp_threads & whole;
+          __shfl_sync(all_lanes, votes, static_cast<int>(first / warp_threads)) >> first % warp_threads &
+          whole;
       if (selected != 0) {
-        visit(each.at(first + static_cast<unsigned>(__ffs(static_cast<int>(selected))) - 1), selected == whole);
+        visit(each.at(first + static_cast<unsigned>(__ffs(static_cast<int>(selected))) - 1),
+              selected == whole);
       }
     }
   });
@@ -82,10 +85,12 @@ __device__ void select_tile(selection<Out, Stencil, Predicate>& target, unsigned
   __syncwarp();
 
   THRUST_EXT_NO_UNROLL
-  for (unsigned first = lane; first - lane < count; first += round_steps * warp_threads, own_steps >>= round_steps) {
+  for (unsigned first = lane; first - lane < count;
+       first += round_steps * warp_threads, own_steps >>= round_steps) {
     for (unsigned i = 0; i < round_steps; ++i) {
       if ((own_steps >> i & 1U) != 0) {
-        detail::map_element(i * warp_threads, detail::advanced(target.out, first), op, detail::advanced(in, first)...);
+        detail::map_element(i * warp_threads, detail::advanced(target.out, first), op,
+                            detail::advanced(in, first)...);
       }
     }
   }

@@ -71,7 +71,8 @@ inline constexpr size_t max_nearby_bytes = 1024;
 // of their own, or the last wave of a heavy functor would leave most of the GPU idle.
 constexpr size_t tile_rounds(map_tuning shape, size_t waves) {
   constexpr size_t min_long_tile_waves = 8;
-  return waves >= min_long_tile_waves * shape.rounds ? shape.rounds : smaller(waves, ceil_div(shape.rounds, 2));
+  return waves >= min_long_tile_waves * shape.rounds ? shape.rounds
+                                                     : smaller(waves, ceil_div(shape.rounds, 2));
 }
 
 // A round's results must fit the shared memory, and its inputs the first cache.
