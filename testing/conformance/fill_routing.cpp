@@ -1,6 +1,7 @@
 // Which fills come to thrust_ext, and which keep the meaning that the program gave them.
 #include <testing/support/device.h>
 #include <thrust/device_vector.h>
+#include <thrust/iterator/permutation_iterator.h>
 #include <thrust/iterator/retag.h>
 #include <thrust_ext/fill.h>
 
@@ -154,8 +155,9 @@ TEST_F(FillRouting, WhatCannotBeShownSafeGoesToStock) {
   expect_stock(5, [&] { thrust::fill_n(stock_device(), ints, 100, 5); });
   expect_stock(7, [&] { thrust::fill_n(thrust::device, buffer.at<accumulator>(0), 100, 2); });
   expect_stock(8, [&] { thrust::fill_n(thrust::device, buffer.at<counts_copies>(0), 100, counts_copies{}); });
-  expect_stock(
-      3, [&] { thrust::fill_n(thrust::device, ::cuda::std::make_reverse_iterator(ints + 100), 100, 3); });
+  expect_stock(3, [&] {
+    thrust::fill_n(thrust::device, thrust::make_permutation_iterator(ints, thrust::counting_iterator<int>(0)), 100, 3);
+  });
   const thrust::device_vector<int> source(1, 4);
   expect_stock(4, [&] { thrust::fill_n(thrust::device, ints, 100, proxy{source.data().get()}); });
 #if THRUST_EXT_HAS_CUDA  // On the host, UBSan stops in Thrust's own device_reference.
