@@ -48,6 +48,13 @@ struct copy_first_to_third {
   }
 };
 
+// A stencil whose branches a processor learns: the first of each period is left out.
+template <class T, int Period>
+void prepare_period(size_t count) {
+  thrust::tabulate(stock(), prepared_input<T>(), prepared_input<T>() + count,
+                   thrust::placeholders::_1 % Period == 0);
+}
+
 template <class T>
 auto map_duel_adder(size_t max_bytes = SIZE_MAX) {
   return [=](const std::string& name, const needs& each, auto call) {
@@ -74,6 +81,12 @@ void add_map_duels_of() {
         [=, selects = is_multiple_of<T>{mask}](auto policy, size_t n) {
           thrust::transform_if(policy, a, a + n, b, out, plus_one<T>{}, selects);
         });
+  }
+  for (const auto& [name, prepare] :
+       {std::pair{"every other", &prepare_period<T, 2>}, {"two in three", &prepare_period<T, 3>}}) {
+    add(std::string("transform_if, ") + name, {0, sizeof(T), prepare}, [=](auto policy, size_t n) {
+      thrust::transform_if(policy, a, a + n, prepared_input<T>(), out, plus_one<T>{}, is_below<T>{T{1}});
+    });
   }
   const auto* const indices = prepared_input<elementwise::index>();
   for (const auto& [name, prepare] :

@@ -3,6 +3,7 @@
 
 #include <thrust_ext/system/cpp/host_map.h>
 #include <thrust_ext/system/cpp/nested_loops.h>
+#include <thrust_ext/system/cpp/select_loop.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -11,12 +12,17 @@ namespace cpp {
 template <class Out>
 struct stencil_traits {
   static constexpr size_t bytes = 0;
+  static constexpr bool suits_masks = false;
   static constexpr bool is_const_callable = true;
 };
 
 template <class Out, class Stencil, class Predicate>
 struct stencil_traits<selection<Out, Stencil, Predicate>> {
   static constexpr size_t bytes = stored_bytes<Stencil>;
+  static constexpr size_t element_bytes =
+      is_indirect<Out> ? footprint_of<Out>.indirect_bytes : widest_stored_bytes<Out>;
+  static constexpr bool suits_masks =
+      bytes != 0 && larger(element_bytes, widest_stored_bytes<Stencil>) <= max_selected_bytes;
   static constexpr bool is_const_callable = is_callable<void, const Predicate, argument_t<Stencil>>;
 };
 
@@ -35,7 +41,7 @@ struct mapper<cpp::host_system<Executor>, Traits, Out, In...> {
   // after each byte that the functor stores.
   static constexpr bool visits_bytes = std::is_same_v<Out, no_output> && Executor::stock_shares_functor &&
                                        widest_stored_bytes<In...> == 1 && total_stored_bytes<In...> > 1;
-  static constexpr bool suits_elements = stencil::bytes != 0 || is_bufferable<Out> || visits_bytes;
+  static constexpr bool suits_elements = stencil::suits_masks || is_bufferable<Out> || visits_bytes;
   static constexpr bool suits_functor =
       cpp::rounds_as_stock<Traits> && (Traits::is_known || !Executor::stock_shares_functor ||
                                        (Traits::is_const_callable() && stencil::is_const_callable));
@@ -87,6 +93,8 @@ struct mapper<cpp::host_system<Executor>, Traits, Out, In...> {
                                                 Op op, In... in) {
     if constexpr (is_selection<Out>) {
       cpp::map_selected(out, count, op, in...);
+    } else if constexpr (std::is_base_of_v<works_in_place, Op>) {
+      cpp::map_in_place(out, count, op, in...);
     } else if constexpr (is_bufferable<Out>) {
       cpp::map_through_run_buffers<Traits::is_known && sizeof...(In) == 0>(kind, out, count, op, in...);
     } else {

@@ -73,6 +73,14 @@ inline constexpr size_t prefetched_rows_ahead = 16;
 inline constexpr size_t fill_task_bytes = 128 * kib;
 inline constexpr size_t map_task_bytes = 64 * kib;
 
+// The first 64 elements of each such stretch of a stencil decide between masks and branches.
+inline constexpr size_t stencil_stretch_elements = 16 * kib;
+inline constexpr size_t max_sparse_mask_bits = 8;
+inline constexpr size_t min_elements_per_surprise = 10;
+
+// Wider elements are bound by the memory, however well their branches are guessed.
+inline constexpr size_t max_selected_bytes = 4;
+
 // With an unknown functor, a shorter loop takes little longer than starting the threads.
 inline constexpr size_t min_unknown_loop_elements = 64 * kib;
 

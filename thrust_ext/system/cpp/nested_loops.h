@@ -1,4 +1,4 @@
-// The loops of a host map whose output is nested, or selected by a stencil.
+// The loops of a host map whose output is nested.
 #pragma once
 
 #include <thrust_ext/system/cpp/map_loops.h>
@@ -98,49 +98,18 @@ THRUST_EXT_ALWAYS_INLINE void map_through_run_buffers(store_kind kind, Out out, 
   }
 }
 
-inline constexpr size_t mask_bits = 64;
-
-THRUST_EXT_ALWAYS_INLINE std::uint64_t mask_of(const byte (&flags)[mask_bits]) {
-  std::uint64_t mask = 0;
-  cpp::unrolled<mask_bits / 8>([&](size_t part) {
-    std::uint64_t eight = 0;
-    std::memcpy(&eight, flags + 8 * part, sizeof(eight));
-    if constexpr (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__) {
-      eight = __builtin_bswap64(eight);
-    }
-    // The product has the lowest bit of each byte in its top byte.
-    mask |= eight * 0x0102040810204080 >> 56U << 8 * part;
-  });
-  return mask;
-}
-
-// Stock branches on each element, and guesses wrong on half of a random stencil. This branches on each mask.
-template <class Out, class Stencil, class Predicate, class Op, class... In>
-THRUST_EXT_ALWAYS_INLINE void map_selected(selection<Out, Stencil, Predicate> target, size_t count, Op op,
-                                           In... in) {
-  size_t begin = 0;
-  for (; count - begin >= mask_bits; begin += mask_bits) {
-    const Stencil stencil = detail::advanced(target.stencil, begin);
-    cpp::prefetch_input<mask_bits>(stencil);
-    byte flags[mask_bits];
-    for (size_t i = 0; i < mask_bits; ++i) {
-      flags[i] = detail::is_selected(target.predicate, stencil, i);
-    }
-    std::uint64_t mask = cpp::mask_of(flags);
-    if (mask == UINT64_MAX) {
-      for (size_t i = 0; i < mask_bits; ++i) {
-        detail::map_element(begin + i, target.out, op, in...);
-      }
-    } else {
-      for (; mask != 0; mask &= mask - 1) {
-        detail::map_element(begin + static_cast<size_t>(__builtin_ctzll(mask)), target.out, op, in...);
-      }
-    }
+// Each element depends on its own place alone, so no buffer is needed to let the compiler use vectors.
+template <class Out, class Op, class... In>
+THRUST_EXT_ALWAYS_INLINE void map_in_place(Out out, size_t count, Op op, In... in) {
+  const size_t whole = count / line_bytes * line_bytes;
+#if !defined(__clang__) && !defined(__CUDACC__)
+#pragma GCC ivdep
+#endif
+  for (size_t i = 0; i != whole; ++i, ++out, (++in, ...)) {
+    detail::assign_result(*out, op, *in...);
   }
-  for (; begin != count; ++begin) {
-    if (detail::is_selected(target.predicate, target.stencil, begin)) {
-      detail::map_element(begin, target.out, op, in...);
-    }
+  for (size_t i = 0; i != count % line_bytes; ++i, ++out, (++in, ...)) {
+    detail::assign_result(*out, op, *in...);
   }
 }
 
