@@ -122,7 +122,8 @@ void measure_duel(benchmark::State& state, const row& job, size_t calls) {
   if (timings taken(job); taken.run(state)) {
     const auto nanoseconds = [&](size_t i) { return taken.median(i) * 1e9 / static_cast<double>(calls); };
     const auto seems_to_lose = [&] {
-      return nanoseconds(0) > std::max(nanoseconds(1) * 1.04, nanoseconds(1) + 1.5);
+      return job.contenders[1].name == "stock" &&
+             nanoseconds(0) > std::max(nanoseconds(1) * 1.04, nanoseconds(1) + 1.5);
     };
     for (int done = duel_rounds; done < max_duel_rounds && seems_to_lose(); done += 2 * duel_rounds) {
       for (int round = 0; round < 2 * duel_rounds; ++round) {

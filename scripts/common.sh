@@ -24,8 +24,8 @@ has_tbb() {
   echo '#include <tbb/parallel_for.h>' | "${CXX:-g++}" -E -x c++ - >/dev/null 2>&1 || install_packages libtbb-dev
 }
 
-# Usage: build_in DIRECTORY SYSTEM CMAKE_ARGUMENT...
-build_in() {
+# Usage: configure_in DIRECTORY SYSTEM CMAKE_ARGUMENT...
+configure_in() {
   local directory=$1 system=$2 architecture=()
   shift 2
   if [ "$system" = CUDA ] && has_gpu; then
@@ -33,7 +33,12 @@ build_in() {
   fi
   cmake -S . -B "$directory" -G Ninja --log-level=WARNING --no-warn-unused-cli \
     -DTHRUST_DEVICE_SYSTEM="$system" "${architecture[@]}" "$@"
-  cmake --build "$directory" --parallel "$(nproc)"
+}
+
+# The same, and then builds it.
+build_in() {
+  configure_in "$@"
+  cmake --build "$1" --parallel "$(nproc)"
 }
 
 # Usage: install_cccl WHEEL_VERSION
@@ -53,4 +58,22 @@ install_newest_cccl() {
   install_cccl 13.3.5.0.6
   newest_cccl=$cccl_wheel/cccl
   ln -sfn ../include "$newest_cccl/include" # Where the wheel's CMake files look for its headers.
+}
+
+# Builds Debian's TBB with ThreadSanitizer under build/, and sets `sanitized_tbb` to its prefix. The sanitizer cannot
+# see how an ordinary build orders its tasks, and would report each as a race.
+install_sanitized_tbb() {
+  local work=$PWD/build/tbb-tsan
+  sanitized_tbb=$work/prefix
+  [ ! -e "$sanitized_tbb" ] || return 0
+  echo "Building TBB with ThreadSanitizer under build/"
+  mkdir -p "$work"/{lists/partial,sources,tbb}
+  sed 's/^Types: deb$/Types: deb-src/' /etc/apt/sources.list.d/debian.sources >"$work/sources/debian.sources"
+  local apt=(apt-get -qq -o Dir::Etc::SourceParts="$work/sources" -o Dir::Etc::SourceList=/dev/null
+    -o Dir::State::Lists="$work/lists" -o Dir::Cache="$work")
+  (cd "$work" && "${apt[@]}" update && "${apt[@]}" source --download-only libtbb-dev) &&
+    tar -xf "$work"/onetbb_*.orig.tar.* -C "$work/tbb" --strip-components=1 &&
+    cmake -S "$work/tbb" -B "$work/objects" -G Ninja --log-level=ERROR -DTBB_SANITIZE=thread -DTBB_TEST=OFF -DTBB_STRICT=OFF \
+      -DTBBMALLOC_BUILD=OFF -DCMAKE_INSTALL_PREFIX="$sanitized_tbb" &&
+    cmake --build "$work/objects" --target install >/dev/null
 }

@@ -1,9 +1,10 @@
 // Ranges spread over the host and CUDA devices: place, segment, segmented_span and distributed_vector,
-// with fill, fill_async, transform and copy.
+// with fill, fill_async, transform, copy, reduce, transform_reduce and inner_product.
 #pragma once
 
 #include <thrust_ext/async.h>
 #include <thrust_ext/batch.h>
 #include <thrust_ext/distributed/distributed_vector.h>
+#include <thrust_ext/distributed/reductions.h>
 #include <thrust_ext/distributed/segment_algorithms.h>
 #include <thrust_ext/transform.h>

@@ -1,8 +1,8 @@
-// A vector spread over the ranks of an MPI communicator, with a collective fill and transform.
+// A vector spread over the ranks of an MPI communicator, with collective fills, transforms and reductions.
 //
-// Every rank makes each call with the same sizes and positions. Where they differ, or are out of bounds,
+// Every rank makes each call with the same vectors and positions. Where they differ, or are out of bounds,
 // every rank throws before anything is written. MPI need not be CUDA-aware.
 #pragma once
 
 #include <thrust_ext/distributed.h>
-#include <thrust_ext/mpi/mpi_vector.h>
+#include <thrust_ext/mpi/mpi_algorithms.h>

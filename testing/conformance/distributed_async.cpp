@@ -3,10 +3,13 @@
 #include <thrust/device_vector.h>
 #include <thrust_ext/async.h>
 
+#include <mutex>
 #include <thread>
 
 #if THRUST_EXT_HAS_TBB
 #include <tbb/global_control.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_group.h>
 #endif
 
 namespace {
@@ -75,7 +78,109 @@ TEST(HostAsync, ABadViewThrowsAtOnce) {
                "overlap"));
 }
 
+// Finished work that counts how often it is asked.
+struct counted_work final : thrust_ext::detail::completion {
+  explicit counted_work(size_t& counter) : questions(counter) {}
+  void wait() override { ++questions; }
+  bool ready() override { return ++questions != 0; }
+
+  size_t& questions;
+};
+
+TEST(HostAsync, ForksAndJoinsAskEachPieceOfWorkOnce) {
+  size_t questions = 0;
+  const auto start = [&] { return event(std::make_shared<counted_work>(questions)); };
+  event joined = start();
+  for (int step = 0; step < 100; ++step) {
+    joined = thrust_ext::when_all(
+        {thrust_ext::when_all({joined, start()}), thrust_ext::when_all({joined, start()})});
+  }
+  joined.wait();
+  EXPECT_EQ(questions, 201U);
+}
+
+TEST(HostAsync, ALongChainNeedsNoStackAndIsWalkedOnce) {
+  for (const bool waits_each_time : {false, true}) {
+    size_t questions = 0;
+    event all;
+    for (int step = 0; step < 100'000; ++step) {
+      all = thrust_ext::when_all({all, event(std::make_shared<counted_work>(questions))});
+      if (waits_each_time) {
+        all.wait();
+      }
+    }
+    EXPECT_TRUE(all.ready());
+    EXPECT_EQ(questions, 100'000U);
+  }
+}
+
+TEST(HostAsync, AJoinThrowsItsFirstErrorOnEveryWait) {
+  const auto failing = [](const char* what) {
+    return thrust_ext::detail::start_on_host([=] { throw std::range_error(what); });
+  };
+  const event first = failing("first");
+  const event all = thrust_ext::when_all({thrust_ext::when_all({event(), first}), failing("second"), first});
+  EXPECT_EQ(refusal_of<std::range_error>([&] { all.wait(); }), "first");
+  EXPECT_TRUE(all.ready());
+  EXPECT_EQ(refusal_of<std::range_error>([&] { all.wait(); }), "first");
+}
+
+TEST(HostAsync, ThreadsShareWaitForAndDropOneEvent) {
+  std::vector<int> values(100'000);
+  for (int round = 1; round <= 20; ++round) {
+    std::vector<std::thread> threads;
+    event all = thrust_ext::when_all({thrust_ext::when_all({fill_async(values, round)}), event()});
+    threads.reserve(4);
+    for (int i = 0; i < 4; ++i) {
+      threads.emplace_back([&values, round, own = thrust_ext::when_all({all})] {
+        static_cast<void>(own.ready());
+        own.wait();
+        EXPECT_EQ(values.back(), round);
+      });
+    }
+    all = event();
+    std::for_each(threads.begin(), threads.end(), std::mem_fn(&std::thread::join));
+  }
+}
+
 #if THRUST_EXT_HAS_TBB
+// More threads than cores, so that tasks are stolen on any machine.
+template <class Rounds>
+void in_crowded_arena(const Rounds& rounds) {
+  const tbb::global_control threads(tbb::global_control::max_allowed_parallelism, 8);
+  tbb::task_arena(8).execute(rounds);
+}
+
+TEST(HostAsync, EveryTaskOfALoopMayWait) {
+  std::vector<int> values(1'000'000);
+  in_crowded_arena([&] {
+    for (int round = 1; round <= 200; ++round) {
+      event done;
+      std::once_flag started;
+      tbb::parallel_for(0, 64, [&](int task) {
+        std::call_once(started, [&] { done = fill_async(values, round); });
+        done.wait();
+        EXPECT_EQ(values[static_cast<size_t>(task) * 15'000], round);
+      });
+    }
+  });
+}
+
+TEST(HostAsync, ACancelledTaskStillWaitsForTheWholeFill) {
+  std::vector<int> values(1'000'000);
+  // With no worker free, the waiter does the work itself.
+  tbb::task_arena(1, 1).execute([&] {
+    for (int round = 1; round <= 20; ++round) {
+      tbb::task_group group;
+      group.run_and_wait([&] {
+        group.cancel();  // What a sibling's exception does.
+        fill_async(values, round).wait();
+      });
+      ASSERT_TRUE(values == std::vector<int>(values.size(), round));
+    }
+  });
+}
+
 TEST(HostAsync, ReturnsBeforeTheWorkIsDone) {
   struct gated {
     gated& operator=(const std::atomic<bool>* gate) {

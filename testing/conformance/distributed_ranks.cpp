@@ -125,6 +125,132 @@ TEST_F(Ranks, BadCallsThrowOnEveryRank) {
   expect_local(out, [](std::ptrdiff_t) { return 0; });
 }
 
+TEST_F(Ranks, OneRanksMistakeThrowsOnAll) {
+  if (ranks == 1) {
+    GTEST_SKIP() << "needs two ranks";
+  }
+  mpi_ints a(MPI_COMM_WORLD, 12);
+  mpi_ints b(MPI_COMM_WORLD, 12);
+  mpi_ints out(MPI_COMM_WORLD, 12);
+  mpi_ints moved_from(MPI_COMM_WORLD, 12);
+  const mpi_ints moved = std::move(moved_from);
+  thrust_ext::fill(a, 1);
+  mpi_ints& either = rank == 1 ? b : a;
+  const ::cuda::std::negate<> op;
+  const auto expect_disagreement = [](const std::string& on, auto call) {
+    EXPECT_TRUE(mentions(refusal_of(call), "ranks disagree on " + on));
+  };
+  expect_disagreement("the input vector", [&] { thrust_ext::transform(either, out, op); });
+  expect_disagreement("the output vector", [&] { thrust_ext::transform(out, either, op); });
+  expect_disagreement("the vector of the input's end",
+                      [&] { thrust_ext::transform(a.begin(), either.end(), out.begin(), op); });
+  expect_disagreement("the output vector", [&] { thrust_ext::fill(either, 5); });
+  expect_disagreement("the vector of the output's end",
+                      [&] { thrust_ext::fill(a.begin(), either.end(), 5); });
+  expect_disagreement("the input vector", [&] { return thrust_ext::reduce(either, 0); });
+  expect_disagreement("the second input vector", [&] { return thrust_ext::inner_product(a, either, 0); });
+  // NOLINTNEXTLINE(bugprone-use-after-move)
+  expect_disagreement("the input vector", [&] { return thrust_ext::reduce(rank == 1 ? moved_from : a, 0); });
+  expect_disagreement("which call",
+                      [&] { return rank == 1 ? thrust_ext::reduce(a, 0) : thrust_ext::fill(a, 5).index(); });
+  expect_local(a, [](std::ptrdiff_t) { return 1; });
+  expect_local(b, [](std::ptrdiff_t) { return 0; });
+  expect_local(out, [](std::ptrdiff_t) { return 0; });
+}
+
+TEST_F(Ranks, TheTwoFormsOfFillAreOneCall) {
+  mpi_ints values(MPI_COMM_WORLD, 10);
+  if (rank % 2 == 0) {
+    thrust_ext::fill(values, 4);
+  } else {
+    thrust_ext::fill(thrust::device, values.begin(), values.end(), 4);
+  }
+  expect_local(values, [](std::ptrdiff_t) { return 4; });
+}
+
+TEST_F(Ranks, AMovedFromVectorIsEmpty) {
+  mpi_ints from(MPI_COMM_WORLD, 10);
+  const auto first = from.begin();
+  mpi_ints to = std::move(from);
+  // NOLINTBEGIN(bugprone-use-after-move, clang-analyzer-cplusplus.Move)
+  EXPECT_EQ(from.size() + from.local().size() + from.local_offset(), 0U);
+  EXPECT_EQ(thrust_ext::fill(from, 1), from.begin());
+  EXPECT_EQ(thrust_ext::reduce(from, 3), 3);
+  // NOLINTEND(bugprone-use-after-move, clang-analyzer-cplusplus.Move)
+  thrust_ext::fill(first, to.end(), 2);
+  from = std::move(to);
+  EXPECT_EQ(thrust_ext::reduce(from, 0), 20);
+}
+
+TEST_F(Ranks, MoreVectorsThanMpiHasCommunicators) {
+  if (ranks > 2) {
+    GTEST_SKIP() << "MPICH spins, so this takes minutes with more ranks than cores";
+  }
+  std::vector<mpi_ints> vectors;
+  vectors.reserve(2100);
+  for (int i = 0; i < 2100; ++i) {
+    vectors.emplace_back(MPI_COMM_WORLD, i == 0 ? 5 : 0);
+  }
+  EXPECT_EQ(thrust_ext::reduce(vectors.back(), 1), 1);
+}
+
+TEST_F(Ranks, AVectorOutlivesItsCommunicator) {
+  MPI_Comm copy = MPI_COMM_NULL;
+  ASSERT_EQ(MPI_Comm_dup(MPI_COMM_WORLD, &copy), MPI_SUCCESS);
+  mpi_ints values(copy, 10);
+  mpi_ints on_world(MPI_COMM_WORLD, 10);
+  ASSERT_EQ(MPI_Comm_free(&copy), MPI_SUCCESS);
+  thrust_ext::fill(values, 2);
+  thrust_ext::transform(values, on_world, ::cuda::std::negate<>{});
+  EXPECT_EQ(thrust_ext::inner_product(values, on_world, 0), -40);
+}
+
+TEST_F(Ranks, SolverCallsWithEmptyRanks) {
+  using thrust::placeholders::_1;
+  using thrust::placeholders::_2;
+  for (const long size : {0, 1, 3, 1000, 100'001}) {
+    mpi_ints indices(MPI_COMM_WORLD, static_cast<size_t>(size));
+    mpi_ints twos(MPI_COMM_WORLD, static_cast<size_t>(size));
+    thrust_ext::mpi::vector<long> out(MPI_COMM_WORLD, static_cast<size_t>(2 * size));
+    thrust::sequence(indices.local().begin(), indices.local().end(),
+                     static_cast<int>(indices.local_offset()));
+    thrust_ext::fill(twos, 2);
+    EXPECT_EQ(thrust_ext::transform(indices, twos, out.begin() + size, _1 - _2), out.end());
+    expect_local(out, [=](std::ptrdiff_t i) { return i < size ? 0 : i - size - 2; });
+
+    const long sum = size * (size - 1) / 2;
+    EXPECT_EQ(thrust_ext::reduce(indices, 7L), 7 + sum);
+    EXPECT_EQ(thrust_ext::reduce(thrust::device, twos, 9, ::cuda::minimum<>{}), size == 0 ? 9 : 2);
+    EXPECT_EQ(
+        thrust_ext::transform_reduce(std::as_const(indices), 0L, ::cuda::std::plus<>{}, triple_on_device{}),
+        3 * sum);
+    EXPECT_EQ(thrust_ext::inner_product(indices, twos, 1L), 1 + 2 * sum);
+    if (size != 0) {
+      EXPECT_TRUE(
+          mentions(refusal_of([&] { return thrust_ext::inner_product(twos, out, 0L); }), "differ in length"));
+    }
+  }
+}
+
+struct shift_in {
+  HOST_DEVICE int operator()(int digits, int next) const { return 10 * digits + next; }
+};
+
+TEST_F(Ranks, PartialResultsCombineInTheOrderOfTheRanks) {
+  mpi_ints digits(MPI_COMM_WORLD, static_cast<size_t>(ranks));
+  thrust::fill(digits.local().begin(), digits.local().end(), rank + 1);
+  int expected = 9;
+  for (int each = 1; each <= ranks; ++each) {
+    expected = shift_in{}(expected, each);
+  }
+  EXPECT_EQ(thrust_ext::reduce(digits, 9 - rank, shift_in{}), expected);
+  if (ranks > 1) {
+    const mpi_ints alone(MPI_COMM_SELF, digits.size());
+    EXPECT_TRUE(mentions(refusal_of([&] { return thrust_ext::inner_product(digits, alone, 0); }),
+                         "not distributed alike"));
+  }
+}
+
 #if !THRUST_EXT_HAS_CUDA
 TEST_F(Ranks, AFunctorThatThrowsOnOneRankThrowsOnAll) {
   mpi_ints in(MPI_COMM_WORLD, 100);
@@ -132,6 +258,9 @@ TEST_F(Ranks, AFunctorThatThrowsOnOneRankThrowsOnAll) {
   const auto op = [](int value) { return rank == 0 ? throw std::range_error("on rank 0") : value; };
   EXPECT_TRUE(mentions(
       refusal_of<std::runtime_error>([&] { thrust_ext::transform(in, out.begin() + 100, op); }), "rank 0"));
+  EXPECT_TRUE(mentions(
+      refusal_of<std::runtime_error>([&] { return thrust_ext::transform_reduce(in, 0, std::plus<>{}, op); }),
+      "rank 0"));
 }
 #endif
 

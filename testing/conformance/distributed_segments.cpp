@@ -58,9 +58,123 @@ void expect_random_calls_exact(const std::vector<place>& choices) {
   }
 }
 
+void expect_solver_calls_exact(const std::vector<place>& choices) {
+  using thrust::placeholders::_1;
+  using thrust::placeholders::_2;
+  std::mt19937 random(16);
+  for (const size_t size : {0, 1, 3, 255, 3000, 50'000, 700'001}) {
+    std::vector<place> places;
+    for (size_t count = 1 + random() % 5; count > 0; --count) {
+      places.push_back(choices[random() % choices.size()]);
+    }
+    std::vector<int> a_model(size);
+    std::vector<short> b_model(size);
+    std::generate(a_model.begin(), a_model.end(), [&] { return 1 + static_cast<int>(random() % 1000); });
+    std::generate(b_model.begin(), b_model.end(), [&] { return static_cast<short>(random() % 1000); });
+    distributed_vector<int> a(size, places);
+    distributed_vector<short> b(size, places);
+    distributed_vector<long> out(size + 2, {choices.back(), choices.front()});
+    thrust_ext::copy(a_model.begin(), a_model.end(), a.begin());
+    thrust_ext::copy(b_model.begin(), b_model.end(), b.begin());
+
+    std::vector<long> out_model(size + 2);
+    std::transform(a_model.begin(), a_model.end(), b_model.begin(), out_model.begin() + 1, std::minus<>{});
+    EXPECT_EQ(thrust_ext::transform(a, std::as_const(b), out.begin() + 1, _1 - _2), out.end() - 1);
+    ASSERT_TRUE(contents_of(out) == out_model);
+
+    const long sum = std::accumulate(a_model.begin(), a_model.end(), 0L);
+    EXPECT_EQ(thrust_ext::reduce(a, 7L), 7 + sum);
+    EXPECT_EQ(thrust_ext::reduce(thrust::device, a, 5000, ::cuda::minimum<>{}),
+              size == 0 ? 5000 : *std::min_element(a_model.begin(), a_model.end()));
+    EXPECT_EQ(thrust_ext::transform_reduce(a, 1L, ::cuda::std::plus<>{}, widen{}), 1 + 3 * sum);
+    EXPECT_EQ(thrust_ext::transform_reduce(thrust::seq, a, true, ::cuda::std::logical_and<>{}, _1 > 0), true);
+    EXPECT_EQ(thrust_ext::inner_product(a, b, 2L),
+              std::inner_product(a_model.begin(), a_model.end(), b_model.begin(), 2L));
+  }
+}
+
 TEST(Segments, RandomCallsOnTheHost) {
   expect_random_calls_exact({place::host()});
+  expect_solver_calls_exact({place::host()});
 }
+
+void expect_repeatable_sums(const std::vector<place>& places) {
+  std::mt19937 random(17);
+  std::vector<float> model(1'000'003);
+  std::generate(model.begin(), model.end(),
+                [&] { return std::uniform_real_distribution<float>(-1, 1)(random); });
+  distributed_vector<float> values(model.size(), places);
+  thrust_ext::copy(model.begin(), model.end(), values.begin());
+  const float first = thrust_ext::reduce(thrust::seq, values, 0.0F);
+  EXPECT_NEAR(first, std::accumulate(model.begin(), model.end(), 0.0), 0.01);
+  for (int run = 0; run < 10; ++run) {
+    EXPECT_EQ(thrust_ext::reduce(values, 0.0F), first);
+  }
+}
+
+TEST(Segments, AFloatSumIsTheSameOnEveryRunAndPolicy) {
+  expect_repeatable_sums({place::host(), place::host(), place::host()});
+}
+
+struct append_digit {
+  HOST_DEVICE int operator()(int digits, int next) const { return 10 * digits + next; }
+};
+
+TEST(Segments, PartialResultsCombineInTheOrderOfTheSegments) {
+  int digits[] = {1, 2, 3};
+  const thrust_ext::segmented_span<int> all{
+      {digits + 2, 1, place::host()}, {digits, 1, place::host()}, {digits + 1, 1, place::host()}};
+  EXPECT_EQ(thrust_ext::reduce(all, 9, append_digit{}), 9312);
+  EXPECT_EQ(thrust_ext::reduce(all.segments()[0], 1), 4);
+}
+
+TEST(Segments, AHundredThousandOfThem) {
+  constexpr size_t count = 100'000;
+  std::vector<int> values(count, 1);
+  std::vector<thrust_ext::segment<int>> parts;
+  parts.reserve(count);
+  for (size_t i = 0; i < count; ++i) {
+    parts.emplace_back(&values[i * 7919 % count], 1, place::host());
+  }
+  const thrust_ext::segmented_span<int> all(parts);
+  thrust_ext::transform(all, all, ::cuda::std::negate<>{});
+  EXPECT_EQ(thrust_ext::reduce(all, 0), -100'000);
+}
+
+TEST(Segments, OutputsThatOverlapEachOtherAndUnlikeInputsAreRefused) {
+  std::vector<int> values(6, 1);
+  const thrust_ext::segmented_span<int> overlapping{{values.data() + 2, 3, place::host()},
+                                                    {values.data(), 3, place::host()}};
+  distributed_vector<int> halves(6, {place::host(), place::host()});
+  const distributed_vector<int> whole(6, {place::host()});
+  const distributed_vector<int> longer(7, {place::host(), place::host()});
+  const std::vector<int> zeros(6);
+  const ::cuda::std::plus<> plus;
+  EXPECT_TRUE(
+      mentions(refusal_of([&] { thrust_ext::transform(halves, overlapping, ::cuda::std::negate<>{}); }),
+               "overlap each other"));
+  EXPECT_TRUE(mentions(refusal_of([&] { thrust_ext::fill(overlapping, 0); }), "overlap each other"));
+  EXPECT_TRUE(mentions(refusal_of([&] { thrust_ext::copy(zeros.begin(), zeros.end(), overlapping.begin()); }),
+                       "overlap each other"));
+  EXPECT_EQ(thrust_ext::reduce(overlapping, 0), 6);
+  EXPECT_TRUE(mentions(refusal_of([&] { thrust_ext::transform(halves, longer, halves, plus); }),
+                       "differ in length: 6 and 7"));
+  EXPECT_TRUE(mentions(refusal_of([&] { return thrust_ext::inner_product(halves, whole, 0); }),
+                       "not distributed alike"));
+  const thrust_ext::segment<int> low(values.data(), 3, place::host());
+  const thrust_ext::segment<int> shifted(values.data() + 1, 3, place::host());
+  EXPECT_TRUE(
+      mentions(refusal_of([&] { thrust_ext::transform(low, shifted, low, plus); }), "overlap without being"));
+}
+
+#if !THRUST_EXT_HAS_CUDA
+TEST(Segments, AFunctorsExceptionReachesTheCaller) {
+  distributed_vector<int> values(100, {place::host(), place::host()});
+  const auto refuses = [](int /*value*/) -> int { throw std::range_error("refused"); };
+  EXPECT_THROW(thrust_ext::transform(values, values, refuses), std::range_error);
+  EXPECT_THROW(thrust_ext::transform_reduce(values, 0, std::plus<>{}, refuses), std::range_error);
+}
+#endif
 
 TEST(Segments, WholeRangesSingleSegmentsAndPolicies) {
   distributed_vector<int> in(5, {place::host(), place::host()});

@@ -1,6 +1,9 @@
 // Events and segments on GPUs. It follows conformance/distributed_segments.cpp in one translation unit.
 #include <testing/support/streams.h>
+#include <thrust/reduce.h>
 #include <thrust_ext/distributed.h>
+
+#include <thread>
 
 namespace {
 
@@ -27,6 +30,43 @@ TEST_F(Gpus, FillAsyncReturnsAtOnceAndAStreamCanWaitForIt) {
 
 TEST_F(Gpus, RandomCallsOnMixedPlaces) {
   expect_random_calls_exact({place::host(), place::cuda(0)});
+  expect_solver_calls_exact({place::host(), place::cuda(0)});
+  expect_solver_calls_exact({place::cuda(0)});
+  expect_repeatable_sums({place::cuda(0), place::host(), place::cuda(0)});
+}
+
+TEST_F(Gpus, InputsInDifferentPlacesAreRefused) {
+  const distributed_vector<int> on_gpu(4, {place::cuda(0)});
+  const distributed_vector<int> on_host(4, {place::host()});
+  EXPECT_TRUE(
+      mentions(refusal_of([&] { return thrust_ext::inner_product(on_gpu, on_host, 0); }), "differ in place"));
+}
+
+// With one GPU no call needs another device, so this enters it as one that did would.
+TEST_F(Gpus, AThreadWithoutAContextHasNoneAfterWorkOnADevice) {
+  namespace cuda = thrust_ext::detail::cuda;
+  const device_buffer buffer(400);
+  std::thread([&] {
+    ASSERT_EQ(cuda::current_device(), 0);
+    ASSERT_EQ(cuda::current_context(), nullptr);
+    {
+      const cuda::pushed_context scope(0);
+      thrust::fill_n(thrust::device, buffer.at<int>(0), 100, 3);
+      EXPECT_EQ(thrust::reduce(thrust::device, buffer.at<int>(0), buffer.at<int>(400)), 300);
+    }
+    EXPECT_EQ(cuda::current_context(), nullptr);
+  }).join();
+}
+
+TEST_F(Gpus, AHostSourceMayChangeAsSoonAsItsCopyHasStarted) {
+  const device_buffer buffer(4000);
+  const auto source =
+      thrust_ext::detail::allocate<int>(place::host(), 1000, thrust_ext::detail::host_memory::pinned_if_gpu);
+  std::fill_n(source.get(), 1000, 1);
+  start_slow_kernel(thrust::cuda_cub::default_stream(), buffer.at<int>(0), 1000, 5);
+  thrust_ext::detail::start_copy(place::cuda(0), buffer.at(0), place::host(), source.get(), 4000);
+  std::fill_n(source.get(), 1000, 2);
+  EXPECT_EQ(read_elements(buffer.at<int>(0), 1000), std::vector<int>(1000, 1));
 }
 
 TEST_F(Gpus, ADeviceSegmentIsReachedThroughLocal) {
@@ -83,6 +123,7 @@ TEST(TwoGpus, WorkRunsWhereTheMemoryLivesAndTheCurrentDeviceStays) {
     GTEST_SKIP() << "needs two GPUs";
   }
   expect_random_calls_exact({place::host(), place::cuda(0), place::cuda(1)});
+  expect_solver_calls_exact({place::host(), place::cuda(0), place::cuda(1)});
   distributed_vector<int> vector(100, {place::cuda(1)});
   int* const first = vector.segments()[0].data();
   thrust_ext::fill_async(first, first + 100, 7).wait();

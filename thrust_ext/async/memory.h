@@ -6,6 +6,10 @@
 #include <thrust_ext/detail/errors.h>
 #include <thrust_ext/dispatch/own_policies.h>
 
+#if THRUST_EXT_HAS_CUDA
+#include <thrust_ext/system/cuda/device_scope.h>
+#endif
+
 #include <cstring>
 #include <memory>
 #include <new>
@@ -59,23 +63,13 @@ inline place place_of(const volatile void* pointer) {
 class place_guard {
  public:
   explicit place_guard(place where) {
-    if (const int current = where.is_host() ? where.device() : cuda::current_device();
-        current != where.device()) {
-      cuda::check(cudaSetDevice(where.device()), "thrust_ext: failed to select a device");
-      previous_ = current;
-    }
-  }
-  place_guard(const place_guard&) = delete;
-  place_guard& operator=(const place_guard&) = delete;
-
-  ~place_guard() {
-    if (previous_ >= 0) {
-      cuda::report(cudaSetDevice(previous_), "restore the current device");
+    if (!where.is_host()) {
+      scope_.emplace(where.device());
     }
   }
 
  private:
-  int previous_ = -1;
+  std::optional<cuda::device_scope> scope_;
 };
 #else
 template <class Policy>
@@ -130,7 +124,8 @@ std::shared_ptr<T> allocate([[maybe_unused]] place where, size_t count,
       throw std::bad_alloc();
     }
     cuda::check(status, "thrust_ext: failed to allocate");
-    return {static_cast<T*>(memory), [where](void* owned) {
+    return {static_cast<T*>(memory), [where, device = cuda::current_device()](void* owned) {
+              const cuda::device_scope scope(device, std::nothrow);
               cuda::report(where.is_host() ? cudaFreeHost(owned) : cudaFree(owned), "free memory");
             }};
   }
@@ -143,8 +138,8 @@ std::shared_ptr<T> allocate([[maybe_unused]] place where, size_t count,
   return {static_cast<T*>(memory), [](void* owned) { operator delete(owned, alignment); }};
 }
 
-// A device's part of the copy is ordered on its default stream, and may not be done on return. Pageable
-// host memory is free for other use by then.
+// A device's part of the copy is ordered on its default stream, and may not be done on return. A source on
+// the host is free for other use by then.
 inline void start_copy([[maybe_unused]] place to_place, void* to, [[maybe_unused]] place from_place,
                        const void* from, size_t bytes) {
 #if THRUST_EXT_HAS_CUDA
@@ -154,6 +149,11 @@ inline void start_copy([[maybe_unused]] place to_place, void* to, [[maybe_unused
                     ? cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, thrust::cuda_cub::default_stream())
                     : cudaMemcpyPeer(to, to_place.device(), from, from_place.device(), bytes),
                 "thrust_ext: failed to copy between places");
+    // Where the GPU can read pageable memory itself, the call does not copy it aside first.
+    if (from_place.is_host()) {
+      cuda::check(cudaStreamSynchronize(thrust::cuda_cub::default_stream()),
+                  "thrust_ext: failed to synchronize");
+    }
     return;
   }
 #endif

@@ -1,7 +1,7 @@
 // The algorithms on segmented ranges. A "range" here is a distributed_vector, a segmented_span or a segment.
 #pragma once
 
-#include <thrust_ext/distributed/pieces.h>
+#include <thrust_ext/distributed/piece_writes.h>
 
 #include <thrust/copy.h>
 
@@ -48,6 +48,20 @@ segmented_iterator<T> begin_of(const segmented_iterator<T>& first) {
   return first;
 }
 
+template <class Range>
+using element_of_t =
+    std::remove_pointer_t<typename decltype(detail::begin_of(std::declval<Range&>()))::pointer>;
+
+template <class Range>
+auto input_pieces_of(Range& range) {
+  const auto first = detail::begin_of(range);
+  return detail::input_pieces(first, first + static_cast<std::ptrdiff_t>(range.size()));
+}
+template <class A, class B>
+auto input_pieces_of(A& a, B& b) {
+  return detail::input_pieces(detail::begin_of(a), a.size(), detail::begin_of(b), b.size());
+}
+
 // Places say where the work runs. A host policy says how host segments run, and a CUDA policy names a
 // stream whose work comes first.
 template <class Policy>
@@ -72,7 +86,7 @@ auto host_policy_after(const policy_base<Policy>& policy) {
 template <class T, class Value>
 event fill_async(detail::segmented_iterator<T> first, detail::segmented_iterator<T> last,
                  const Value& value) {
-  return detail::start_fill(detail::default_host_policy{}, detail::pieces_of("output", first, last),
+  return detail::start_fill(detail::default_host_policy{}, detail::output_pieces(first, last),
                             static_cast<T>(value));
 }
 
@@ -88,7 +102,7 @@ event fill_async(Range&& range, const Value& value) {
 template <class Policy, class T, class Value>
 auto fill(const detail::policy_base<Policy>& policy, detail::segmented_iterator<T> first,
           detail::segmented_iterator<T> last, const Value& value) {
-  detail::start_fill(detail::host_policy_after(policy), detail::pieces_of("output", first, last),
+  detail::start_fill(detail::host_policy_after(policy), detail::output_pieces(first, last),
                      static_cast<T>(value))
       .wait();
   return last;
@@ -117,11 +131,10 @@ auto fill(Range&& range, const Value& value) {
 template <class Policy, class In, class Output, class Op, detail::if_segmented<Output> = 0>
 auto transform(const detail::policy_base<Policy>& policy, detail::segmented_iterator<In> first,
                detail::segmented_iterator<In> last, Output&& output, Op op) {
-  detail::require_host_device_functor<In>(op);
+  detail::require_host_device_functor(op, detail::no_element<In>);
   const auto out = detail::begin_of(output);
-  const detail::matched_pieces pieces(first, last, out);
-  detail::transform_pieces(detail::host_policy_after(policy), pieces, static_cast<std::size_t>(last - first),
-                           op);
+  const detail::matched_pieces pieces(detail::input_pieces(first, last), out);
+  detail::transform_pieces(detail::host_policy_after(policy), pieces, op);
   return transform_result<decltype(last), detail::plain_t<decltype(out)>>{last, out + (last - first)};
 }
 
@@ -144,11 +157,31 @@ auto transform(Range&& range, Output&& output, Op op) {
   return thrust_ext::transform(detail::default_host_policy{}, range, output, op);
 }
 
+/// The same with two inputs, which must be cut and placed alike. Returns the output's end.
+///
+///   thrust_ext::transform(x, y, y, alpha * _1 + _2);
+template <class Policy, class A, class B, class Output, class Op, detail::if_segmented_range<A> = 0,
+          detail::if_segmented_range<B> = 0, detail::if_segmented<Output> = 0>
+auto transform(const detail::policy_base<Policy>& policy, A&& a, B&& b, Output&& output, Op op) {
+  detail::require_host_device_functor(op, detail::no_element<detail::element_of_t<A>>,
+                                      detail::no_element<detail::element_of_t<B>>);
+  const auto out = detail::begin_of(output);
+  const detail::matched_pieces pieces(detail::input_pieces_of(a, b), out);
+  detail::transform_pieces(detail::host_policy_after(policy), pieces, op);
+  return out + static_cast<std::ptrdiff_t>(pieces.count);
+}
+
+template <class A, class B, class Output, class Op, detail::if_segmented_range<A> = 0,
+          detail::if_segmented_range<B> = 0, detail::if_segmented<Output> = 0>
+auto transform(A&& a, B&& b, Output&& output, Op op) {
+  return thrust_ext::transform(detail::default_host_policy{}, a, b, output, op);
+}
+
 /// Copies a host range, given by forward iterators, into a segmented one. Returns the output's end.
 template <class HostIterator, class T, std::enable_if_t<!detail::is_segmented<HostIterator>, int> = 0>
 auto copy(HostIterator first, HostIterator last, detail::segmented_iterator<T> output) {
   auto end = output + std::distance(first, last);
-  for (const segment<T>& piece : detail::pieces_of("output", output, end)) {
+  for (const segment<T>& piece : detail::output_pieces(output, end)) {
     const HostIterator next = std::next(first, static_cast<std::ptrdiff_t>(piece.size()));
     const detail::place_guard guard(piece.place());
     if (piece.place().is_host()) {

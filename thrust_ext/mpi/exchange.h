@@ -1,8 +1,7 @@
-// How a vector is cut into blocks, and how results travel between them.
+// How the results of a transform travel between blocks.
 #pragma once
 
-#include <thrust_ext/distributed/segment_algorithms.h>
-#include <thrust_ext/mpi/communicator.h>
+#include <thrust_ext/mpi/blocks.h>
 
 #include <array>
 
@@ -10,44 +9,6 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::mpi {
 
 inline constexpr size_t max_message_bytes = size_t{8} << 20;
-
-template <class T>
-struct blocks {
-  communicator comm;
-  size_t size;
-  place where = place::host();
-  std::shared_ptr<T> memory;
-
-  blocks(MPI_Comm original, size_t count) : comm(original), size(count) {}
-
-  size_t start(size_t rank) const { return block_start(size, comm.ranks(), rank); }
-  size_t own_begin() const { return start(comm.rank()); }
-  size_t own_end() const { return start(comm.rank() + 1); }
-  T* at(size_t index) const { return memory.get() + (index - own_begin()); }
-
-  void fill(size_t begin, size_t end, const T& value) const {
-    begin = detail::larger(begin, own_begin());
-    end = detail::smaller(end, own_end());
-    if (begin < end) {
-      const place_guard guard(where);
-      thrust::fill(thrust_ext::device, at(begin), at(end), value);
-    }
-  }
-};
-
-// A position only: an element may be on another rank.
-template <class T>
-class iterator : public position<iterator<T>> {
- public:
-  using owner = blocks<std::remove_const_t<T>>;
-
-  iterator(const owner* vector, size_t start)
-      : position<iterator>(static_cast<std::ptrdiff_t>(start)), vector_(vector) {}
-  const owner& vector() const { return *vector_; }
-
- private:
-  const owner* vector_;
-};
 
 // `count` elements of a call from `offset` on, whose other side is on rank `peer`.
 struct transfer {
@@ -80,10 +41,11 @@ std::vector<transfer> transfers_of(const Own& own, size_t own_first, const Other
 
 // One send and one receive are open at a time. Every rank goes through its messages in the order of their
 // elements, so the first message that is not done always has both its ends open: there is no deadlock.
-template <class In, class Out, class Op>
+// If `prepare()` fails on any rank, nothing is written. `compute(index, count, results)` transforms this
+// rank's inputs from `index` on.
+template <class In, class Out, class Prepare, class Compute>
 void exchange(const blocks<In>& in, size_t in_first, const blocks<Out>& out, size_t out_first, size_t count,
-              const Op& op) {
-  require_movable_results<Out, In, Op>();
+              const Prepare& prepare, const Compute& compute) {
   const communicator& comm = in.comm;
   const size_t message_elements = smaller(count, larger(1, max_message_bytes / sizeof(Out)));
   std::vector<transfer> sends = mpi::transfers_of(in, in_first, out, out_first, count, message_elements);
@@ -95,18 +57,15 @@ void exchange(const blocks<In>& in, size_t in_first, const blocks<Out>& out, siz
   std::exception_ptr error;
   std::shared_ptr<Out> results, outgoing, incoming;
   mpi::attempt(error, [&] {
+    prepare();
     const bool sends_any = !std::all_of(sends.begin(), sends.end(), is_local);
     const bool receives_any = !std::all_of(receives.begin(), receives.end(), is_local);
     results = detail::allocate<Out>(in.where, sends_any ? message_elements : 0);
     outgoing = in.where.is_host() ? results : allocate<Out>(place::host(), sends_any ? message_elements : 0);
     incoming = allocate<Out>(place::host(), receives_any ? message_elements : 0);
   });
-  comm.share_failure(error, "allocate its staging");
+  comm.share_failure(error, "prepare its transform");
 
-  const auto compute = [&](const transfer& part, Out* to) {
-    const place_guard guard(in.where);
-    detail::transform_catching(thrust_ext::device, in.at(in_first + part.offset), part.count, to, op);
-  };
   std::array<MPI_Request, 2> open{MPI_REQUEST_NULL, MPI_REQUEST_NULL};
   auto send = sends.begin();
   auto receive = receives.begin();
@@ -120,7 +79,7 @@ void exchange(const blocks<In>& in, size_t in_first, const blocks<Out>& out, siz
     send = std::find_if_not(send, sends.end(), is_local);
     if (open[1] == MPI_REQUEST_NULL && send != sends.end()) {
       mpi::attempt(error, [&] {
-        compute(*send, results.get());
+        compute(in_first + send->offset, send->count, results.get());
         if (results != outgoing) {
           detail::start_copy(place::host(), outgoing.get(), in.where, results.get(),
                              send->count * sizeof(Out));
@@ -153,7 +112,8 @@ void exchange(const blocks<In>& in, size_t in_first, const blocks<Out>& out, siz
   }
 
   if (const auto local = std::find_if(sends.begin(), sends.end(), is_local); local != sends.end()) {
-    mpi::attempt(error, [&] { compute(*local, out.at(out_first + local->offset)); });
+    mpi::attempt(error,
+                 [&] { compute(in_first + local->offset, local->count, out.at(out_first + local->offset)); });
   }
   comm.share_failure(error, "transform its elements");
 }

@@ -84,16 +84,17 @@ THRUST_EXT_HOST_DEVICE void transform_views(Policy& policy, const pitched_view<T
 }
 
 // A transform whose functor's exception reaches the caller. On OpenMP, stock's would end the program.
-template <class Policy, class In, class Out, class Op>
-void transform_catching(const policy_base<Policy>& policy, In* in, size_t count, Out* out, Op op) {
+template <class Policy, class Out, class Op, class In, class... Others>
+void transform_catching(const policy_base<Policy>& policy, Out* out, size_t count, Op op, In* in,
+                        Others*... others) {
 #ifdef _OPENMP
   if constexpr (std::is_same_v<system_of<Policy>, omp::system>) {
-    const layout<2> run{1, {{count, {{sizeof(Out), sizeof(In)}}}}};
-    detail::transform_layout("transform", detail::derived(policy), run, out, op, in);
+    const layout<2 + sizeof...(Others)> run{1, {{count, {{sizeof(Out), sizeof(In), sizeof(Others)...}}}}};
+    detail::transform_layout("transform", detail::derived(policy), run, out, op, in, others...);
   } else
 #endif
   {
-    thrust::transform(policy, in, in + count, out, op);
+    thrust::transform(policy, in, in + count, others..., out, op);
   }
 }
 

@@ -125,7 +125,8 @@ template <class Executor, class T, class... In>
 store_kind choose_map_stores(T* out, size_t count, const In&... in) {
   return (detail::overlap(out, in, count) || ...)
              ? store_kind::cached
-             : cpp::choose_stores<Executor>(out, count * sizeof(T), count * sizeof(T));
+             : cpp::choose_stores<Executor>(out, count * sizeof(T),
+                                            enclosing_output::or_else(count * sizeof(T)));
 }
 
 }  // namespace cpp

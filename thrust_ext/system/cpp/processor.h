@@ -121,6 +121,25 @@ store_kind choose_stores(void* first, size_t bytes, size_t total_bytes) {
                                                                                   : store_kind::streamed;
 }
 
+// While this lives, the thread's maps write parts of one output, and it is the whole that must fit the cache.
+class enclosing_output {
+ public:
+  explicit enclosing_output(size_t whole_bytes) : outer_bytes_(bytes()) { bytes() = whole_bytes; }
+  enclosing_output(const enclosing_output&) = delete;
+  enclosing_output& operator=(const enclosing_output&) = delete;
+  ~enclosing_output() { bytes() = outer_bytes_; }
+
+  static size_t or_else(size_t own_bytes) { return larger(own_bytes, bytes()); }
+
+ private:
+  static size_t& bytes() {
+    static thread_local size_t current = 0;
+    return current;
+  }
+
+  size_t outer_bytes_;
+};
+
 // For an output that is one run. A lone core that gains nothing by streaming waits for its misses, and has
 // more of them under way if it prefetches.
 template <class Executor>

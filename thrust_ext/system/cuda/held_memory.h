@@ -5,7 +5,7 @@
 #pragma once
 
 #include <thrust_ext/detail/errors.h>
-#include <thrust_ext/system/cuda/launch.h>
+#include <thrust_ext/system/cuda/driver.h>
 
 #include <cstdlib>
 #include <cstring>
@@ -42,27 +42,6 @@ inline size_t& scratch_limit_bytes() {
 // Whether a call that may fail did not. CUDA's last error is left clear.
 inline bool succeeded(cudaError_t status) {
   return status == cudaSuccess || (static_cast<void>(cudaGetLastError()), false);
-}
-
-// The runtime knows neither contexts nor whether an allocation is still the one that it was. These are the
-// driver's functions, without its header or its library.
-template <class Function>
-Function* driver_function(const char* name) {
-  void* function = nullptr;
-#if CUDART_VERSION >= 12050
-  const cudaError_t status = cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault);
-#else
-  const cudaError_t status = cudaGetDriverEntryPoint(name, &function, cudaEnableDefault);
-#endif
-  cuda::check(status == cudaSuccess && function == nullptr ? cudaErrorSymbolNotFound : status,
-              "thrust_ext: failed to find a function of the CUDA driver");
-  return reinterpret_cast<Function*>(function);
-}
-
-inline void* current_context() {
-  static auto* const get = cuda::driver_function<int(void**)>("cuCtxGetCurrent");
-  void* context = nullptr;
-  return get(&context) == 0 ? context : nullptr;
 }
 
 inline constexpr int buffer_id_attribute = 7;  // CU_POINTER_ATTRIBUTE_BUFFER_ID

@@ -1,0 +1,76 @@
+// Reduces many runs in one launch, a chunk to a block.
+//
+// A Thrust reduction of each run would wait for each, and needs an initial value that a part of a range
+// lacks.
+#pragma once
+
+#include <thrust_ext/system/cuda/launch.h>
+
+#include <cub/block/block_reduce.cuh>
+#include <cuda/std/tuple>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::cuda {
+
+template <class... In>
+struct chunked_run {
+  size_t first_chunk;
+  size_t count;
+  ::cuda::std::tuple<In*...> firsts;
+};
+
+template <class T, class... In>
+struct chunk_plan {
+  const chunked_run<In...>* runs;
+  size_t run_count;
+  size_t chunk_elements;
+  size_t chunks;
+  T* results;
+
+  size_t blocks() const { return chunks; }
+
+  template <class Memory, class Combine, class Term>
+  __device__ void run(unsigned block, unsigned thread, Memory /*memory*/, Combine& combine,
+                      Term& term) const {
+    size_t low = 0;
+    for (size_t high = run_count; high - low > 1;) {
+      const size_t middle = (low + high) / 2;
+      (runs[middle].first_chunk <= block ? low : high) = middle;
+    }
+    const size_t begin = (block - runs[low].first_chunk) * chunk_elements;
+    reduce(block, thread, static_cast<unsigned>(smaller(chunk_elements, runs[low].count - begin)), combine,
+           term, runs[low], begin, std::index_sequence_for<In...>{});
+  }
+
+ private:
+  template <class Combine, class Term, size_t... Input>
+  __device__ void reduce(unsigned block, unsigned thread, unsigned count, Combine& combine, Term& term,
+                         chunked_run<In...> run, size_t begin,
+                         std::index_sequence<Input...> /*inputs*/) const {
+    const auto add = [&](const T& a, const T& b) -> T { return static_cast<T>(detail::call(combine, a, b)); };
+    const auto term_at = [&](size_t index) -> T {
+      return static_cast<T>(detail::call(term, ::cuda::std::get<Input>(run.firsts)[begin + index]...));
+    };
+    constexpr unsigned steps = cuda::fold_lane_elements((sizeof(In) + ...), false);
+    T total = term_at(thread < count ? thread : 0);
+    size_t next = thread + block_threads;
+    for (; next + (steps - 1) * block_threads < count; next += steps * block_threads) {
+      for (unsigned step = 0; step < steps; ++step) {
+        total = add(total, term_at(next + step * block_threads));
+      }
+    }
+    for (; next < count; next += block_threads) {
+      total = add(total, term_at(next));
+    }
+
+    using reducer = CUB_NS_QUALIFIER::BlockReduce<T, block_threads>;
+    __shared__ typename reducer::TempStorage storage;
+    total = reducer(storage).Reduce(total, add, static_cast<int>(smaller(count, block_threads)));
+    if (thread == 0) {
+      results[block] = total;
+    }
+  }
+};
+
+}  // namespace detail::cuda
+THRUST_EXT_NAMESPACE_END
