@@ -123,6 +123,7 @@ void add_growth_rows(const std::string& name, Call call) {
               0,
               {{"thrust_ext", [=] { call(count); }}, {"tenths", tenths}}});
   }
+  add_memory_row("memory, many parts/" + name + "/100000", 100'000, call);
 }
 
 void add_growth_rows() {

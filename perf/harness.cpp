@@ -1,10 +1,12 @@
 #include <benchmark/benchmark.h>
+#include <malloc.h>
 #include <perf/harness.h>
 #include <thrust/fill.h>
 #include <thrust/transform.h>
 
 #include <algorithm>
 #include <chrono>
+#include <fstream>
 
 namespace {
 
@@ -136,6 +138,25 @@ void measure_duel(benchmark::State& state, const row& job, size_t calls) {
   }
 }
 
+double resident_bytes(const std::string& field) {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != field) {
+  }
+  double kibibytes = 0;
+  status >> kibibytes;
+  return kibibytes * kib;
+}
+
+double peak_bytes(const action& call) {
+  call();  // What only the first call allocates does not grow with the count.
+  malloc_trim(0);
+  std::ofstream("/proc/self/clear_refs") << "5";  // Forgets the peak so far.
+  const double before = resident_bytes("VmRSS:");
+  call();
+  return resident_bytes("VmHWM:") - before;
+}
+
 byte* allocate_noise(std::uint64_t seed) {
   const size_t bytes = machine::largest_bytes() + slack_bytes;
   byte* const memory = machine::allocate(bytes);
@@ -144,6 +165,15 @@ byte* allocate_noise(std::uint64_t seed) {
 }
 
 }  // namespace
+
+void add_memory_row(const std::string& name, size_t count, const std::function<void(size_t)>& call) {
+  benchmark::RegisterBenchmark(name.c_str(), [=](benchmark::State& state) {
+    while (state.KeepRunning()) {
+      state.counters["tenths"] = 10 * peak_bytes([&] { call(count / 10); });
+      state.counters["thrust_ext"] = peak_bytes([&] { call(count); });
+    }
+  })->Iterations(1);
+}
 
 void add_row(const row& added) {
   benchmark::RegisterBenchmark(added.name.c_str(), measure_speeds, added)

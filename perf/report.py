@@ -81,7 +81,9 @@ def groups(run: Run) -> dict[str, list[Row]]:
 
 
 def time_unit(group: str) -> tuple[str, float] | None:
-    """For a group whose figures are times: the unit to show, and how many saved units make one."""
+    """For a group whose figures are times or sizes: the unit to show, and how many saved units make one."""
+    if group.startswith("memory"):
+        return ("KiB", 1024)
     return ("µs", 1000) if group.startswith("calls") else ("ms", 1) if group in ("programs", "start-up") else None
 
 

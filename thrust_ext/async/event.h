@@ -77,12 +77,12 @@ class event;
 
 /// One event for all of a range, or a braced list, of events.
 template <class Events = std::initializer_list<event>>
-event when_all(const Events& events);
+[[nodiscard]] event when_all(const Events& events);
 
 /// Work that has been started. Copies stand for the same work; a default-constructed event is ready.
 ///
 /// Dropping the last copy waits for host work, lets CUDA work run on, and discards any error.
-class [[nodiscard]] event {
+class event {
  public:
   event() = default;
   explicit event(std::shared_ptr<detail::completion> work)

@@ -59,7 +59,7 @@ event start_at([[maybe_unused]] place where, StartWith start_with) {
 ///   thrust_ext::event done = thrust_ext::fill_async(thrust::cuda::par.on(stream), v.begin(), v.end(), 7);
 template <class Policy, class Iterator, class Value,
           std::enable_if_t<!detail::is_segmented<Iterator>, int> = 0>
-event fill_async(const detail::policy_base<Policy>& policy, Iterator first, Iterator last,
+[[nodiscard]] event fill_async(const detail::policy_base<Policy>& policy, Iterator first, Iterator last,
                  const Value& value) {
   return detail::start(detail::derived(policy), [first, last, copy = detail::copy_of(value)](const auto& on) {
     thrust::fill(on, first, last, copy);
@@ -68,7 +68,7 @@ event fill_async(const detail::policy_base<Policy>& policy, Iterator first, Iter
 
 /// The same for a view. A bad view throws here, and not from `wait`.
 template <class Policy, class View, class Value, detail::if_views<View> = 0>
-event fill_async(const detail::policy_base<Policy>& policy, const View& view, const Value& value) {
+[[nodiscard]] event fill_async(const detail::policy_base<Policy>& policy, const View& view, const Value& value) {
   const auto pitched_view = detail::as_pitched(view);
   if (!pitched_view.empty()) {
     detail::checked_layout(pitched_view);
@@ -83,7 +83,7 @@ event fill_async(const detail::policy_base<Policy>& policy, const View& view, co
 ///
 ///   thrust_ext::event done = thrust_ext::fill_async(pointer, pointer + n, 7);
 template <class Iterator, class Value, std::enable_if_t<!detail::is_segmented<Iterator>, int> = 0>
-event fill_async(Iterator first, Iterator last, const Value& value) {
+[[nodiscard]] event fill_async(Iterator first, Iterator last, const Value& value) {
   if (first == last) {
     return {};
   }
@@ -105,7 +105,7 @@ event fill_async(Iterator first, Iterator last, const Value& value) {
 
 /// The same for a whole range, such as a vector or a span.
 template <class Range, class Value, detail::if_ordinary_range<detail::plain_t<Range>> = 0>
-event fill_async(Range&& range, const Value& value) {
+[[nodiscard]] event fill_async(Range&& range, const Value& value) {
   return thrust_ext::fill_async(std::begin(range), std::end(range), value);
 }
 

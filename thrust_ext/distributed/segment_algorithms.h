@@ -84,14 +84,14 @@ auto host_policy_after(const policy_base<Policy>& policy) {
 
 /// Starts a fill of every segment where it lives.
 template <class T, class Value>
-event fill_async(detail::segmented_iterator<T> first, detail::segmented_iterator<T> last,
+[[nodiscard]] event fill_async(detail::segmented_iterator<T> first, detail::segmented_iterator<T> last,
                  const Value& value) {
   return detail::start_fill(detail::default_host_policy{}, detail::output_pieces(first, last),
                             static_cast<T>(value));
 }
 
 template <class Range, class Value, detail::if_segmented_range<Range> = 0>
-event fill_async(Range&& range, const Value& value) {
+[[nodiscard]] event fill_async(Range&& range, const Value& value) {
   const auto first = detail::begin_of(range);
   return thrust_ext::fill_async(first, first + static_cast<std::ptrdiff_t>(range.size()), value);
 }

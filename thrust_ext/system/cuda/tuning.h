@@ -96,7 +96,7 @@ inline constexpr unsigned min_fold_lane_elements = 8;
 
 // A lane of a fold has a sector or more under way, which keeps the memory busy. Two spread the cost of a tile
 // further, but an unknown functor may need the first cache that they would take.
-constexpr unsigned fold_lane_elements(size_t element_bytes, bool is_known) {
+THRUST_EXT_HOST_DEVICE constexpr unsigned fold_lane_elements(size_t element_bytes, bool is_known) {
   return static_cast<unsigned>(
       larger(min_fold_lane_elements, (is_known ? 2 : 1) * sector_bytes / element_bytes / 8 * 8));
 }
