@@ -76,8 +76,10 @@ TEST_F(MapIterators, CopyBetweenNestedZipsWithADiscardedPart) {
 
 TEST_F(MapIterators, TransformIteratorToTransformOutputIterator) {
   expect_same_effects<short>(true, [](auto policy, auto s) {
-    const auto from =
+    const auto permuted =
         thrust::make_transform_iterator(thrust::make_permutation_iterator(s.a, s.indices), halved{});
+    thrust::transform(policy, permuted, permuted + s.count, s.other_out, -_1);
+    const auto from = thrust::make_transform_iterator(s.a, halved{});
     const auto to = thrust::make_transform_output_iterator(s.out, halved{});
     return thrust::transform(policy, from, from + s.count, to, -_1) - to;
   });

@@ -35,6 +35,20 @@ TEST_F(Gpus, RandomCallsOnMixedPlaces) {
   expect_repeatable_sums({place::cuda(0), place::host(), place::cuda(0)});
 }
 
+TEST_F(Gpus, MoreSegmentsThanALaunchListsOrAPageHolds) {
+  for (const size_t segments : {17, 2000}) {
+    const device_buffer buffer(segments * 3 * sizeof(int));
+    std::vector<thrust_ext::segment<int>> parts;
+    parts.reserve(segments);
+    for (size_t i = 0; i < segments; ++i) {
+      parts.emplace_back(buffer.at<int>(0) + 3 * i, 2, place::cuda(0));
+    }
+    const thrust_ext::segmented_span<int> all(parts);
+    thrust_ext::fill(all, 5);
+    EXPECT_EQ(thrust_ext::inner_product(all, all, size_t{1}), 1 + 50 * segments);
+  }
+}
+
 TEST_F(Gpus, InputsInDifferentPlacesAreRefused) {
   const distributed_vector<int> on_gpu(4, {place::cuda(0)});
   const distributed_vector<int> on_host(4, {place::host()});

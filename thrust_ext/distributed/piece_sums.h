@@ -9,6 +9,7 @@
 
 #if THRUST_EXT_HAS_CUDA
 #include <thrust_ext/system/cuda/chunk_kernel.h>
+#include <thrust_ext/system/cuda/result.h>
 
 #include <thrust/detail/temporary_array.h>
 #endif
@@ -19,8 +20,9 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-// Enough chunks for a few waves of blocks on the largest GPU, and few enough to combine in microseconds.
-inline constexpr size_t target_chunks = 4096;
+// About a wave of blocks on the largest GPU. Their results usually fit the page that it writes to the host.
+template <class T>
+inline constexpr size_t target_chunks = sizeof(T) <= 4 ? 1000 : 490;
 inline constexpr size_t min_chunk_elements = 8192;
 inline constexpr size_t max_chunk_elements = size_t{1} << 30;
 
@@ -38,13 +40,12 @@ struct chunk_list {
   // The number of each piece's first chunk, and then of all.
   std::vector<size_t> starts{0};
 
-  explicit chunk_list(const std::vector<input_piece<In...>>& all) : pieces(all) {
+  chunk_list(const std::vector<input_piece<In...>>& all, size_t chunks) : pieces(all) {
     size_t count = 0;
     for (const auto& piece : pieces) {
       count += piece.count;
     }
-    chunk_elements =
-        smaller(round_up(larger(1, count / target_chunks), min_chunk_elements), max_chunk_elements);
+    chunk_elements = smaller(round_up(larger(1, count / chunks), min_chunk_elements), max_chunk_elements);
     for (const auto& piece : pieces) {
       starts.push_back(starts.back() + ceil_div(piece.count, chunk_elements));
     }
@@ -71,32 +72,39 @@ class gpu_chunks {
       }
     }
     const place_guard guard(where);
-    const size_t result_bytes = round_up(numbers_.size() * sizeof(T), alignof(run));
-    scratch_.emplace(policy_, result_bytes + runs_.size() * sizeof(run));
-    auto* const runs = reinterpret_cast<run*>(scratch_->data().get() + result_bytes);
-    cuda::check(cudaMemcpyAsync(runs, runs_.data(), runs_.size() * sizeof(run), cudaMemcpyHostToDevice,
-                                cuda::stream_of(policy_)),
-                "thrust_ext: failed to copy the list of segments");
-    cuda::launch(cuda::chunk_plan<T, In...>{runs, runs_.size(), list.chunk_elements, numbers_.size(),
-                                            reinterpret_cast<T*>(scratch_->data().get())},
-                 cuda::stream_of(policy_), combine, term);
+    cuda::chunk_plan<T, In...> plan{{}, nullptr, runs_.size(), list.chunk_elements, numbers_.size(), nullptr};
+    const size_t result_bytes = numbers_.size() * sizeof(T);
+    result_place_.emplace(cuda::stream_of(policy_), result_bytes);
+    const size_t result_room = result_place_->scratch_bytes(result_bytes);
+    const size_t list_bytes = runs_.size() <= cuda::max_listed_runs ? 0 : runs_.size() * sizeof(run);
+    byte* const scratch = result_room + list_bytes == 0
+                              ? nullptr
+                              : scratch_.emplace(policy_, result_room + list_bytes).data().get();
+    if (list_bytes == 0) {
+      std::copy(runs_.begin(), runs_.end(), plan.listed_runs);
+    } else {
+      plan.copied_runs = reinterpret_cast<run*>(scratch + result_room);
+      cuda::check(cudaMemcpyAsync(scratch + result_room, runs_.data(), list_bytes, cudaMemcpyHostToDevice,
+                                  cuda::stream_of(policy_)),
+                  "thrust_ext: failed to copy the list of segments");
+    }
+    plan.results = static_cast<T*>(result_place_->lend_to_device(scratch));
+    cuda::launch(plan, cuda::stream_of(policy_), combine, term);
   }
   gpu_chunks(const gpu_chunks&) = delete;
   gpu_chunks& operator=(const gpu_chunks&) = delete;
 
-  // Returning the scratch waits for the kernel.
+  // Returning either waits for the kernel.
   ~gpu_chunks() {
     const cuda::device_scope scope(where_.device(), std::nothrow);
+    result_place_.reset();
     scratch_.reset();
   }
 
   void fetch_into(std::vector<partial<T>>& all) {
     const place_guard guard(where_);
     std::vector<partial<T>> own(numbers_.size(), all.front());
-    cuda::check(cudaMemcpyAsync(own.data(), scratch_->data().get(), own.size() * sizeof(T),
-                                cudaMemcpyDeviceToHost, cuda::stream_of(policy_)),
-                "thrust_ext: failed to copy partial results");
-    cuda::finish(policy_);
+    result_place_->read(own.data(), own.size() * sizeof(T));
     for (size_t i = 0; i < own.size(); ++i) {
       all[numbers_[i]] = own[i];
     }
@@ -111,6 +119,7 @@ class gpu_chunks {
   std::vector<run> runs_;
   std::vector<size_t> numbers_;
   std::optional<thrust::detail::temporary_array<byte, policy>> scratch_;
+  std::optional<cuda::result_place> result_place_;
 };
 #endif
 
@@ -152,7 +161,7 @@ template <class T, class HostPolicy, class Combine, class Term, class... In>
 std::optional<T> reduce_pieces([[maybe_unused]] const HostPolicy& host_policy,
                                const std::vector<input_piece<In...>>& pieces, std::optional<T> start,
                                const T& sample, Combine combine, Term term) {
-  const chunk_list<In...> list(pieces);
+  const chunk_list<In...> list(pieces, target_chunks<T>);
   std::vector<partial<T>> results(list.starts.back(), {sample});
 #if THRUST_EXT_HAS_CUDA
   std::vector<place> places{place::host()};

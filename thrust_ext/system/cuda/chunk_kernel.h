@@ -19,9 +19,13 @@ struct chunked_run {
   ::cuda::std::tuple<In*...> firsts;
 };
 
+// So many runs travel as the kernel's parameters, which saves a copy.
+inline constexpr size_t max_listed_runs = 16;
+
 template <class T, class... In>
 struct chunk_plan {
-  const chunked_run<In...>* runs;
+  chunked_run<In...> listed_runs[max_listed_runs];
+  const chunked_run<In...>* copied_runs;
   size_t run_count;
   size_t chunk_elements;
   size_t chunks;
@@ -32,6 +36,7 @@ struct chunk_plan {
   template <class Memory, class Combine, class Term>
   __device__ void run(unsigned block, unsigned thread, Memory /*memory*/, Combine& combine,
                       Term& term) const {
+    const chunked_run<In...>* const runs = run_count <= max_listed_runs ? listed_runs : copied_runs;
     size_t low = 0;
     for (size_t high = run_count; high - low > 1;) {
       const size_t middle = (low + high) / 2;
@@ -51,7 +56,7 @@ struct chunk_plan {
     const auto term_at = [&](size_t index) -> T {
       return static_cast<T>(detail::call(term, ::cuda::std::get<Input>(run.firsts)[begin + index]...));
     };
-    constexpr unsigned steps = cuda::fold_lane_elements((sizeof(In) + ...), false);
+    constexpr unsigned steps = cuda::fold_lane_elements((sizeof(In) + ...), true);
     T total = term_at(thread < count ? thread : 0);
     size_t next = thread + block_threads;
     for (; next + (steps - 1) * block_threads < count; next += steps * block_threads) {

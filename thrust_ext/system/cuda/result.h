@@ -25,8 +25,9 @@ inline constexpr bool fits_result_page =
 // Where the device writes a result: a mapped page, or without one the start of the call's scratch.
 class result_place {
  public:
-  explicit result_place(cudaStream_t stream)
-      : stream_(stream), page_(pages().borrow(result_page_bytes, stream)) {}
+  result_place(cudaStream_t stream, size_t result_bytes)
+      : stream_(stream),
+        page_(result_bytes <= result_page_bytes ? pages().borrow(result_page_bytes, stream) : nullptr) {}
   result_place(const result_place&) = delete;
   result_place& operator=(const result_place&) = delete;
 
@@ -73,7 +74,7 @@ class result_place {
 // `enqueue(out, scratch)` starts work that writes a T to `out`. `scratch` is never null.
 template <class T, class Policy, class Enqueue>
 T compute(Policy& policy, size_t scratch_bytes, const Enqueue& enqueue) {
-  result_place place(cuda::stream_of(policy));
+  result_place place(cuda::stream_of(policy), sizeof(T));
   const size_t result_bytes = place.scratch_bytes(sizeof(T));
   alignas(T) byte result[sizeof(T)];
   const auto run = [&](byte* memory) {
