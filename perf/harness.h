@@ -37,7 +37,8 @@ void add_row(const row& added);
 // thrust_ext seems to lose gets more rounds, and all of them count.
 void add_duel(const row& added, size_t calls = 1);
 
-// Reports the bytes of host memory that `call(count)` needs at its peak, and ten times those of a tenth as many.
+// Reports the bytes of host memory that `call(count)` needs at its peak, and ten times those of a tenth as
+// many.
 void add_memory_row(const std::string& name, size_t count, const std::function<void(size_t)>& call);
 
 // Takes Google Benchmark's arguments, and returns the program's exit status.

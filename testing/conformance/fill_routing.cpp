@@ -156,7 +156,8 @@ TEST_F(FillRouting, WhatCannotBeShownSafeGoesToStock) {
   expect_stock(7, [&] { thrust::fill_n(thrust::device, buffer.at<accumulator>(0), 100, 2); });
   expect_stock(8, [&] { thrust::fill_n(thrust::device, buffer.at<counts_copies>(0), 100, counts_copies{}); });
   expect_stock(3, [&] {
-    thrust::fill_n(thrust::device, thrust::make_permutation_iterator(ints, thrust::counting_iterator<int>(0)), 100, 3);
+    thrust::fill_n(thrust::device, thrust::make_permutation_iterator(ints, thrust::counting_iterator<int>(0)),
+                   100, 3);
   });
   const thrust::device_vector<int> source(1, 4);
   expect_stock(4, [&] { thrust::fill_n(thrust::device, ints, 100, proxy{source.data().get()}); });

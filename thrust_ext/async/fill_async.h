@@ -60,7 +60,7 @@ event start_at([[maybe_unused]] place where, StartWith start_with) {
 template <class Policy, class Iterator, class Value,
           std::enable_if_t<!detail::is_segmented<Iterator>, int> = 0>
 [[nodiscard]] event fill_async(const detail::policy_base<Policy>& policy, Iterator first, Iterator last,
-                 const Value& value) {
+                               const Value& value) {
   return detail::start(detail::derived(policy), [first, last, copy = detail::copy_of(value)](const auto& on) {
     thrust::fill(on, first, last, copy);
   });
@@ -68,7 +68,8 @@ template <class Policy, class Iterator, class Value,
 
 /// The same for a view. A bad view throws here, and not from `wait`.
 template <class Policy, class View, class Value, detail::if_views<View> = 0>
-[[nodiscard]] event fill_async(const detail::policy_base<Policy>& policy, const View& view, const Value& value) {
+[[nodiscard]] event fill_async(const detail::policy_base<Policy>& policy, const View& view,
+                               const Value& value) {
   const auto pitched_view = detail::as_pitched(view);
   if (!pitched_view.empty()) {
     detail::checked_layout(pitched_view);

@@ -85,7 +85,7 @@ auto host_policy_after(const policy_base<Policy>& policy) {
 /// Starts a fill of every segment where it lives.
 template <class T, class Value>
 [[nodiscard]] event fill_async(detail::segmented_iterator<T> first, detail::segmented_iterator<T> last,
-                 const Value& value) {
+                               const Value& value) {
   return detail::start_fill(detail::default_host_policy{}, detail::output_pieces(first, last),
                             static_cast<T>(value));
 }

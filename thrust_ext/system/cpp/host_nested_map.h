@@ -12,6 +12,7 @@ namespace cpp {
 template <class Out>
 struct stencil_traits {
   static constexpr size_t bytes = 0;
+  static constexpr bool has_indirect_output = false;
   static constexpr bool suits_masks = false;
   static constexpr bool is_const_callable = true;
 };
@@ -19,6 +20,7 @@ struct stencil_traits {
 template <class Out, class Stencil, class Predicate>
 struct stencil_traits<selection<Out, Stencil, Predicate>> {
   static constexpr size_t bytes = stored_bytes<Stencil>;
+  static constexpr bool has_indirect_output = is_indirect<Out>;
   static constexpr size_t element_bytes =
       is_indirect<Out> ? footprint_of<Out>.indirect_bytes : widest_stored_bytes<Out>;
   static constexpr bool suits_masks =
@@ -63,8 +65,7 @@ struct mapper<cpp::host_system<Executor>, Traits, Out, In...> {
         });
       }
     }
-    if (!Traits::is_cheap &&
-        (is_bufferable<Out> ? !cpp::leaves_cache(kind) : count < cpp::min_unknown_loop_elements)) {
+    if (!gains(count, kind)) {
       return false;
     }
 
@@ -80,14 +81,35 @@ struct mapper<cpp::host_system<Executor>, Traits, Out, In...> {
         cpp::run_flat(loop);
       }
     };
-    constexpr size_t bytes = larger(1, traced_bytes<Out> + stencil::bytes + total_stored_bytes<In...>);
     Executor::split(
-        count, cpp::map_grain<Traits, bytes>, work,
+        count, cpp::map_grain<Traits, moved_bytes>, work,
         Traits::is_known && cpp::leaves_cache(kind) ? cpp::placement::free : cpp::placement::as_stock);
     return true;
   }
 
  private:
+  static constexpr size_t moved_bytes =
+      larger(1, traced_bytes<Out> + stencil::bytes + total_stored_bytes<In...>);
+
+  static bool gains(size_t count, [[maybe_unused]] cpp::store_kind kind) {
+    constexpr bool follows_indices = stencil::has_indirect_output || (is_indirect<In> || ...);
+    if constexpr (is_selection<Out> && (follows_indices || !Traits::is_cheap)) {
+      // Asking for the number of threads takes longer than a small call does.
+      const cpp::processor& host = cpp::this_processor();
+      if (count < cpp::min_unknown_loop_elements && host.holds(count * moved_bytes, 1)) {
+        return false;
+      }
+      // In the cache, masks lose to stock's loop on indices that lie far apart.
+      const size_t threads = Executor::threads();
+      return !host.holds(count * moved_bytes, threads) ||
+             (!follows_indices && count >= threads * cpp::min_unknown_selections_per_thread);
+    } else if constexpr (is_bufferable<Out>) {
+      return Traits::is_cheap || cpp::leaves_cache(kind);
+    } else {
+      return Traits::is_cheap || count >= cpp::min_unknown_loop_elements;
+    }
+  }
+
   template <class Op>
   static THRUST_EXT_ALWAYS_INLINE void map_part([[maybe_unused]] cpp::store_kind kind, Out out, size_t count,
                                                 Op op, In... in) {

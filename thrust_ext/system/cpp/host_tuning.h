@@ -84,6 +84,10 @@ inline constexpr size_t max_selected_bytes = 4;
 // With an unknown functor, a shorter loop takes little longer than starting the threads.
 inline constexpr size_t min_unknown_loop_elements = 64 * kib;
 
+// An unknown functor's range is split finely, and each part samples its stencil. Short parts cannot pay for
+// that.
+inline constexpr size_t min_unknown_selections_per_thread = 256 * kib;
+
 // On one thread, stock's own loop folds fewer elements than this, and starts every search.
 inline constexpr size_t min_fold_elements = 512;
 

@@ -49,7 +49,8 @@ constexpr gain gain_of_map() {
                          larger(in.indirect_bytes, out.bytes) <= 4);
   } else if constexpr (!Traits::is_fetched_on_stock && is_nested<Out>) {
     // A swap. Newer stock has a wide one for two plain ranges.
-    return cuda::gain_if(has_nested_input || !stock_widens_proclaimed_functors || all.widest_bytes == 1);
+    return cuda::gain_if(has_nested_input || !stock_widens_proclaimed_functors || all.widest_bytes == 1,
+                         all.widest_bytes == 1);
   } else if constexpr (!Traits::is_fetched_on_stock) {
     return cuda::gain_if(is_narrow, Traits::is_known);
   } else if constexpr (has_nested_input) {
