@@ -191,7 +191,7 @@ TEST_F(Scratch, FailureOnAFullDeviceReleasesIt) {
 
 TEST_F(Scratch, EachDeviceHasItsOwn) {
   if (gpu_count() < 2) {
-    GTEST_SKIP() << "one GPU";
+    GTEST_SKIP() << "needs two GPUs";
   }
   const unsigned long long first = allocation_for(100);
   require(cudaSetDevice(1));
