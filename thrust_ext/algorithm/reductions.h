@@ -67,12 +67,12 @@ template <class Policy, class T, class Combine, class Term, class... Inputs>
 THRUST_EXT_HOST_DEVICE T fold_integers(const char* algorithm, Policy& policy, std::ptrdiff_t count, T init,
                                        Combine combine, Term term, Inputs... inputs) {
   // CUB's own accumulator.
-  using total_type = plain_t<call_result_t<Combine, T, call_result_t<Term, element_t<Inputs>&...> > >;
+  using total_type = plain_t<call_result_t<Combine, T, call_result_t<Term, element_t<Inputs>&...>>>;
   if (count <= 0) {
     detail::finish_empty_sum(policy, count);
     return init;
   }
-  total_type total = neutral_for<total_type, operation_of<Combine> >;
+  total_type total = neutral_for<total_type, operation_of<Combine>>;
   sum_fold<functor_traits<T, Term, element_t<Inputs>*...>, total_type, Combine, Term> fold{
       {}, total, combine, term};
   detail::try_fold(algorithm, policy, total, count, fold, inputs...);
@@ -101,7 +101,7 @@ THRUST_EXT_HOST_DEVICE T reduce_terms(const char* algorithm, Policy& policy, Fir
                                       Combine combine, Term term, Others... others) {
   const auto count = static_cast<std::ptrdiff_t>(last - first);
   if constexpr (std::conjunction_v<is_plain_range<First>, is_plain_range<Others>...,
-                                   combines_integers<T, Combine, Term, First, Others...> >) {
+                                   combines_integers<T, Combine, Term, First, Others...>>) {
     return detail::fold_integers(algorithm, policy, count, init, combine, term, first, others...);
   } else {
     if (!THRUST_EXT_ON_HOST) {
@@ -121,10 +121,10 @@ THRUST_EXT_HOST_DEVICE T reduce_terms(const char* algorithm, Policy& policy, Fir
 }
 
 template <class Policy, class Input, class T, class Combine, class... NoUserOverloads>
-using may_reduce = std::conjunction<need<reason::policy, std::bool_constant<runs_on_cuda<Policy> > >,
-                                    need<reason::element, std::bool_constant<cuda::fits_result_page<T> > >,
+using may_reduce = std::conjunction<need<reason::policy, std::bool_constant<runs_on_cuda<Policy>>>,
+                                    need<reason::element, std::bool_constant<cuda::fits_result_page<T>>>,
                                     need<reason::overload, NoUserOverloads...,
-                                         probe::no_user_reduce<void, Policy, Input, Input, T, Combine> > >;
+                                         probe::no_user_reduce<void, Policy, Input, Input, T, Combine>>>;
 
 template <class Policy, class Input, class T, class Combine>
 struct implementation<names::reduce, Policy, Input, Input, T, Combine>
@@ -137,7 +137,7 @@ struct implementation<names::reduce, Policy, Input, Input, T, Combine>
 template <class Policy, class Input, class T>
 struct implementation<names::reduce, Policy, Input, Input, T>
     : may_reduce<Policy, Input, T, stock_operators::plus<T>,
-                 probe::no_user_reduce<void, Policy, Input, Input, T> > {
+                 probe::no_user_reduce<void, Policy, Input, Input, T>> {
   THRUST_EXT_INLINE_MEMBER T run(Policy& policy, Input first, Input last, T init) {
     return detail::reduce_terms("reduce", policy, first, last, init, stock_operators::plus<T>{},
                                 each_element{});
@@ -146,18 +146,18 @@ struct implementation<names::reduce, Policy, Input, Input, T>
 
 template <class Policy, class Input>
 struct implementation<names::reduce, Policy, Input, Input>
-    : std::conjunction<implementation<names::reduce, Policy, Input, Input, value_t<Input> >,
-                       need<reason::overload, probe::no_user_reduce<void, Policy, Input, Input> > > {
+    : std::conjunction<implementation<names::reduce, Policy, Input, Input, value_t<Input>>,
+                       need<reason::overload, probe::no_user_reduce<void, Policy, Input, Input>>> {
   THRUST_EXT_INLINE_MEMBER auto run(Policy& policy, Input first, Input last) {
-    return implementation<names::reduce, Policy, Input, Input, value_t<Input> >::run(policy, first, last,
-                                                                                     value_t<Input>(0));
+    return implementation<names::reduce, Policy, Input, Input, value_t<Input>>::run(policy, first, last,
+                                                                                    value_t<Input>(0));
   }
 };
 
 template <class Policy, class Input, class Term, class T, class Combine>
 struct implementation<names::transform_reduce, Policy, Input, Input, Term, T, Combine>
     : may_reduce<Policy, Input, T, Combine,
-                 probe::no_user_transform_reduce<void, Policy, Input, Input, Term, T, Combine> > {
+                 probe::no_user_transform_reduce<void, Policy, Input, Input, Term, T, Combine>> {
   THRUST_EXT_INLINE_MEMBER T run(Policy& policy, Input first, Input last, Term term, T init,
                                  Combine combine) {
     return detail::reduce_terms("transform_reduce", policy, first, last, init, combine, term);
@@ -167,7 +167,7 @@ struct implementation<names::transform_reduce, Policy, Input, Input, Term, T, Co
 template <class Policy, class Input1, class Input2, class T, class Combine, class Product>
 struct implementation<names::inner_product, Policy, Input1, Input1, Input2, T, Combine, Product>
     : may_reduce<Policy, Input1, T, Combine,
-                 probe::no_user_inner_product<void, Policy, Input1, Input1, Input2, T, Combine, Product> > {
+                 probe::no_user_inner_product<void, Policy, Input1, Input1, Input2, T, Combine, Product>> {
   THRUST_EXT_INLINE_MEMBER T run(Policy& policy, Input1 first1, Input1 last1, Input2 first2, T init,
                                  Combine combine = {}, Product product = {}) {
     return detail::reduce_terms("inner_product", policy, first1, last1, init, combine, product, first2);
@@ -177,9 +177,8 @@ struct implementation<names::inner_product, Policy, Input1, Input1, Input2, T, C
 template <class Policy, class Input1, class Input2, class T>
 struct implementation<names::inner_product, Policy, Input1, Input1, Input2, T>
     : also<implementation<names::inner_product, Policy, Input1, Input1, Input2, T, stock_operators::plus<T>,
-                          stock_operators::multiplies<T> >,
-           need<reason::overload, probe::no_user_inner_product<void, Policy, Input1, Input1, Input2, T> > > {
-};
+                          stock_operators::multiplies<T>>,
+           need<reason::overload, probe::no_user_inner_product<void, Policy, Input1, Input1, Input2, T>>> {};
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -96,30 +96,28 @@ using only_on_cuda =
 template <class Enable, class Name, class Policy, class... Arguments>
 struct rewrites_to_map : need<reason::iterator, std::false_type> {};
 
-template <class Name, class Policy, class... Arguments>
-using rewritten_t = decltype(rewrite(static_cast<Name*>(nullptr), map_conditions<Policy>{},
-                                     std::declval<const Arguments&>()...));
-
-template <class Name, class Policy, class... Arguments>
-struct rewrites_to_map<std::void_t<rewritten_t<Name, Policy, Arguments...>>, Name, Policy, Arguments...>
-    : rewritten_t<Name, Policy, Arguments...>::type {};
-
 // Follows the probe and the rewrites of `name`.
-#define THRUST_EXT_IMPLEMENT_BY_REWRITE(name)                                                         \
-  THRUST_EXT_DEFINE_STOCK_CALL(name)                                                                  \
-  template <class Policy, class... Arguments>                                                         \
-  struct rewritten<names::name, Policy, Arguments...>                                                 \
-      : std::conjunction<may_rewrite<names::name, Policy, Arguments...>,                              \
-                         rewrites_to_map<void, names::name, Policy, Arguments...>,                    \
-                         need<reason::overload, probe::no_user_##name<void, Policy, Arguments...>>> { \
-    THRUST_EXT_INLINE_MEMBER auto run(Policy& policy, const Arguments&... arguments) {                \
-      const auto stock = [&] { return lookup::stock_##name(policy, arguments...); };                  \
-      if (THRUST_EXT_ON_HOST) {                                                                       \
-        return rewrite(static_cast<names::name*>(nullptr),                                            \
-                       map_or_stock<Policy, decltype(stock)>{#name, policy, stock}, arguments...);    \
-      }                                                                                               \
-      return stock();                                                                                 \
-    }                                                                                                 \
+#define THRUST_EXT_IMPLEMENT_BY_REWRITE(name)                                                              \
+  THRUST_EXT_DEFINE_STOCK_CALL(name)                                                                       \
+  template <class Policy, class... Arguments>                                                              \
+  using rewritten_##name = decltype(detail::rewrite(                                                       \
+      static_cast<names::name*>(nullptr), map_conditions<Policy>{}, std::declval<const Arguments&>()...)); \
+  template <class Policy, class... Arguments>                                                              \
+  struct rewrites_to_map<std::void_t<rewritten_##name<Policy, Arguments...>>, names::name, Policy,         \
+                         Arguments...> : rewritten_##name<Policy, Arguments...>::type {};                  \
+  template <class Policy, class... Arguments>                                                              \
+  struct rewritten<names::name, Policy, Arguments...>                                                      \
+      : std::conjunction<may_rewrite<names::name, Policy, Arguments...>,                                   \
+                         rewrites_to_map<void, names::name, Policy, Arguments...>,                         \
+                         need<reason::overload, probe::no_user_##name<void, Policy, Arguments...>>> {      \
+    THRUST_EXT_INLINE_MEMBER auto run(Policy& policy, const Arguments&... arguments) {                     \
+      const auto stock = [&] { return lookup::stock_##name(policy, arguments...); };                       \
+      if (THRUST_EXT_ON_HOST) {                                                                            \
+        return detail::rewrite(static_cast<names::name*>(nullptr),                                         \
+                               map_or_stock<Policy, decltype(stock)>{#name, policy, stock}, arguments...); \
+      }                                                                                                    \
+      return stock();                                                                                      \
+    }                                                                                                      \
   }
 
 // The functors that several rewrites share.

@@ -15,18 +15,20 @@ THRUST_NAMESPACE_END
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
+namespace probe {
 template <class Op, class = void>
 struct is_programs_functor : std::true_type {};
 template <class Op>
 struct is_programs_functor<Op, std::void_t<decltype(thrust_ext_is_internal(std::declval<Op*>()))>>
     : std::false_type {};
+}  // namespace probe
 
 // Where another algorithm has left a call to stock, it stays there.
 template <class Policy, class Size, class Op>
 using may_visit =
     std::conjunction<in_parallel<Policy>, need<reason::size, std::is_integral<Size>>,
                      need<reason::functor, std::disjunction<std::bool_constant<runs_on_cuda<Policy>>,
-                                                            is_programs_functor<Op>>>>;
+                                                            probe::is_programs_functor<Op>>>>;
 
 template <class Policy, class Input, class Op>
 struct may_rewrite<names::for_each, Policy, Input, Input, Op> : may_visit<Policy, std::ptrdiff_t, Op> {};

@@ -1,4 +1,4 @@
-// One piece of work that has been started: on the host, or on a CUDA stream.
+// Work that has been started: on the host, or on a CUDA stream.
 #pragma once
 
 #include <thrust_ext/async/memory.h>

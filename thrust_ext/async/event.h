@@ -11,7 +11,7 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-// Either one piece of work, or a join of others. Joins share their parts, so they form a graph that may be as
+// Either one completion, or a join of others. Joins share their parts, so they form a graph that may be as
 // deep as a program is long: nothing here recurses, or visits a node twice.
 class event_node {
  public:

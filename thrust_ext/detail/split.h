@@ -1,4 +1,4 @@
-// Cuts a run into a narrow head, an aligned body and a narrow tail.
+// Cuts a run into a head, an aligned body and a tail.
 #pragma once
 
 #include <thrust_ext/detail/arithmetic.h>

@@ -47,7 +47,7 @@ struct chunk_list {
     }
     chunk_elements = smaller(round_up(larger(1, count / chunks), min_chunk_elements), max_chunk_elements);
     for (const auto& piece : pieces) {
-      starts.push_back(starts.back() + ceil_div(piece.count, chunk_elements));
+      starts.push_back(starts.back() + detail::ceil_div(piece.count, chunk_elements));
     }
   }
 };
@@ -104,6 +104,7 @@ class gpu_chunks {
   void fetch_into(std::vector<partial<T>>& all) {
     const place_guard guard(where_);
     std::vector<partial<T>> own(numbers_.size(), all.front());
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only the destructor empties it.
     result_place_->read(own.data(), own.size() * sizeof(T));
     for (size_t i = 0; i < own.size(); ++i) {
       all[numbers_[i]] = own[i];
@@ -146,7 +147,7 @@ void reduce_host_chunks(const HostPolicy& policy, const chunk_list<In...>& list,
     const auto number = static_cast<size_t>(std::upper_bound(list.starts.begin(), list.starts.end(), chunk) -
                                             list.starts.begin() - 1);
     const size_t begin = (chunk - list.starts[number]) * list.chunk_elements;
-    const size_t count = smaller(list.chunk_elements, list.pieces[number].count - begin);
+    const size_t count = detail::smaller(list.chunk_elements, list.pieces[number].count - begin);
     results[chunk].value = std::apply(
         [&](In*... first) { return detail::reduce_chunk<T>(count, combine, term, first + begin...); },
         list.pieces[number].firsts);

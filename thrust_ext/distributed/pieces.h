@@ -72,8 +72,9 @@ std::vector<input_piece<A, B>> input_pieces(const segmented_iterator<A>& a, size
   for (const segment<A>& first : detail::pieces_of("first input", a, a + count)) {
     const segment<B>& second = seconds[pieces.size()];
     if (first.size() != second.size() || first.place() != second.place()) {
-      refuse("thrust_ext: the inputs are not distributed alike: their segments at element %llu differ in %s",
-             done, first.size() != second.size() ? "size" : "place");
+      detail::refuse(
+          "thrust_ext: the inputs are not distributed alike: their segments at element %llu differ in %s",
+          done, first.size() != second.size() ? "size" : "place");
     }
     pieces.push_back({first.place(), first.size(), {first.data(), second.data()}});
     done += first.size();

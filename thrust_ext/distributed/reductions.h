@@ -22,7 +22,8 @@ struct reducer<Range, std::void_t<if_segmented_range<Range>>> {
     detail::require_host_device_functor(combine, no_element<T>, no_element<T>);
     detail::require_host_device_functor(term, no_element<element_of_t<Ranges>>...);
     const auto pieces = detail::input_pieces_of(ranges...);
-    return T(*detail::reduce_pieces<T>(detail::host_policy_after(policy), pieces, init, init, combine, term));
+    return detail::reduce_pieces<T>(detail::host_policy_after(policy), pieces, init, init, combine, term)
+        .value_or(init);
   }
 };
 

@@ -87,8 +87,8 @@ class communicator {
   template <class T>
   std::vector<T> gather_from_all(const T& own) const {
     std::vector<T> all(ranks(), own);
-    check(MPI_Allgather(&own, int{sizeof(T)}, MPI_BYTE, all.data(), int{sizeof(T)}, MPI_BYTE, handle()),
-          "MPI_Allgather");
+    mpi::check(MPI_Allgather(&own, int{sizeof(T)}, MPI_BYTE, all.data(), int{sizeof(T)}, MPI_BYTE, handle()),
+               "MPI_Allgather");
     return all;
   }
 

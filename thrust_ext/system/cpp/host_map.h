@@ -149,13 +149,16 @@ struct mapper<cpp::host_system<Executor>, Traits, T*, In...> {
                                                size_t count, Op& op, In... in) {
     if constexpr (maps_every_size) {
       map(algorithm, cpp::choose_map_stores<Executor>(out, count, in...), out, count, op, in...);
-    } else if (!(__builtin_expect(count >= min_count, 0) &&
-                 (try_long_map(algorithm, out, count, op, in...) || finishes_long_maps))) {
-      if constexpr (repeats_stock_loop) {
-        size_t done = 0;
-        cpp::map_elements(out, count, done, op, in...);
+    } else {
+      const bool is_done = __builtin_expect(count >= min_count, 0) &&
+                           (try_long_map(algorithm, out, count, op, in...) || finishes_long_maps);
+      if (!is_done) {
+        if constexpr (repeats_stock_loop) {
+          size_t done = 0;
+          cpp::map_elements(out, count, done, op, in...);
+        }
+        return repeats_stock_loop;
       }
-      return repeats_stock_loop;
     }
     return true;
   }

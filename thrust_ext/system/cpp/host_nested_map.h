@@ -24,7 +24,7 @@ struct stencil_traits<selection<Out, Stencil, Predicate>> {
   static constexpr size_t element_bytes =
       is_indirect<Out> ? footprint_of<Out>.indirect_bytes : widest_stored_bytes<Out>;
   static constexpr bool suits_masks =
-      bytes != 0 && larger(element_bytes, widest_stored_bytes<Stencil>) <= max_selected_bytes;
+      bytes != 0 && detail::larger(element_bytes, widest_stored_bytes<Stencil>) <= max_selected_bytes;
   static constexpr bool is_const_callable = is_callable<void, const Predicate, argument_t<Stencil>>;
 };
 
@@ -89,7 +89,7 @@ struct mapper<cpp::host_system<Executor>, Traits, Out, In...> {
 
  private:
   static constexpr size_t moved_bytes =
-      larger(1, traced_bytes<Out> + stencil::bytes + total_stored_bytes<In...>);
+      detail::larger(1, traced_bytes<Out> + stencil::bytes + total_stored_bytes<In...>);
 
   static bool gains(size_t count, [[maybe_unused]] cpp::store_kind kind) {
     constexpr bool follows_indices = stencil::has_indirect_output || (is_indirect<In> || ...);

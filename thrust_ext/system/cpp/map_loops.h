@@ -112,7 +112,7 @@ THRUST_EXT_ALWAYS_INLINE void map_through_buffer(store_kind kind, bool aligns, T
       detail::smaller(count, detail::elements_to_boundary<sizeof(T)>(detail::address_of(out), line_bytes));
   // Elements that are less aligned than their size may never start on a line.
   const bool buffers = leaves_cache(kind) && detail::address_of(out + to_boundary) % line_bytes == 0;
-  // Aligning a short run costs more in narrow steps than it saves.
+  // Aligning a short run costs more in single elements than it saves.
   const size_t head = buffers || (aligns && count * sizeof(T) >= page_bytes) ? to_boundary : 0;
   for (size_t begin = 0, length = 0; begin != count; begin += length) {
     const bool is_buffered = buffers && begin >= head && count - begin >= capacity;

@@ -10,7 +10,8 @@ namespace detail::cpp {
 template <class Out>
 class run_buffers {
  public:
-  static constexpr size_t capacity = larger(line_bytes, result_buffer_bytes / widest_stored_bytes<Out>);
+  static constexpr size_t capacity =
+      detail::larger(line_bytes, result_buffer_bytes / widest_stored_bytes<Out>);
 
   THRUST_EXT_ALWAYS_INLINE Out stand_in_for(const Out& out) {
     byte* next = bytes_;
@@ -51,8 +52,9 @@ template <class Out>
 size_t elements_before_line(const Out& out) {
   size_t elements = 0;
   detail::for_each_run(out, [&](auto each) {
-    elements = (each.way == direction::forward ? bytes_to_boundary(address_of(each.first), line_bytes)
-                                               : address_of(each.first + 1) % line_bytes) /
+    elements = (each.way == direction::forward
+                    ? detail::bytes_to_boundary(detail::address_of(each.first), line_bytes)
+                    : detail::address_of(each.first + 1) % line_bytes) /
                sizeof(*each.first);
   });
   return elements;
@@ -77,7 +79,7 @@ THRUST_EXT_ALWAYS_INLINE void map_through_run_buffers(store_kind kind, Out out, 
   };
 
   run_buffers<Out> buffers;  // NOLINT(*-member-init)
-  const size_t head = smaller(count, cpp::elements_before_line(out));
+  const size_t head = detail::smaller(count, cpp::elements_before_line(out));
   for (size_t begin = 0, length = 0; begin != count; begin += length) {
     const Out part = detail::advanced(out, begin);
     if (begin < head || count - begin < capacity) {

@@ -1,7 +1,8 @@
 // The host's wide word is a cache line. These are the ways to store one.
 #pragma once
 
-#include <thrust_ext/system/cpp/processor.h>
+#include <thrust_ext/system/cpp/store_choice.h>
+#include <thrust_ext/system/cpp/vector_code.h>
 
 #include <cstring>
 #include <utility>
@@ -31,14 +32,14 @@ THRUST_EXT_ALWAYS_INLINE void copy_line(byte* to, const byte* from) {
   *reinterpret_cast<half_line*>(to + 32) = high;
 }
 
-// Copies less than twice `Piece` bytes, as two moves that may overlap.
-template <size_t Piece = line_bytes / 2>
+// Copies less than twice `MoveBytes` bytes, as two moves that may overlap.
+template <size_t MoveBytes = line_bytes / 2>
 THRUST_EXT_ALWAYS_INLINE void copy_partial_line(byte* to, const byte* from, size_t bytes) {
-  if (bytes >= Piece) {
-    std::memcpy(to, from, Piece);
-    std::memcpy(to + bytes - Piece, from + bytes - Piece, Piece);
-  } else if constexpr (Piece > 1) {
-    copy_partial_line<Piece / 2>(to, from, bytes);
+  if (bytes >= MoveBytes) {
+    std::memcpy(to, from, MoveBytes);
+    std::memcpy(to + bytes - MoveBytes, from + bytes - MoveBytes, MoveBytes);
+  } else if constexpr (MoveBytes > 1) {
+    copy_partial_line<MoveBytes / 2>(to, from, bytes);
   }
 }
 

@@ -43,8 +43,8 @@ struct chunk_plan {
       (runs[middle].first_chunk <= block ? low : high) = middle;
     }
     const size_t begin = (block - runs[low].first_chunk) * chunk_elements;
-    reduce(block, thread, static_cast<unsigned>(smaller(chunk_elements, runs[low].count - begin)), combine,
-           term, runs[low], begin, std::index_sequence_for<In...>{});
+    reduce(block, thread, static_cast<unsigned>(detail::smaller(chunk_elements, runs[low].count - begin)),
+           combine, term, runs[low], begin, std::index_sequence_for<In...>{});
   }
 
  private:
@@ -56,7 +56,7 @@ struct chunk_plan {
     const auto term_at = [&](size_t index) -> T {
       return static_cast<T>(detail::call(term, ::cuda::std::get<Input>(run.firsts)[begin + index]...));
     };
-    constexpr unsigned steps = cuda::fold_lane_elements((sizeof(In) + ...), true);
+    constexpr unsigned steps = cuda::fold_lane_elements((sizeof(In) + ...), /*is_known=*/true);
     T total = term_at(thread < count ? thread : 0);
     size_t next = thread + block_threads;
     for (; next + (steps - 1) * block_threads < count; next += steps * block_threads) {

@@ -41,8 +41,9 @@ struct mapper<cuda::system, Traits, Out, In...> {
   template <class Policy, class Op>
   static bool try_map(const char* algorithm, Policy& policy, const Out& out, size_t count, Op& op,
                       const In&... in) {
-    constexpr cuda::map_tuning shape = cuda::tile_shape<Out, In...>;
-    const size_t rounds = cuda::tile_rounds(shape, count / (cuda::resident_threads() * shape.round_elements));
+    constexpr cuda::map_tuning tuning = cuda::tile_tuning<Out, In...>;
+    const size_t rounds =
+        cuda::tile_rounds(tuning, count / (cuda::resident_threads() * tuning.round_elements));
     if (rounds == 0 ||
         (gain == cuda::gain::late && count < cuda::min_late_lane_elements * cuda::resident_threads())) {
       return false;

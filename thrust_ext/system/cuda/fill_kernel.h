@@ -8,7 +8,7 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
 
 // A thread picks its word from the pattern once, and stores it `WordsPerThread` times, one stride apart.
-// A stride is the fewest blocks' words that hold whole periods; the blocks of a stride form a group.
+// A stride is the fewest blocks' words that hold whole periods. Together those blocks write one sweep.
 template <size_t Period, size_t WordBytes = tune_fill(Period).word_bytes,
           size_t WordsPerThread = tune_fill(Period, WordBytes).words_per_thread>
 class fill_plan {
@@ -19,8 +19,8 @@ class fill_plan {
         value_(value) {}
 
   size_t blocks() const {
-    const size_t last_group_blocks = smaller(group_blocks, ceil_div(split_.body % group_bytes, block_bytes));
-    return larger(1, split_.body / group_bytes * group_blocks + last_group_blocks);
+    const size_t last_sweep_blocks = smaller(stride_blocks, ceil_div(split_.body % sweep_bytes, block_bytes));
+    return larger(1, split_.body / sweep_bytes * stride_blocks + last_sweep_blocks);
   }
 
   template <class Memory>
@@ -35,8 +35,8 @@ class fill_plan {
   template <class Memory>
   THRUST_EXT_HOST_DEVICE void store(const word_pattern<Period>& value, unsigned block, unsigned thread,
                                     Memory memory) const {
-    const auto column_bytes = static_cast<unsigned>(block % group_blocks * block_bytes + thread * WordBytes);
-    const size_t offset = block / group_blocks * group_bytes + column_bytes;
+    const auto column_bytes = static_cast<unsigned>(block % stride_blocks * block_bytes + thread * WordBytes);
+    const size_t offset = block / stride_blocks * sweep_bytes + column_bytes;
     const auto phase = (static_cast<unsigned>(split_.head) + column_bytes) % static_cast<unsigned>(Period);
     const word<WordBytes> wide = cuda::word_at<WordBytes>(value, phase);
     THRUST_EXT_UNROLL
@@ -52,9 +52,9 @@ class fill_plan {
   }
 
   static constexpr size_t block_bytes = block_threads * WordBytes;
-  static constexpr auto group_blocks = static_cast<unsigned>(Period / alignment_of(Period, block_bytes));
-  static constexpr size_t stride_bytes = group_blocks * block_bytes;
-  static constexpr size_t group_bytes = stride_bytes * WordsPerThread;
+  static constexpr auto stride_blocks = static_cast<unsigned>(Period / alignment_of(Period, block_bytes));
+  static constexpr size_t stride_bytes = stride_blocks * block_bytes;
+  static constexpr size_t sweep_bytes = stride_bytes * WordsPerThread;
 
   byte* first_;
   run_split split_;

@@ -18,10 +18,11 @@ class gather_plan {
         in_(in),
         count_(count),
         head_(cuda::head_of(out, count)),
-        block_elements_(block_threads *
-                        static_cast<unsigned>(larger(
-                            1, smaller(ceil_div(stock_gather_lane_bytes, footprint_of<In>.indirect_bytes),
-                                       count / resident_threads())))) {}
+        block_elements_(
+            block_threads *
+            static_cast<unsigned>(detail::larger(
+                1, detail::smaller(detail::ceil_div(stock_gather_lane_bytes, footprint_of<In>.indirect_bytes),
+                                   count / resident_threads())))) {}
 
   bool is_wide() const { return detail::address_of(out_ + head_) % max_word_bytes == 0; }
   size_t blocks() const { return 1 + ceil_div(count_ - head_, block_elements_); }

@@ -88,7 +88,7 @@ struct device_memory : plain_memory {
                    "l"(__cvta_generic_to_global(from))
                  : "memory");
 #else
-    store(to, load<word<max_word_bytes> >(from));
+    store(to, load<word<max_word_bytes>>(from));
 #endif
   }
 

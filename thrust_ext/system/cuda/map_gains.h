@@ -21,8 +21,12 @@ inline constexpr size_t min_late_lane_elements = 64;
 // The first cache must hold the tiles of all resident warps.
 inline constexpr size_t max_nested_element_bytes = 8;
 
-constexpr gain gain_if(bool gains, bool is_early = true) {
-  return !gains ? gain::never : is_early ? gain::early : gain::late;
+constexpr gain gain_if(bool gains, gain from = gain::early) {
+  return gains ? from : gain::never;
+}
+
+constexpr gain early_if(bool is_early) {
+  return is_early ? gain::early : gain::late;
 }
 
 template <class Traits>
@@ -41,7 +45,7 @@ constexpr gain gain_of_map() {
     // Every run is fetched, even one that the functor only writes.
     return cuda::gain_if(
         in.runs != 0 && in.indirect_bytes == 0 && (in.bytes <= 2 || (in.widest_bytes == 1 && in.runs <= 4)),
-        false);
+        gain::late);
   } else if constexpr (!is_bufferable<Out>) {
     return gain::never;  // A scatter gains a fifth on bytes, and loses a tenth if it transposes them.
   } else if constexpr (in.indirect_bytes != 0) {
@@ -50,16 +54,16 @@ constexpr gain gain_of_map() {
   } else if constexpr (!Traits::is_fetched_on_stock && is_nested<Out>) {
     // A swap. Newer stock has a wide one for two plain ranges.
     return cuda::gain_if(has_nested_input || !stock_widens_proclaimed_functors || all.widest_bytes == 1,
-                         all.widest_bytes == 1);
+                         cuda::early_if(all.widest_bytes == 1));
   } else if constexpr (!Traits::is_fetched_on_stock) {
-    return cuda::gain_if(is_narrow, Traits::is_known);
+    return cuda::gain_if(is_narrow, cuda::early_if(Traits::is_known));
   } else if constexpr (has_nested_input) {
     // Newer stock copies a zip in short steps, whatever its elements.
     const bool copies_zips = stock_widens<Traits> && in.runs == 2 && out.runs == 2 && all.widest_bytes <= 8;
     const bool is_small = out.bytes <= 4 && cuda::gains_from_tiles(out.bytes, in.bytes);
     // A functor may look at only a part of a zip.
     return cuda::gain_if(is_narrow || is_small || copies_zips,
-                         Traits::is_known || in.runs == 1 || in.widest_bytes == 1);
+                         cuda::early_if(Traits::is_known || in.runs == 1 || in.widest_bytes == 1));
   } else if constexpr (is_nested<Out>) {
     return cuda::gain_if(in.runs == 0 ? is_narrow && out.widest_bytes <= (stock_widens_generators ? 2 : 1)
                                       : out.bytes <= 4 && cuda::gains_from_tiles(out.bytes, in.bytes));
@@ -74,11 +78,12 @@ inline constexpr gain gain_of = cuda::gain_of_map<Traits, Out, In...>();
 template <class Traits, class Out, class Stencil, class... In>
 constexpr gain gain_of_selection() {
   constexpr footprint all = footprint_of<Out> + (footprint_of<In> + ... + footprint_of<Stencil>);
-  const size_t widest =
-      all.indirect_bytes != 0 ? larger(all.indirect_bytes, widest_stored_bytes<Stencil>) : all.widest_bytes;
+  const size_t widest = all.indirect_bytes != 0
+                            ? detail::larger(all.indirect_bytes, widest_stored_bytes<Stencil>)
+                            : all.widest_bytes;
   return cuda::gain_if(stored_bytes<Stencil> != 0 && all.bytes <= 2 * max_nested_element_bytes &&
                            widest <= (Traits::is_known ? 4 : 2),
-                       Traits::is_known && widest == 1);
+                       cuda::early_if(Traits::is_known && widest == 1));
 }
 
 template <class Traits, class Out, class Stencil, class Predicate, class... In>

@@ -10,24 +10,24 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
 
-// The shape follows from the element types alone, because the host must know it.
+// The tuning follows from the element types alone, because the host must know it.
 template <class Out, class... In>
-inline constexpr map_tuning tile_shape =
+inline constexpr map_tuning tile_tuning =
     (is_indirect<In> || ...) ? gather_tuning
     : is_bufferable<Out>     ? cuda::tune_map(widest_stored_bytes<Out>, total_stored_bytes<In...>)
-                             : cuda::tune_map(larger(1, total_stored_bytes<In...>), 0);
+                             : cuda::tune_map(detail::larger(1, total_stored_bytes<In...>), 0);
 template <class Out, class Stencil, class Predicate, class... In>
-inline constexpr map_tuning tile_shape<selection<Out, Stencil, Predicate>, In...> =
+inline constexpr map_tuning tile_tuning<selection<Out, Stencil, Predicate>, In...> =
     is_indirect<Out>                                   ? selected_scatter_tuning
     : (is_indirect<In> || ...) || is_indirect<Stencil> ? selected_gather_tuning
-                                                       : tile_shape<Out, Stencil, In...>;
+                                                       : tile_tuning<Out, Stencil, In...>;
 
 template <class Out, class... In>
 inline constexpr auto round_elements =
-    static_cast<unsigned>(warp_threads * tile_shape<Out, In...>.round_elements);
+    static_cast<unsigned>(warp_threads * tile_tuning<Out, In...>.round_elements);
 
 template <class Out, class... In>
-inline constexpr auto max_tile_rounds = static_cast<unsigned>(tile_shape<Out, In...>.rounds);
+inline constexpr auto max_tile_rounds = static_cast<unsigned>(tile_tuning<Out, In...>.rounds);
 
 template <class Out, class... In>
 inline constexpr unsigned max_tile_elements = round_elements<Out, In...> * max_tile_rounds<Out, In...>;

@@ -17,12 +17,12 @@ inline constexpr unsigned all_lanes = ~0U;
 template <unsigned MaxElements, class Operand, class Visit>
 __device__ void for_each_selected_sector(const Operand& operand, unsigned votes, unsigned lane, Visit visit) {
   detail::for_each_run(operand, [&](auto each) {
-    constexpr auto group =
+    constexpr auto sector_elements =
         static_cast<unsigned>(sector_bytes / alignment_of(sizeof(*each.first), sector_bytes));
-    constexpr unsigned whole = all_lanes >> (warp_threads - group);
+    constexpr unsigned whole = all_lanes >> (warp_threads - sector_elements);
     THRUST_EXT_UNROLL
-    for (unsigned start = 0; start < MaxElements; start += warp_threads * group) {
-      const unsigned first = start + lane * group;
+    for (unsigned start = 0; start < MaxElements; start += warp_threads * sector_elements) {
+      const unsigned first = start + lane * sector_elements;
       const unsigned selected =
           __shfl_sync(all_lanes, votes, static_cast<int>(first / warp_threads)) >> first % warp_threads &
           whole;

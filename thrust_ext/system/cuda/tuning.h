@@ -1,4 +1,4 @@
-// The shapes of the CUDA kernels.
+// How the CUDA kernels divide their work.
 #pragma once
 
 #include <thrust_ext/detail/arithmetic.h>
@@ -69,10 +69,10 @@ inline constexpr size_t max_nearby_bytes = 1024;
 
 // `waves` is how many rounds of work there are for each resident lane. The longest tiles need several waves
 // of their own, or the last wave of a heavy functor would leave most of the GPU idle.
-constexpr size_t tile_rounds(map_tuning shape, size_t waves) {
+constexpr size_t tile_rounds(map_tuning tuning, size_t waves) {
   constexpr size_t min_long_tile_waves = 8;
-  return waves >= min_long_tile_waves * shape.rounds ? shape.rounds
-                                                     : smaller(waves, ceil_div(shape.rounds, 2));
+  return waves >= min_long_tile_waves * tuning.rounds ? tuning.rounds
+                                                      : smaller(waves, ceil_div(tuning.rounds, 2));
 }
 
 // A round's results must fit the shared memory, and its inputs the first cache.

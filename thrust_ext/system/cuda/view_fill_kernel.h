@@ -7,7 +7,7 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
 
-// Stores the bytes [begin, end) of an aligned word that lie in its part at `Offset`, in the widest pieces.
+// Stores the bytes [begin, end) of an aligned word that lie in its part at `Offset`, in the widest stores.
 template <unsigned Offset, unsigned Bytes, class Memory>
 THRUST_EXT_HOST_DEVICE void store_within(byte* to, const word<max_word_bytes>& value, unsigned begin,
                                          unsigned end, Memory memory) {
@@ -17,9 +17,9 @@ THRUST_EXT_HOST_DEVICE void store_within(byte* to, const word<max_word_bytes>& v
     } else if constexpr (Bytes == 8) {
       memory.store(to + Offset, word<8>{{value.dwords[Offset / 4], value.dwords[Offset / 4 + 1]}});
     } else {
-      using piece =
+      using integer =
           std::conditional_t<Bytes == 4, std::uint32_t, std::conditional_t<Bytes == 2, std::uint16_t, byte>>;
-      memory.store(to + Offset, static_cast<piece>(value.dwords[Offset / 4] >> (Offset % 4 * 8)));
+      memory.store(to + Offset, static_cast<integer>(value.dwords[Offset / 4] >> (Offset % 4 * 8)));
     }
   } else if constexpr (Bytes > 1) {
     if (begin < Offset + Bytes && Offset < end) {

@@ -1,0 +1,43 @@
+// Compiles a loop for wider vectors than the program's flags allow.
+#pragma once
+
+#include <thrust_ext/system/cpp/processor.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::cpp {
+
+// Marks a function that holds vector loops, with all that it calls. AVX2 alone, without FMA, so that
+// floating-point results stay those of the program's own flags. Call one only if `runs_vector_code()`.
+// In a clone of the function, g++ 12 forgets what `__restrict` said.
+#ifdef __clang__
+#define THRUST_EXT_FLAT_CODE __attribute__((flatten, noinline))
+#else
+#define THRUST_EXT_FLAT_CODE __attribute__((flatten, noinline, noclone))
+#endif
+#if THRUST_EXT_X86
+#define THRUST_EXT_VECTOR_CODE THRUST_EXT_FLAT_CODE __attribute__((target("avx2")))
+#else
+#define THRUST_EXT_VECTOR_CODE THRUST_EXT_FLAT_CODE
+#endif
+
+inline bool runs_vector_code() {
+  return !THRUST_EXT_X86 || this_processor().has_avx2;
+}
+
+template <class Work>
+THRUST_EXT_VECTOR_CODE void run_as_vector_code(Work& work) {
+  work();
+}
+
+// Runs `work`, compiled for the widest vectors that the processor has.
+template <class Work>
+void run_vectorized(Work work) {
+  if (runs_vector_code()) {
+    cpp::run_as_vector_code(work);
+  } else {
+    work();
+  }
+}
+
+}  // namespace detail::cpp
+THRUST_EXT_NAMESPACE_END
