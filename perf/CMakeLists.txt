@@ -16,7 +16,10 @@ endfunction()
 
 add_subdirectory(programs)
 
-set(sources fill.cpp transform.cpp maps.cpp folds.cpp views.cpp distributed.cpp baselines.cpp main.cpp)
+add_benchmark(thrust_ext_summary -O3 summary.cpp)
+add_custom_target(quick DEPENDS thrust_ext_summary ${quick_programs})
+
+set(sources fill.cpp transform.cpp maps.cpp folds.cpp views.cpp distributed.cpp rival_fills.cpp main.cpp)
 if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
   list(APPEND sources calls.cu)
 endif()

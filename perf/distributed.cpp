@@ -1,4 +1,4 @@
-// Segmented ranges, asynchronous fills and MPI. Every call here waits, so the flat baselines do too.
+// Segmented ranges, asynchronous fills and MPI. Every call here waits, so the flat ones do too.
 #include <perf/values.h>
 #include <thrust/inner_product.h>
 #include <thrust/transform_reduce.h>
@@ -29,30 +29,23 @@ thrust_ext::segmented_span<T> in_segments(T* first, size_t count, size_t segment
 }
 
 #if THRUST_EXT_HAS_CUDA
-void add_gpu_rows(size_t bytes) {
+void add_gpu_to_host_row(size_t bytes) {
   byte* const out = output_buffer();
   const byte* const in = input_buffer(0);
-  // The harness waits for its own stream only, so this times the call and not the fill.
-  add_row({"distributed/fill_async returning/" + size_name(bytes),
-           bytes,
-           bytes,
-           {{"thrust_ext", [=] { static_cast<void>(thrust_ext::fill_async(out, out + bytes, 7)); }},
-            {"flat", [=] { thrust::fill_n(thrust::device, out, bytes, 7); }}},
-           [] { machine::require(cudaDeviceSynchronize()); }});
-
   // Pinning takes a while, so it is left until this row runs.
   const auto on_host = [bytes]() -> thrust_ext::distributed_vector<byte>& {
     static thrust_ext::distributed_vector<byte> vector(bytes, {place::host()});
     return vector;
   };
   const auto host_bytes = [=] { return on_host().segments()[0].data(); };
-  row job{"distributed/GPU to host/" + size_name(bytes),
-          bytes,
-          bytes,
-          {{"thrust_ext", [=] { thrust_ext::transform(in_segments(in, bytes, 1), on_host(), add_one{}); },
-            [=] { thrust::transform(stock(), in, in + bytes, out, add_one{}); }},
-           {"ceiling", [=] { machine::require(cudaMemcpy(host_bytes(), in, bytes, cudaMemcpyDeviceToHost)); },
-            copy_ceiling(bytes).call}}};
+  row job{
+      "distributed/GPU to host/" + size_name(bytes),
+      bytes,
+      bytes,
+      {{"thrust_ext", [=] { thrust_ext::transform(in_segments(in, bytes, 1), on_host(), add_one{}); },
+        [=] { thrust::transform(stock(), in, in + bytes, out, add_one{}); }},
+       {"baseline", [=] { machine::require(cudaMemcpy(host_bytes(), in, bytes, cudaMemcpyDeviceToHost)); },
+        copy_baseline(bytes).call}}};
   job.collect_output = [=] {
     machine::require(cudaMemcpy(out, host_bytes(), bytes, cudaMemcpyHostToDevice));
   };
@@ -168,7 +161,7 @@ void add_distributed_rows() {
   add_solver_rows(bytes);
   add_growth_rows();
 #if THRUST_EXT_HAS_CUDA
-  add_gpu_rows(bytes);
+  add_gpu_to_host_row(bytes);
 #endif
 }
 
@@ -197,7 +190,7 @@ void add_mpi_rows() {
           {{"thrust_ext", repeated([=] { thrust_ext::fill(*vector, 7); }), expect(7)},
            {"flat", repeated([=] { thrust::fill_n(thrust::device, block, bytes, 8); }), expect(8)}},
           barrier};
-  job.collect_output = [=] { machine::copy_at_ceiling(output_buffer(), block, bytes); };
+  job.collect_output = [=] { machine::copy_bytes(output_buffer(), block, bytes); };
   add_row(job);
 
   using floats = thrust_ext::mpi::vector<float>;

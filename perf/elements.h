@@ -13,7 +13,7 @@ struct alignas(Alignment) record {
 using rgb = record<byte, 3>;
 using point = record<float, 3>;
 
-// A list, and not a template, because stock's fill is also instantiated in a file built at -O3.
+// A list, and not a template, because rival_fills.cpp instantiates stock's fill for each.
 // clang-format off
 #define FOR_EACH_ELEMENT(APPLY)                                                                            \
   APPLY(byte) APPLY(std::uint16_t) APPLY(rgb) APPLY(float) APPLY(record<byte, 7>) APPLY(double)            \
@@ -40,6 +40,7 @@ struct box {
   size_t offset_bytes, planes, rows, columns, plane_pitch_bytes, row_pitch_bytes;
 };
 
-// What a user would write by hand: nested loops on the host, and one element a thread on CUDA.
+// What a user would write by hand: a loop for each row on the host's threads, and one element a thread on
+// CUDA.
 template <class T>
 void naive_fill(T* first, const box& shape, const T& value);

@@ -23,7 +23,7 @@ row fill_row(const std::string& name, size_t bytes, size_t offset = 0, const T& 
           {{"thrust_ext", [=] { our_fill(first, count, value); }},
            {"stock", [=] { stock_fill(first, count, value); }}}};
   if (THRUST_EXT_HAS_CUDA || bytes >= machine::large_bytes()) {
-    job.contenders.push_back(set_ceiling(bytes));
+    job.contenders.push_back(memset_baseline(bytes));
   }
   return job;
 }

@@ -18,12 +18,8 @@ void add_folds() {
   const T* const end = in + count;
   const T* const prepared = prepared_input<T>();
   const auto add = [&](const std::string& group, const std::string& name, auto call, action prepare = {}) {
-    row made =
-        value_row(group + "/" + name + ", " + type_name<T>() + "/" + size_name(bytes), bytes, call, prepare);
-    contender copy = copy_ceiling(bytes / 2);
-    copy.reference = [write = copy.reference, collect = made.collect_output] { write(), collect(); };
-    made.contenders.push_back(copy);
-    add_row(made);
+    add_row(with_copy_baseline(value_row(group + "/" + name + ", " + type_name<T>() + "/" + size_name(bytes),
+                                         bytes, call, prepare)));
   };
   add("search", "find", [=](const auto& on) { return thrust::find(on, in, end, 0) - in; });
   add("search", "any_of, own predicate",

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
+#include <cstdio>
 #include <fstream>
 
 namespace {
@@ -47,10 +49,10 @@ const contender* find_wrong_contender(const row& job) {
       }
     });
   };
-  const contender& baseline = job.contenders[1];
-  const std::uint64_t expected = checksum_of(baseline);
+  const contender& rival = job.contenders[1];
+  const std::uint64_t expected = checksum_of(rival);
   for (const contender& each : job.contenders) {
-    const std::uint64_t actual = &each == &baseline ? expected : checksum_of(each);
+    const std::uint64_t actual = &each == &rival ? expected : checksum_of(each);
     if (actual != (each.reference ? checksum_after(job, each.reference) : expected)) {
       return &each;
     }
@@ -204,17 +206,17 @@ byte* spare_buffer() {
   return memory;
 }
 
-contender set_ceiling(size_t bytes) {
+contender memset_baseline(size_t bytes) {
   byte* const out = output_buffer();
   bytes = bytes / 64 * 64;
-  return {"ceiling", [=] { machine::set_at_ceiling(out, bytes, 7); },
+  return {"baseline", [=] { machine::set_bytes(out, bytes, 7); },
           [=] { thrust::fill_n(ours(), out, bytes, byte{7}); }, bytes};
 }
 
-contender copy_ceiling(size_t bytes) {
+contender copy_baseline(size_t bytes) {
   byte* const out = output_buffer();
   const byte* const in = input_buffer(0);
-  return {"ceiling", [=] { machine::copy_at_ceiling(out, in, bytes); },
+  return {"baseline", [=] { machine::copy_bytes(out, in, bytes); },
           [=] { thrust::transform(ours(), in, in + bytes, out, thrust::placeholders::_1); }, 2 * bytes};
 }
 
@@ -235,15 +237,21 @@ std::vector<size_t> other_sizes() {
   return sizes;
 }
 
-int run_rows(int argc, char** argv) {
+int run_rows(int argc, char** argv, const action& add_rows) try {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) {
     return 2;
   }
+  add_rows();
   benchmark::AddCustomContext("machine", machine::description());
+  benchmark::AddCustomContext("peak", std::to_string(std::lround(machine::peak_bandwidth())));
   benchmark::AddCustomContext("cccl", std::to_string(THRUST_MAJOR_VERSION) + "." +
                                           std::to_string(THRUST_MINOR_VERSION) + "." +
                                           std::to_string(THRUST_SUBMINOR_VERSION));
   benchmark::RunSpecifiedBenchmarks();
+  benchmark::ClearRegisteredBenchmarks();  // Some hold vectors, which must not outlive MPI.
   return any_result_was_wrong ? 1 : 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "benchmark failed: %s\n", error.what());
+  return 1;
 }

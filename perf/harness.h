@@ -11,7 +11,7 @@ using action = std::function<void()>;
 struct contender {
   std::string name;
   action call;
-  // Writes what `call` must write. Without one, that is what the row's baseline writes.
+  // Writes what `call` must write. Without one, that is what the row's rival writes.
   action reference = {};
   // Bytes read plus written, where they differ from the row's.
   size_t moved_bytes = 0;
@@ -21,7 +21,7 @@ struct row {
   std::string name;  // group/case/size
   size_t moved_bytes;
   size_t output_bytes;                // How far into the output buffer the contenders write.
-  std::vector<contender> contenders;  // thrust_ext, its baseline, and any others.
+  std::vector<contender> contenders;  // thrust_ext, its rival, and any others.
   // If given, runs untimed before every call.
   action before_each_call = {};
   // If the contenders write elsewhere, copies that into the output buffer for the check.
@@ -41,17 +41,18 @@ void add_duel(const row& added, size_t calls = 1);
 // many.
 void add_memory_row(const std::string& name, size_t count, const std::function<void(size_t)>& call);
 
-// Takes Google Benchmark's arguments, and returns the program's exit status.
-int run_rows(int argc, char** argv);
+// Takes Google Benchmark's arguments, runs the rows that `add_rows` adds, and returns the program's exit
+// status.
+int run_rows(int argc, char** argv, const action& add_rows);
 
 // Page-aligned buffers of `machine::largest_bytes()` and a little more. The inputs hold noise.
 byte* output_buffer();
 const byte* input_buffer(size_t which);
 byte* spare_buffer();
 
-// The ceiling of a job that only writes, and of one that reads as much as it writes.
-contender set_ceiling(size_t bytes);
-contender copy_ceiling(size_t bytes);
+// The baseline of a job that only writes, and of one that reads as much as it writes.
+contender memset_baseline(size_t bytes);
+contender copy_baseline(size_t bytes);
 
 template <class T>
 std::string element_name() {

@@ -20,6 +20,9 @@ namespace machine {
 
 std::string description();
 
+// What the memory's clock and bus allow, in GB/s. Zero if that is not known.
+double peak_bandwidth();
+
 // A size that no cache holds, and the largest size to measure.
 size_t large_bytes();
 size_t largest_bytes();
@@ -31,9 +34,9 @@ void wait();
 void scramble(byte* first, size_t bytes, std::uint64_t seed);
 std::uint64_t checksum(const byte* first, size_t bytes);
 
-// The fastest known ways to set and to copy bytes.
-void set_at_ceiling(byte* first, size_t bytes, byte value);
-void copy_at_ceiling(byte* to, const byte* from, size_t bytes);
+// The baselines: CUDA's memset and copy, or bare loops of non-temporal stores on all threads.
+void set_bytes(byte* first, size_t bytes, byte value);
+void copy_bytes(byte* to, const byte* from, size_t bytes);
 
 HOST_DEVICE inline std::uint64_t mix(std::uint64_t value) {
   value *= 0x9E3779B97F4A7C15U;

@@ -54,6 +54,13 @@ std::string description() {
   return std::string("CUDA on ") + properties().name;
 }
 
+double peak_bandwidth() {
+  int kilohertz = 0;
+  require(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrMemoryClockRate, 0));
+  constexpr double transfers_per_tick = 2;
+  return transfers_per_tick * kilohertz * properties().memoryBusWidth / 8 / 1e6;
+}
+
 size_t large_bytes() {
   return gib;
 }
@@ -91,11 +98,11 @@ std::uint64_t checksum(const byte* first, size_t bytes) {
   return sum;
 }
 
-void set_at_ceiling(byte* first, size_t bytes, byte value) {
+void set_bytes(byte* first, size_t bytes, byte value) {
   require(cudaMemsetAsync(first, value, bytes, stream()));
 }
 
-void copy_at_ceiling(byte* to, const byte* from, size_t bytes) {
+void copy_bytes(byte* to, const byte* from, size_t bytes) {
   require(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream()));
 }
 

@@ -94,8 +94,12 @@ std::string description() {
                               : "Sequential on " + model;
 }
 
+double peak_bandwidth() {
+  return 0;
+}
+
 size_t large_bytes() {
-  return thrust_ext::detail::cpp::this_processor().cache_bytes <= 64 * mib ? 256 * mib : gib;
+  return thrust_ext::detail::cpp::this_processor().holds(64 * mib + 1, threads()) ? gib : 256 * mib;
 }
 
 size_t largest_bytes() {
@@ -135,13 +139,13 @@ std::uint64_t checksum(const byte* first, size_t bytes) {
   return total;
 }
 
-void set_at_ceiling(byte* first, size_t bytes, byte value) {
+void set_bytes(byte* first, size_t bytes, byte value) {
   byte line[64];
   std::memset(line, value, sizeof(line));
   stream_lines(first, bytes, [&line](size_t /*offset*/) { return line; });
 }
 
-void copy_at_ceiling(byte* to, const byte* from, size_t bytes) {
+void copy_bytes(byte* to, const byte* from, size_t bytes) {
   stream_lines(to, bytes, [from](size_t offset) {
     __builtin_prefetch(from + offset + 2 * kib);
     return from + offset;

@@ -1,6 +1,7 @@
-// With --mpi, as two ranks under mpirun, this measures the MPI row. Without, it measures all the others.
-#include <benchmark/benchmark.h>
+// With --mpi, as two ranks under mpirun, this measures the MPI rows. Without, it measures the others.
 #include <perf/harness.h>
+
+#include <iostream>
 
 #ifdef THRUST_EXT_PERF_MPI
 #include <thrust_ext/mpi.h>
@@ -27,12 +28,14 @@ int run_mpi_rows(int argc, char** argv) {
   std::string discard = "--benchmark_out=/dev/null";
   if (rank != 0) {
     arguments.push_back(discard.data());
+    std::cout.setstate(std::ios::failbit);  // Rank 0 prints the rows.
   }
-  add_mpi_rows();
-  const int status = run_rows(static_cast<int>(arguments.size()), arguments.data());
-  benchmark::ClearRegisteredBenchmarks();
+  const int status = run_rows(static_cast<int>(arguments.size()), arguments.data(), add_mpi_rows);
+  if (status != 0) {
+    return status;  // The other rank may be waiting in a collective. This makes mpirun end it.
+  }
   check(MPI_Finalize(), "MPI_Finalize");
-  return status;
+  return 0;
 }
 #endif
 
@@ -46,20 +49,21 @@ int main(int argc, char** argv) try {
   }
 #else
   if (argc > 1 && argv[1] == std::string("--mpi")) {
-    std::puts("Left out: the MPI row, because this was built without MPI.");
+    std::puts("Left out: the MPI rows, because this was built without MPI.");
     return 0;
   }
 #endif
-  add_fill_rows();
-  add_transform_rows();
-  add_map_rows();
-  add_fold_rows();
+  return run_rows(argc, argv, [] {
+    add_fill_rows();
+    add_transform_rows();
+    add_map_rows();
+    add_fold_rows();
 #if THRUST_EXT_HAS_CUDA
-  add_call_rows();
+    add_call_rows();
 #endif
-  add_view_rows();
-  add_distributed_rows();
-  return run_rows(argc, argv);
+    add_view_rows();
+    add_distributed_rows();
+  });
 } catch (const std::exception& error) {
   std::fprintf(stderr, "benchmark failed: %s\n", error.what());
   return 1;

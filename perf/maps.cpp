@@ -9,7 +9,7 @@ void add_map_rows_of() {
   const auto add = [=](const std::string& name, const elementwise::needs& each, auto call) {
     row made = elementwise::make_row("map/" + name + ", " + type_name<T>() + "/" + size_name(bytes), each,
                                      bytes / each.widest_bytes(), call);
-    made.contenders.push_back(copy_ceiling(bytes));
+    made.contenders.push_back(copy_baseline(bytes));
     add_row(made);
   };
   const auto* const in = reinterpret_cast<const T*>(input_buffer(0));

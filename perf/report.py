@@ -13,8 +13,9 @@ OWN_FIELDS = {"name", "run_name", "run_type", "family_index", "per_family_instan
               "repetition_index", "threads", "iterations", "real_time", "cpu_time", "time_unit"}
 LOSE = "lose "
 MIN_RATIO = 0.95
+MIN_GAIN = 1.15
 MAX_EXTRA_NANOSECONDS = 2
-BASELINES = ["flat", "memset", "naive", "stock"]
+RIVALS = ["baseline", "flat", "memset", "naive", "stock"]
 
 
 @dataclass
@@ -29,6 +30,7 @@ class Row:
 class Run:
     machine: str
     cccl: str
+    peak: int  # GB/s that the card's memory allows, or 0
     rows: list[Row]
 
 
@@ -44,14 +46,14 @@ def load(*paths: Path) -> Run:
         rows.append(Row(group, case, size, {k: v for k, v in entry.items() if k not in OWN_FIELDS}))
     if not rows:
         raise SystemExit("No row was measured.")
-    return Run(context["machine"], context["cccl"], rows)
+    return Run(context["machine"], context["cccl"], int(context.get("peak", 0)), rows)
 
 
 def save(run: Run, path: Path) -> None:
     entries = (json.dumps({"name": f"{row.group}/{row.case}/{row.size}",
                            **{name: float(f"{speed:.4g}") for name, speed in row.speeds.items()}})
                for row in run.rows)
-    context = json.dumps({"machine": run.machine, "cccl": run.cccl})
+    context = json.dumps({"machine": run.machine, "cccl": run.cccl, "peak": run.peak})
     path.write_text(f'{{"context": {context}, "benchmarks": [\n' + ",\n".join(entries) + "\n]}\n")
 
 
@@ -104,14 +106,19 @@ def time_table(name: str, rows: list[Row], unit: str, scale: float) -> str:
     return markdown(table)
 
 
-def group_table(name: str, rows: list[Row]) -> str:
+def peak_text(row: Row, peak: int) -> str:
+    """Only for ranges that no cache holds."""
+    return f"{row.speeds['thrust_ext'] / peak:.0%}" if peak and "GiB" in row.size else ""
+
+
+def group_table(name: str, rows: list[Row], peak: int) -> str:
     if unit := time_unit(name):
         return time_table(name, rows, *unit)
-    contenders = list(dict.fromkeys(itertools.chain(["thrust_ext", "stock", "ceiling"], *(r.speeds for r in rows))))
-    table = [[name, "size", *contenders, "of ceiling", *(f"× {each}" for each in BASELINES)]]
+    contenders = list(dict.fromkeys(itertools.chain(["thrust_ext", "stock", "baseline"], *(r.speeds for r in rows))))
+    table = [[f"{name} (GB/s)", "size", *contenders, "of peak", *(f"× {each}" for each in RIVALS)]]
     for row in rows:
         table.append([row.case, row.size, *(speed_text(row.speeds.get(each)) for each in contenders),
-                      *(ratio_text(row, each) for each in ["ceiling", *BASELINES])])
+                      peak_text(row, peak), *(ratio_text(row, each) for each in RIVALS)])
     return markdown(table)
 
 
@@ -123,17 +130,27 @@ def is_tiny_tie(row: Row) -> bool:
     return duel_ratio(row) < MIN_RATIO and row.speeds["thrust_ext"] - row.speeds["stock"] <= MAX_EXTRA_NANOSECONDS
 
 
+def duels(run: Run) -> list[Row]:
+    return [row for row in run.rows if row.group.startswith(LOSE)]
+
+
+def ranked_duels(run: Run) -> list[Row]:
+    """The worst first, without those that trail by no more than a tiny call may."""
+    return sorted((row for row in duels(run) if not is_tiny_tie(row)), key=duel_ratio)
+
+
+def wins_and_losses(run: Run) -> tuple[int, int]:
+    ratios = [duel_ratio(row) for row in ranked_duels(run)]
+    return sum(ratio >= MIN_GAIN for ratio in ratios), sum(ratio < MIN_RATIO for ratio in ratios)
+
+
 def worst_duels(run: Run, shown: int) -> str:
-    """The worst rows first. Those that trail by no more than a tiny call may are counted, and not listed."""
-    duels = [row for row in run.rows if row.group.startswith(LOSE)]
-    ranked = sorted((row for row in duels if not is_tiny_tie(row)), key=duel_ratio)
     table = [["worst first", "size", "flags", "thrust_ext ns", "stock ns", "× stock"]]
     table += [[row.case, row.size, row.group.removeprefix(LOSE), speed_text(row.speeds["thrust_ext"]),
-               speed_text(row.speeds["stock"]), f"{duel_ratio(row):.2f}"] for row in ranked[:shown]]
-    lost = sum(duel_ratio(row) < MIN_RATIO for row in ranked)
-    won = sum(duel_ratio(row) >= 1.15 for row in ranked)
-    return (f"{markdown(table)}\n\nOf {len(duels)} rows, {won} gain 15% or more and {lost} are under {MIN_RATIO} of stock. "
-            f"{len(duels) - len(ranked)} more are under it by at most {MAX_EXTRA_NANOSECONDS} ns.")
+               speed_text(row.speeds["stock"]), f"{duel_ratio(row):.2f}"] for row in ranked_duels(run)[:shown]]
+    won, lost = wins_and_losses(run)
+    return (f"{markdown(table)}\n\nOf {len(duels(run))} rows, {won} gain 15% or more and {lost} are under {MIN_RATIO} of stock. "
+            f"{sum(map(is_tiny_tie, duels(run)))} more are under it by at most {MAX_EXTRA_NANOSECONDS} ns.")
 
 
 def main() -> None:
@@ -145,15 +162,13 @@ def main() -> None:
     run = load(*arguments.json)
     if arguments.save:
         save(run, arguments.save)
-    # The whole programs come first, and the other headline groups, whose names have no qualifier, last.
-    order = sorted(groups(run).items(), key=lambda group: (group[0] != "programs", "," not in group[0]))
-    for name, rows in order:
-        print("\n" + group_table(name, rows))
-    if order:
-        print("\nFigures without a unit are GB/s read plus written.")
-    if any(row.group.startswith(LOSE) for row in run.rows):
+    peak = f", whose memory's peak is {run.peak} GB/s" if run.peak else ""
+    print(f"\n{run.machine}{peak}. CCCL {run.cccl}.")
+    print("GB/s are bytes read plus bytes written. The baseline is a bare memset or copy.")
+    if duels(run):
         print("\n" + worst_duels(run, arguments.worst))
-    print(f"\n{run.machine}, CCCL {run.cccl}.")
+    for name, rows in sorted(groups(run).items(), key=lambda group: (group[0] == "summary", group[0] == "programs")):
+        print("\n" + group_table(name, rows, run.peak))
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ void add_transform(const std::string& name, size_t bytes, Op op, size_t skew,
                               std::apply(run, inputs);
                             });
   if (bytes >= machine::large_bytes()) {
-    job.contenders.push_back(copy_ceiling(bytes));
+    job.contenders.push_back(copy_baseline(bytes));
   }
   add_row(job);
 }
@@ -66,7 +66,7 @@ void add_generator(const std::string& algorithm, Call call) {
                          bytes / sizeof(T), 0, call);
   };
   row large = make_row("generate/", machine::large_bytes());
-  large.contenders.push_back(set_ceiling(machine::large_bytes()));
+  large.contenders.push_back(memset_baseline(machine::large_bytes()));
   add_row(large);
   add_row(make_row("generate, small/", 4 * kib));
   add_row(make_row("generate, small/", mib));

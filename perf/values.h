@@ -45,6 +45,14 @@ row value_row(const std::string& name, size_t read_bytes, Call call, action prep
   return made;
 }
 
+// Adds a copy that moves as many bytes as the row's call reads.
+inline row with_copy_baseline(row made) {
+  contender copy = copy_baseline(made.moved_bytes / 2);
+  copy.reference = [write = copy.reference, collect = made.collect_output] { write(), collect(); };
+  made.contenders.push_back(copy);
+  return made;
+}
+
 // An input that each row prepares for itself.
 template <class T>
 T* prepared_input() {

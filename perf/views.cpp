@@ -1,6 +1,7 @@
 // Pitched views and batches.
 #include <perf/elements.h>
 #include <perf/harness.h>
+#include <thrust/for_each.h>
 #include <thrust/transform.h>
 #include <thrust_ext/batch.h>
 #include <thrust_ext/mdspan.h>
@@ -55,7 +56,7 @@ void add_view_fill(const std::string& name, const box& shape, bool has_long_rows
 #if THRUST_EXT_HAS_CUDA
   job.contenders.push_back(pitched_memset(shape, sizeof(T)));
   if (has_long_rows) {
-    job.contenders.push_back(set_ceiling(machine::large_bytes()));
+    job.contenders.push_back(memset_baseline(machine::large_bytes()));
   }
 #else
   if (has_long_rows) {
@@ -106,7 +107,7 @@ struct light_work {
   }
 };
 
-// The baseline is the flat transform of as many elements. Stock's, row by row, checks the result.
+// The rival is the flat transform of as many elements. Stock's, row by row, checks the result.
 template <class T>
 void add_view_transform(const std::string& name, size_t input_pitch_bytes) {
   const box to = rows_of<T>(16'000, 16'384);
@@ -126,7 +127,7 @@ void add_view_transform(const std::string& name, size_t input_pitch_bytes) {
              }}}});
 }
 
-void add_batch(const std::string& name, const std::vector<size_t>& span_bytes, bool with_ceiling) {
+void add_batch(const std::string& name, const std::vector<size_t>& span_bytes, bool is_large) {
   std::vector<::cuda::std::span<byte>> spans;
   size_t bytes = 0;
   byte* next = output_buffer();
@@ -136,13 +137,14 @@ void add_batch(const std::string& name, const std::vector<size_t>& span_bytes, b
     next += size + 16;
   }
   const auto one_by_one = [=] {
-    for (const auto& span : spans) {
 #if THRUST_EXT_HAS_CUDA
-      machine::set_at_ceiling(span.data(), span.size(), 7);
-#else
-      std::memset(span.data(), 7, span.size());
-#endif
+    for (const auto& span : spans) {
+      machine::set_bytes(span.data(), span.size(), 7);
     }
+#else
+    thrust::for_each(stock(), spans.begin(), spans.end(),
+                     [](const auto& span) { std::memset(span.data(), 7, span.size()); });
+#endif
   };
   row job{"batch/" + name,
           bytes,
@@ -152,8 +154,8 @@ void add_batch(const std::string& name, const std::vector<size_t>& span_bytes, b
            {"each", [=, values = std::vector<byte>(spans.size(), 7)] {
               thrust_ext::fill_batch_each(ours(), spans, values);
             }}}};
-  if (with_ceiling) {
-    job.contenders.push_back(set_ceiling(machine::large_bytes()));
+  if (is_large) {
+    job.contenders.push_back(memset_baseline(machine::large_bytes()));
   }
   add_row(job);
 }

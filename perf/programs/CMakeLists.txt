@@ -15,6 +15,10 @@ foreach(program conjugate_gradient image_pipeline group_by shortest_paths first_
     target_compile_definitions(${target} PRIVATE NDEBUG)
     # The plain target gives the same Thrust and system, and routes nothing.
     target_link_libraries(${target} PRIVATE thrust_ext::$<IF:$<STREQUAL:${build},thrust_ext>,drop_in,thrust_ext>)
+    if(NOT build STREQUAL pool AND NOT program STREQUAL first_call)
+      list(APPEND quick_programs ${target})
+    endif()
   endforeach()
 endforeach()
+set(quick_programs ${quick_programs} PARENT_SCOPE)
 file(CONFIGURE OUTPUT system CONTENT ${THRUST_DEVICE_SYSTEM})

@@ -6,12 +6,13 @@ import json
 import math
 import re
 import subprocess
-import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
 SIZES = {"100,000": 100_000, "1 million": 1_000_000, "30 million": 30_000_000}
+QUICK_ELEMENTS = 1_000_000
 ROUNDS = 5
 ENOUGH_SECONDS = 10  # A row that has taken this long gets no further round.
 # Stock's floating-point sums on TBB change from run to run.
@@ -49,24 +50,36 @@ def measure(stock: Path, elements: int, tolerance: float, rounds: int) -> dict[s
     return {name: median(samples) for name, samples in times.items()}
 
 
+def chosen_rows(directory: Path, scope: str, pattern: str) -> Iterator[tuple[str, Path, int]]:
+    """The name, stock's build and the elements of each row."""
+    for size, elements in SIZES.items():
+        for stock in sorted(directory.resolve().glob("*.stock")):
+            if stock.stem == "first_call":
+                group, is_wanted = "start-up", scope == "all" and elements == min(SIZES.values())
+            else:
+                group, is_wanted = "programs", scope == "all" or elements == QUICK_ELEMENTS
+            name = f"{group}/{stock.stem}/{size}"
+            if is_wanted and re.search(pattern, name):
+                yield name, stock, elements
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("directory", type=Path, help="where the programs were built")
+    parser.add_argument("--scope", choices=["quick", "all"], default="all", help="quick runs one size")
     parser.add_argument("--rounds", type=int, default=ROUNDS)
     parser.add_argument("--benchmark_filter", default="", help="a pattern for the names of the rows")
-    parser.add_argument("--benchmark_out", type=Path, required=True)
+    parser.add_argument("--benchmark_list_tests", action="store_true", help="only print those names")
+    parser.add_argument("--benchmark_out", type=Path)
     arguments, _ = parser.parse_known_args()  # The rest is for Google Benchmark.
-    system = (arguments.directory / "system").read_text().strip()
+    tolerance = TBB_TOLERANCE if (arguments.directory / "system").read_text().strip() == "TBB" else 0
     rows = []
-    for size, elements in SIZES.items():
-        for stock in sorted(arguments.directory.resolve().glob("*.stock")):
-            is_whole = stock.stem != "first_call"
-            name = f"{'programs' if is_whole else 'start-up'}/{stock.stem}/{size}"
-            if re.search(arguments.benchmark_filter, name) and (is_whole or elements == min(SIZES.values())):
-                times = measure(stock, elements, TBB_TOLERANCE if system == "TBB" else 0, arguments.rounds)
-                print(f"{name:40}", *(f"{build} {ms:.1f} ms" for build, ms in times.items()), sep="  ", file=sys.stderr)
-                rows.append({"name": name, **times})
-    arguments.benchmark_out.write_text(json.dumps({"benchmarks": rows}))
+    for name, stock, elements in chosen_rows(arguments.directory, arguments.scope, arguments.benchmark_filter):
+        if not arguments.benchmark_list_tests:
+            rows.append({"name": name, **measure(stock, elements, tolerance, arguments.rounds)})
+        print(name, flush=True)
+    if arguments.benchmark_out:
+        arguments.benchmark_out.write_text(json.dumps({"benchmarks": rows}))
 
 
 if __name__ == "__main__":

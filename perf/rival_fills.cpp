@@ -1,6 +1,10 @@
-// The baselines of fills.
+// What fills are compared with.
 #include <perf/elements.h>
 #include <thrust/fill.h>
+#include <thrust/for_each.h>
+#include <thrust/iterator/counting_iterator.h>
+
+#include <algorithm>
 
 template <class T>
 void stock_fill(T* first, size_t count, const T& value) {
@@ -33,17 +37,12 @@ void naive_fill(T* first, const box& shape, const T& value) {
 #else
 template <class T>
 void naive_fill(T* first, const box& shape, const T& value) {
-  const box local = shape;
-  const T element = value;
-  for (size_t plane = 0; plane < local.planes; ++plane) {
-    for (size_t row = 0; row < local.rows; ++row) {
-      T* const start = reinterpret_cast<T*>(reinterpret_cast<byte*>(first) + plane * local.plane_pitch_bytes +
-                                            row * local.row_pitch_bytes);
-      for (size_t column = 0; column < local.columns; ++column) {
-        start[column] = element;
-      }
-    }
-  }
+  const auto fill_row = [=](size_t row) {
+    byte* const start = reinterpret_cast<byte*>(first) + row / shape.rows * shape.plane_pitch_bytes +
+                        row % shape.rows * shape.row_pitch_bytes;
+    std::fill_n(reinterpret_cast<T*>(start), shape.columns, T(value));
+  };
+  thrust::for_each_n(stock(), thrust::counting_iterator<size_t>(0), shape.planes * shape.rows, fill_row);
 }
 #endif
 
