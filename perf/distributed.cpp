@@ -148,12 +148,12 @@ void add_distributed_rows() {
   const byte* const in = input_buffer(0);
   const auto outputs = in_segments(out, bytes, 8);
   const auto inputs = in_segments(in, bytes, 8);
-  add_row({"distributed/fill 8 segments/" + size_name(bytes),
+  add_row({"distributed/fill, 8 segments/" + size_name(bytes),
            bytes,
            bytes,
            {{"thrust_ext", [=] { thrust_ext::fill(outputs, 7); }},
             {"flat", [=] { thrust::fill_n(thrust::device, out, bytes, 7); }}}});
-  add_row({"distributed/transform 8 segments/" + size_name(bytes),
+  add_row({"distributed/transform, 8 segments/" + size_name(bytes),
            2 * bytes,
            bytes,
            {{"thrust_ext", [=] { thrust_ext::transform(inputs, outputs, add_one{}); }},

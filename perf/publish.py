@@ -1,122 +1,190 @@
 #!/usr/bin/env python3
-"""Turns the runs saved in perf/results into the tables of docs/performance.md and its two charts."""
+"""Turns the runs saved in perf/results into the tables of the README and docs/performance.md, and the charts."""
 
 import argparse
 import re
 import sys
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
+from statistics import geometric_mean
 
-from report import Row, Run, group_table, groups, load, markdown, ratio_text, speed_text, time_unit, worst_duels
+from report import (MIN_RATIO, Row, Run, duel_ratio, duels, groups, load, markdown, peak_text, ranked_duels, ratio_text,
+                    speed_text)
 
 ROOT = Path(__file__).resolve().parent.parent
-PAGE = ROOT / "docs/performance.md"
-WORST_ROWS = 6
-UNITS = {"KiB": 2**10, "MiB": 2**20, "GiB": 2**30}
-LINES = {"thrust_ext": "#0072B2", "old": "#E69F00", "new": "#D55E00", "ceiling": "#444444"}
+PAGES = [ROOT / "README.md", ROOT / "docs/performance.md"]
+SYSTEMS = {"cuda": "CUDA", "tbb": "TBB", "omp": "OpenMP", "cpp": "One thread"}
+PARALLEL = ["cuda", "tbb", "omp"]
 
 
-def find(run: Run, like: Row) -> Row:
-    return next(row for row in run.rows if (row.group, row.case, row.size) == (like.group, like.case, like.size))
+@cache
+def saved_runs(system: str, newest: bool) -> list[Run]:
+    paths = sorted((ROOT / "perf/results").glob(f"{system}*.json"))
+    return [load(path) for path in paths if path.stem.endswith("-newest") == newest]
 
 
-def paired_table(name: str, old: Run, new: Run) -> str:
-    """Each ratio is from one run: thrust_ext is measured again beside the newer stock."""
-    table = [[name, "size", "thrust_ext", f"stock {old.cccl}", f"stock {new.cccl}", "ceiling", "of ceiling",
-              f"× {old.cccl}", f"× {new.cccl}"]]
-    for row in groups(old)[name]:
-        newer = find(new, row)
-        speeds = [row.speeds["thrust_ext"], row.speeds["stock"], newer.speeds["stock"], row.speeds.get("ceiling")]
-        table.append([row.case, row.size, *map(speed_text, speeds), ratio_text(row, "ceiling"),
-                      ratio_text(row, "stock"), ratio_text(newer, "stock")])
+def run_with(group: str, system: str = "cuda", newest: bool = False) -> Run:
+    runs = [run for run in saved_runs(system, newest) if group in groups(run)]
+    if len(runs) != 1:
+        raise SystemExit(f"{len(runs)} saved runs of {system} have the group '{group}', where one must.")
+    return runs[0]
+
+
+def card(run: Run) -> str:
+    return re.sub(r".*NVIDIA (\w+).*", r"\1", run.machine)
+
+
+def place(system: str, run: Run) -> str:
+    return card(run) if system == "cuda" else SYSTEMS[system]
+
+
+def gain_text(row: Row) -> str:
+    gain = row.speeds["thrust_ext"] / row.speeds["stock"]
+    return f"{gain:.0f}" if gain >= 9.95 else f"{gain:.1f}"
+
+
+def programs() -> str:
+    old, new = run_with("programs"), run_with("programs", newest=True)
+    sizes = list(dict.fromkeys(row.size for row in groups(old)["programs"]))
+    lines = [(f"{card(run)}, over Thrust {run.cccl}", run, "stock") for run in (old, new)]
+    lines.append((f"{card(old)}, over Thrust {old.cccl} with a pooling allocator", old, "pool"))
+    lines += [(f"{SYSTEMS[system]} on 16 cores, over Thrust {old.cccl}", run_with("programs", system), "stock")
+              for system in PARALLEL[1:]]
+
+    def mean(run: Run, rival: str, size: str) -> str:
+        rows = [row for row in groups(run)["programs"] if row.size == size]
+        return f"{geometric_mean(row.speeds[rival] / row.speeds['thrust_ext'] for row in rows):.2f}"
+
+    return markdown([["Speed-up, by the count of elements", *sizes],
+                     *([name, *(mean(run, rival, size) for size in sizes)] for name, run, rival in lines)])
+
+
+def each_program() -> str:
+    runs = {system: run_with("programs", system) for system in PARALLEL}
+    table = [[f"ms, thrust_ext / Thrust {runs['cuda'].cccl}", "elements", *(place(*each) for each in runs.items())]]
+    for row in groups(runs["cuda"])["programs"]:
+        if row.size == "1 million":
+            times = (run.row("programs", row.case, row.size).speeds for run in runs.values())
+            table.append([f"`{row.case}`", row.size,
+                          *(f"{speed_text(each['thrust_ext'])} / {speed_text(each['stock'])}" for each in times)])
     return markdown(table)
 
 
-def tables(old: Run, new: Run | None = None) -> str:
-    sections = [f"{old.machine}."]
-    for run in filter(None, (old, new)):
-        sections.append(f"Against CCCL {run.cccl}, the suite that tries to make us lose:\n\n{worst_duels(run, WORST_ROWS)}")
-    for name, rows in groups(old).items():
-        newer = groups(new).get(name) if new else None
-        is_plain = all("stock" in row.speeds and len(row.speeds) <= 3 for row in rows)
-        if new and newer and time_unit(name):
-            table = "\n\n".join(f"Against CCCL {run.cccl}:\n\n{group_table(name, groups(run)[name])}" for run in (old, new))
-        else:
-            table = paired_table(name, old, new) if new and newer and is_plain else group_table(name, rows)
-        is_headline = name in ("programs", "fill", "transform")
-        sections.append(table if is_headline else f"<details><summary>{name}</summary>\n\n{table}\n\n</details>")
-    return "\n\n".join(sections)
+def all_runs(system: str) -> list[Run]:
+    return saved_runs(system, False) + saved_runs(system, True)
 
 
-def runs_of(system: str) -> list[Run]:
-    """Against the toolkit's CCCL, and against the newest where that was run."""
-    paths = [ROOT / f"perf/results/{system}{suffix}.json" for suffix in ("", "-newest")]
-    return [load(path) for path in paths if path.exists()]
+def losses_of(system: str) -> list[Row]:
+    return sorted((row for run in all_runs(system) for row in ranked_duels(run) if duel_ratio(row) < MIN_RATIO), key=duel_ratio)
 
 
-def page_with_tables(page: str) -> str:
-    return re.sub(r"(<!-- (\w+) -->\n).*?(<!-- end -->)",
-                  lambda match: f"{match[1]}{tables(*runs_of(match[2]))}\n{match[3]}", page, flags=re.DOTALL)
+def worst() -> str:
+    table = [["System", "Worst row", "× stock", f"Rows under {MIN_RATIO}"]]
+    for system, name in SYSTEMS.items():
+        row = min((row for run in all_runs(system) for row in ranked_duels(run)), key=duel_ratio)
+        table.append([name, f"{row.case}, {row.size}", f"{duel_ratio(row):.2f}",
+                      f"{len(losses_of(system))} of {sum(len(duels(run)) for run in all_runs(system))}"])
+    return markdown(table)
 
 
-def size_bytes(row: Row) -> int:
-    number, unit = row.size.split()
-    return int(number) * UNITS[unit]
+def losses() -> str:
+    lines = []
+    for system, name in SYSTEMS.items():
+        calls: dict[str, Row] = {}
+        for row in losses_of(system):
+            calls.setdefault(row.case.split(",")[0], row)
+        named = (f"{row.case}, {row.size} (**{duel_ratio(row):.2f}**)" for row in list(calls.values())[:3])
+        lines.append(f"- {name}: {'; '.join(named) or 'none'}.")
+    return "\n".join(lines)
 
 
-def series(rows: list[Row], old: Run, new: Run) -> list[tuple[str, str, list[float]]]:
-    """The label, colour and speeds of each line."""
-    return [("thrust_ext", LINES["thrust_ext"], [row.speeds["thrust_ext"] for row in rows]),
-            (f"stock Thrust {old.cccl}", LINES["old"], [row.speeds["stock"] for row in rows]),
-            (f"stock Thrust {new.cccl}", LINES["new"], [find(new, row).speeds["stock"] for row in rows]),
-            ("cudaMemsetAsync", LINES["ceiling"], [row.speeds["ceiling"] for row in rows])]
+def gains() -> str:
+    twins = {system: [run_with("summary", system, newest) for newest in (False, True)] for system in PARALLEL}
+    old, new = twins["cuda"]
+    columns = [(system, element) for system in PARALLEL for element in ("int8", "float")]
+    table = [[f"× Thrust {old.cccl} · {new.cccl}", *(f"{place(system, old)}, {element}" for system, element in columns)]]
+    for call in dict.fromkeys(row.case.rpartition(", ")[0] for row in groups(old)["summary"]):
+        table.append([call, *(" · ".join(gain_text(run.row("summary", f"{call}, {element}")) for run in twins[system])
+                              for system, element in columns)])
+    return markdown(table)
 
 
-def draw_charts(old: Run, new: Run) -> None:
-    from matplotlib import pyplot, rcParams  # Only drawing needs it.
+def bandwidth() -> str:
+    old, new = run_with("summary"), run_with("summary", newest=True)
+    cases = ["fill, int8", "fill, unaligned, int8", "fill of structs of three, int8", "fill, float", "transform, int8",
+             "transform, float", "find, int8", "count, int8", "max_element, float"]
+    table = [[f"{card(old)}, GB/s on 1 GiB", "thrust_ext", f"Thrust {old.cccl}", f"Thrust {new.cccl}", "baseline",
+              f"of the peak, {old.peak}"]]
+    for case in cases:
+        row = old.row("summary", case)
+        speeds = [row.speeds["thrust_ext"], row.speeds["stock"], new.row("summary", case).speeds["stock"], row.speeds["baseline"]]
+        table.append([case, *map(speed_text, speeds), peak_text(row, old.peak)])
+    return markdown(table)
 
-    rcParams.update({"svg.hashsalt": "thrust_ext", "svg.fonttype": "none", "axes.spines.top": False,
-                     "axes.spines.right": False})
-    card = old.machine.removeprefix("CUDA on ")
 
-    def save(name: str, title: str) -> None:
-        pyplot.suptitle(title)
-        pyplot.figlegend(*pyplot.gca().get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
-        pyplot.savefig(ROOT / "docs" / name, metadata={"Date": None})
+def elementwise() -> str:
+    runs = {system: run_with("map", system) for system in PARALLEL}
+    calls = ["fill of a zip", "copy, zip to zip", "copy to another type", "uninitialized_copy", "replace, no match",
+             "replace_copy_if", "transform_if with a stencil", "reverse_copy", "swap_ranges", "gather, random",
+             "gather_if, nearby", "scatter, nearby", "scatter_if, nearby", "adjacent_difference", "for_each over a zip"]
 
-    rows = [row for row in groups(old)["fill"] if "+" not in row.case or row.case == "1-byte +1"]
-    *bars, ceiling = series(rows, old, new)
-    _, axes = pyplot.subplots(figsize=(9, 3.8), layout="constrained")
-    for place, (label, colour, speeds) in enumerate(bars):
-        axes.bar([i + 0.27 * (place - 1) for i in range(len(rows))], speeds, 0.27, label=label, color=colour)
-    axes.plot(ceiling[2], "--", label=ceiling[0], color=ceiling[1])
-    axes.set_xticks(range(len(rows)), [row.case.replace("-byte", "").replace(" +1", "\nunaligned") for row in rows])
-    axes.set(xlabel="bytes in an element", ylabel="GB/s")
-    save("by-element.svg", f"thrust::fill of 1 GiB on an {card}")
+    def each_element(run: Run, call: str, text: Callable[[Row], str]) -> str:
+        return " · ".join(text(run.row("map", f"{call}, {element}")) for element in ("int8", "int16", "float", "double"))
 
-    _, panels = pyplot.subplots(1, 3, figsize=(9, 3.6), sharey=True, layout="constrained")
-    for axes, case in zip(panels, ["1-byte", "3-byte", "4-byte"]):
-        rows = sorted((row for row in old.rows if row.group in ("fill", "fill, by size") and row.case == case), key=size_bytes)
-        for label, colour, speeds in series(rows, old, new):
-            axes.plot([size_bytes(row) for row in rows], speeds, "--" if colour == LINES["ceiling"] else ".-",
-                      label=label, color=colour, linewidth=4 if label == "thrust_ext" else 1.3)  # Shows under a tie.
-        axes.set(xscale="log", title=f"{case} elements")
-        axes.set_xticks([2**12, 2**20, 2**26, 10 * 2**30], ["4 KiB", "1 MiB", "64 MiB", "10 GiB"])
-        axes.minorticks_off()
-    panels[0].set_ylabel("GB/s")
-    save("by-size.svg", f"thrust::fill by the size of the range on an {card}")
+    table = [["1 · 2 · 4 · 8 bytes", f"{card(runs['cuda'])}, × a copy", *(f"{place(*each)}, × stock" for each in runs.items())]]
+    table += [[call, each_element(runs["cuda"], call, lambda row: ratio_text(row, "baseline")),
+               *(each_element(run, call, gain_text) for run in runs.values())] for call in calls]
+    return markdown(table)
+
+
+def views() -> str:
+    run = run_with("view fill")
+    rows = [run.row("view fill", "1-byte", "rows 1921 of 2048"), run.row("view fill", "4-byte", "rows 64 of 128"),
+            run.row("view fill", "4-byte", "512³ interior"), run.row("view fill", "4-byte", "512³ face x=0"),
+            run.row("batch", "1000 spans")]
+    names = {"thrust_ext": "thrust_ext", "memset": "CUDA's memsets", "naive": "one element a thread"}
+    return markdown([[f"{card(run)}, GB/s of a fill", *names.values()],
+                     *([f"{row.case}, {row.size}", *(speed_text(row.speeds.get(name)) for name in names)] for row in rows)])
+
+
+def distributed() -> str:
+    runs = {system: run_with("distributed", system) for system in PARALLEL}
+    table = [["× one plain range of 1 GiB", *(f"{place(*each)}, 8 segments" for each in runs.items()), f"{card(runs['cuda'])}, 2 ranks"]]
+    for call in ["fill", "transform of two", "reduce", "transform_reduce", "inner_product"]:
+        rows = [run.row("distributed", f"{call}, 8 segments") for run in runs.values()]
+        rows.append(runs["cuda"].row("distributed", f"{call} on 2 MPI ranks"))
+        table.append([call, *(ratio_text(row, "flat") for row in rows)])
+
+    def growth(group: str) -> float:
+        return max(10 * row.speeds["thrust_ext"] / row.speeds["tenths"]
+                   for run in runs.values() for row in groups(run)[group] if row.speeds["tenths"] > 0)
+
+    return (f"{markdown(table)}\n\nUp to 100,000 events or segments, ten times as many take at most "
+            f"{growth('calls, many parts'):.1f} times the time and {growth('memory, many parts'):.1f} times the memory.")
+
+
+BLOCKS = {block.__name__: block for block in (programs, each_program, worst, losses, gains, bandwidth, elementwise, views, distributed)}
+
+
+def with_blocks(page: Path) -> str:
+    return re.sub(r"(<!-- (\w+) -->\n).*?(<!-- end -->)", lambda match: f"{match[1]}{BLOCKS[match[2]]()}\n{match[3]}",
+                  page.read_text(), flags=re.DOTALL)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="only check that the tables are current")
-    page = PAGE.read_text()
     if parser.parse_args().check:
-        if page_with_tables(page) != page:
-            print("docs/performance.md does not match perf/results; run perf/publish.py")
-            return 1
-        return 0
-    PAGE.write_text(page_with_tables(page))
-    draw_charts(*runs_of("cuda"))
+        stale = [page.name for page in PAGES if with_blocks(page) != page.read_text()]
+        for name in stale:
+            print(f"{name} does not match perf/results; run perf/publish.py")
+        return 1 if stale else 0
+    for page in PAGES:
+        page.write_text(with_blocks(page))
+    from charts import draw_charts  # Only drawing needs matplotlib.
+
+    draw_charts(run_with("fill"), run_with("fill", newest=True), ROOT / "docs")
     return 0
 
 

@@ -33,6 +33,12 @@ class Run:
     peak: int  # GB/s that the card's memory allows, or 0
     rows: list[Row]
 
+    def row(self, group: str, case: str, size: str = "") -> Row:
+        for row in self.rows:
+            if (row.group, row.case) == (group, case) and size in ("", row.size):
+                return row
+        raise SystemExit(f"The run on {self.machine} has no row {group}/{case}/{size}.")
+
 
 def load(*paths: Path) -> Run:
     """Google Benchmark leaves a file empty when its filter matches nothing."""

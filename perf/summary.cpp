@@ -64,7 +64,8 @@ template <class T>
 void add_readers() {
   const size_t bytes = machine::large_bytes();
   const auto* const in = reinterpret_cast<const T*>(input_buffer(0));
-  const T* const end = in + bytes / sizeof(T);
+  const size_t count = bytes / sizeof(T);
+  const T* const end = in + count;
   const auto add = [&](const std::string& name, auto call) {
     add_row(with_copy_baseline(value_row(summary_name<T>(name, size_name(bytes)), bytes, call)));
   };
