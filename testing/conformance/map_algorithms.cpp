@@ -93,6 +93,13 @@ TEST_F(MapAlgorithms, GatherFollowsOnlySelectedIndices) {
   });
 }
 
+TEST_F(MapAlgorithms, PlainGatherIsTakenOnlyOnCuda) {
+  const bool is_taken = expect_same_effect<byte>([](auto policy, auto s) {
+    return thrust::gather(policy, s.indices, s.indices + s.count, s.a, s.out) - s.out;
+  });
+  EXPECT_EQ(is_taken, THRUST_EXT_HAS_CUDA != 0);
+}
+
 TEST_F(MapAlgorithms, ScatterFollowsOnlySelectedIndices) {
   expect_same_effects<short>(true, [](auto policy, auto s) {
     using T = element_of<decltype(s)>;

@@ -135,7 +135,8 @@ template <class Executor, class Traits, class T, class... In>
 struct mapper<cpp::host_system<Executor>, Traits, T*, In...> {
   static constexpr cpp::loop_kind loop = cpp::best_loop<Executor, Traits, T>();
   static constexpr bool suits_elements = sizeof(T) <= cpp::line_bytes;
-  static constexpr bool suits_functor = loop != cpp::loop_kind::plain;
+  // A gather is bound by its loads, and the buffer of a streamed output costs it up to a fifth.
+  static constexpr bool suits_functor = loop != cpp::loop_kind::plain && !(is_indirect<In> || ...);
   // Stock shares out even a few cheap elements.
   static constexpr bool maps_every_size = Executor::is_parallel && Traits::is_cheap;
   // Here stock's loop is a plain one, which is quicker to compile without its zip iterators.

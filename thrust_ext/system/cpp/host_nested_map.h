@@ -43,7 +43,8 @@ struct mapper<cpp::host_system<Executor>, Traits, Out, In...> {
   // after each byte that the functor stores.
   static constexpr bool visits_bytes = std::is_same_v<Out, no_output> && Executor::stock_shares_functor &&
                                        widest_stored_bytes<In...> == 1 && total_stored_bytes<In...> > 1;
-  static constexpr bool suits_elements = stencil::suits_masks || is_bufferable<Out> || visits_bytes;
+  static constexpr bool suits_elements =
+      stencil::suits_masks || (is_bufferable<Out> && !(is_indirect<In> || ...)) || visits_bytes;
   static constexpr bool suits_functor =
       cpp::rounds_as_stock<Traits> && (Traits::is_known || !Executor::stock_shares_functor ||
                                        (Traits::is_const_callable() && stencil::is_const_callable));

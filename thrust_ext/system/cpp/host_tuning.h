@@ -77,6 +77,8 @@ inline constexpr size_t map_task_bytes = 64 * kib;
 inline constexpr size_t stencil_stretch_elements = 16 * kib;
 inline constexpr size_t max_sparse_mask_bits = 8;
 inline constexpr size_t min_elements_per_surprise = 10;
+// Masks lose up to a fifth to branches if the indices of one lead further apart than this.
+inline constexpr size_t max_mask_reach_bytes = 4 * kib;
 
 // Wider elements are bound by the memory, however well their branches are guessed.
 inline constexpr size_t max_selected_bytes = 4;

@@ -1,7 +1,7 @@
 // The loop of a host map in which a stencil selects the elements.
 //
 // Stock branches on each element, and guesses wrong on half of a random stencil. This branches on each mask
-// of 64, and keeps to stock's loop where the processor would guess well.
+// of 64. It keeps to stock's loop where the processor would guess well, or where indices lead far apart.
 #pragma once
 
 #include <thrust_ext/system/cpp/map_loops.h>
@@ -39,6 +39,24 @@ inline bool suits_branches(std::uint64_t mask) {
   return false;
 }
 
+// Whether the operand follows indices, and the first and the last that `mask` selects lead far apart.
+template <class Operand>
+bool leads_far([[maybe_unused]] const Operand& operand, [[maybe_unused]] std::uint64_t mask) {
+  bool is_far = false;
+  if constexpr (is_indirect<Operand>) {
+    detail::for_each_run(operand, [&](auto indices) {
+      if constexpr (std::is_integral_v<typename decltype(indices)::element>) {
+        constexpr size_t reach = max_mask_reach_bytes / footprint_of<Operand>.indirect_bytes;
+        const auto first = static_cast<size_t>(*indices.at(static_cast<size_t>(__builtin_ctzll(mask))));
+        const auto last =
+            static_cast<size_t>(*indices.at(mask_bits - 1 - static_cast<size_t>(__builtin_clzll(mask))));
+        is_far |= last - first + reach > 2 * reach;
+      }
+    });
+  }
+  return is_far;
+}
+
 // Stock's loop. In a function of its own, the compiler lays it out as it does there.
 template <class Selection, class Op, class... In>
 THRUST_EXT_FLAT_CODE void map_with_branches(Selection target, size_t count, Op op, In... in) {
@@ -63,7 +81,12 @@ THRUST_EXT_ALWAYS_INLINE void map_selected(selection<Out, Stencil, Predicate> ta
         flags[i] = detail::is_selected(target.predicate, stencil, i);
       }
       std::uint64_t mask = cpp::mask_of(flags);
-      uses_masks = mask != UINT64_MAX && (begin != start || !cpp::suits_branches(mask));
+      uses_masks = mask != UINT64_MAX;
+      if (uses_masks && begin == start && mask != 0) {
+        uses_masks = !cpp::suits_branches(mask) &&
+                     !cpp::leads_far(detail::advanced(target.out, begin), mask) &&
+                     !(cpp::leads_far(detail::advanced(in, begin), mask) || ...);
+      }
       for (; mask != 0; mask &= mask - 1) {
         detail::map_element(begin + static_cast<size_t>(__builtin_ctzll(mask)), target.out, op, in...);
       }
