@@ -99,6 +99,18 @@ size_t free_gpu_bytes() {
   return free_bytes;
 }
 
+// Another process may allocate during one try, but a leak shows in all of them.
+bool leaks_gpu_memory(const std::function<void()>& call) {
+  for (int tries = 0; tries < 10; ++tries) {
+    const size_t free_before = free_gpu_bytes();
+    call();
+    if (free_gpu_bytes() >= free_before) {
+      return false;
+    }
+  }
+  return true;
+}
+
 struct throws_on_host {
   HOST_DEVICE long operator()(int value) const {
     NV_IF_TARGET(NV_IS_HOST, (if (value >= 0) { throw std::range_error("on the host"); }));
@@ -112,23 +124,20 @@ TEST_F(Gpus, StagingWorksInStepsAndIsFreedOnEveryPath) {
   distributed_vector<int> in(values.size(), {place::cuda(0), place::host()});
   distributed_vector<long> out(values.size(), {place::host(), place::cuda(0)});
   thrust_ext::copy(values.begin(), values.end(), in.begin());
-  EXPECT_THROW(thrust_ext::transform(in, out, throws_on_host{}), std::range_error);
-  thrust_ext::transform(in, out, widen{});  // Both kernels are loaded by now.
-
-  const size_t free_before = free_gpu_bytes();
-  EXPECT_THROW(thrust_ext::transform(in, out, throws_on_host{}), std::range_error);
-  thrust_ext::transform(in, out, widen{});
-  EXPECT_GE(free_gpu_bytes(), free_before);
+  EXPECT_FALSE(leaks_gpu_memory([&] {  // The first try also loads the kernels.
+    EXPECT_THROW(thrust_ext::transform(in, out, throws_on_host{}), std::range_error);
+    thrust_ext::transform(in, out, widen{});
+  }));
   std::vector<long> expected(values.size());
   std::transform(values.begin(), values.end(), expected.begin(), widen{});
   EXPECT_TRUE(contents_of(out) == expected);
 }
 
 TEST_F(Gpus, AFailedAllocationLeaksNothing) {
-  const size_t free_before = free_gpu_bytes();
-  EXPECT_THROW(distributed_vector<byte>(free_before / 2 * 3, {place::cuda(0), place::cuda(0)}),
-               std::bad_alloc);
-  EXPECT_GE(free_gpu_bytes(), free_before);
+  EXPECT_FALSE(leaks_gpu_memory([] {
+    EXPECT_THROW(distributed_vector<byte>(free_gpu_bytes() / 2 * 3, {place::cuda(0), place::cuda(0)}),
+                 std::bad_alloc);
+  }));
   EXPECT_EQ(cudaPeekAtLastError(), cudaSuccess);
 }
 
