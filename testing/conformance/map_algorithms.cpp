@@ -101,7 +101,7 @@ TEST_F(MapAlgorithms, PlainGatherIsTakenOnlyOnCuda) {
 }
 
 TEST_F(MapAlgorithms, ScatterFollowsOnlySelectedIndices) {
-  expect_same_effects<short>(true, [](auto policy, auto s) {
+  expect_same_effects<short>(!THRUST_EXT_HAS_CUDA, [](auto policy, auto s) {
     using T = element_of<decltype(s)>;
     thrust::scatter(policy, s.a, s.a + s.count, s.indices, s.out);
     thrust::scatter_if(policy, s.a, s.a + s.count, s.wild_indices, s.b, s.other_out, is_low<T>{});

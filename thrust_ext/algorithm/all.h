@@ -19,7 +19,6 @@
 #include <thrust_ext/algorithm/reductions.h>
 #include <thrust_ext/algorithm/replacements.h>
 #include <thrust_ext/algorithm/reversals.h>
-#include <thrust_ext/algorithm/scatters.h>
 #include <thrust_ext/algorithm/searches.h>
 #include <thrust_ext/algorithm/swaps.h>
 #include <thrust_ext/algorithm/tabulations.h>

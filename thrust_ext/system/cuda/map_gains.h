@@ -81,8 +81,9 @@ constexpr gain gain_of_selection() {
   const size_t widest = all.indirect_bytes != 0
                             ? detail::larger(all.indirect_bytes, widest_stored_bytes<Stencil>)
                             : all.widest_bytes;
-  return cuda::gain_if(stored_bytes<Stencil> != 0 && all.bytes <= 2 * max_nested_element_bytes &&
-                           widest <= (Traits::is_known ? 4 : 2),
+  // A scatter loses a tenth on indices that lie far apart, and so do wider elements on an H100.
+  return cuda::gain_if(stored_bytes<Stencil> != 0 && !is_indirect<Out> &&
+                           all.bytes <= 2 * max_nested_element_bytes && widest <= 2,
                        cuda::early_if(Traits::is_known && widest == 1));
 }
 

@@ -75,9 +75,7 @@ __device__ void select_tile(selection<Out, Stencil, Predicate>& target, unsigned
   };
   (cuda::for_each_selected_sector<longest>(in, votes, lane, touch), ...);
   cuda::for_each_selected_sector<longest>(target.out, votes, lane, [&](const void* element, bool is_whole) {
-    if (is_indirect<Out>) {
-      touch(element, is_whole);
-    } else if (!is_whole) {
+    if (!is_whole) {
       memory.prefetch(element);  // The cache must merge such a store with the rest of its sector.
     }
   });
