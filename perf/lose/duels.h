@@ -39,8 +39,6 @@ void for_each_size(duel_limits limits, AddSize add_size) {
       add_size(count, size);
     }
   };
-  add(3, "3 elements");
-  add(100, "100 elements");
   // On CUDA the odd sizes end just past a whole number of waves of blocks.
   const auto sizes =
       THRUST_EXT_HAS_CUDA
@@ -53,6 +51,10 @@ void for_each_size(duel_limits limits, AddSize add_size) {
       !THRUST_EXT_HAS_CUDA && limits.input_bytes > 2 * sizeof(T) && widest * sizeof(T) > 16 * mib) {
     add(widest, size_name(widest * sizeof(T)));
   }
+  // Last, because Thrust 3.0 keeps the tile size that it chose for a transform's first call. After a tiny
+  // one, its large calls take up to five times as long.
+  add(100, "100 elements");
+  add(3, "3 elements");
 }
 
 // `call(policy, out, count)` writes `count` elements. A size is that of the output.

@@ -136,6 +136,7 @@ void add_known_functors() {
   add_known<float, float>("_1 over 2.0F", [] { return _1 / 2.0F; });
   add_known<std::uint64_t, std::uint64_t>("_1 * 2", [] { return _1 * 2U; });
   add_binary<byte, byte>("plus", ::cuda::std::plus<byte>{});
+  add_binary<byte, byte>("plus<>", ::cuda::std::plus<>{});
   add_binary<bool, double>("less", ::cuda::std::less<double>{});
   add_binary<std::uint64_t, std::uint64_t>("multiplies", ::cuda::std::multiplies<>{});
   add_binary<float, float>("a * _1 + _2", 0.5F * _1 + _2);

@@ -124,6 +124,21 @@ TEST_F(TransformFunctors, VectorsAreTraced) {
   EXPECT_EQ(read_elements(values.data().get() + 257, 2), (byte_vector{255, 254}));
 }
 
+#if THRUST_EXT_HAS_CUDA
+TEST_F(TransformFunctors, TwoInputsAreLeftWhereStockFetchesThemWide) {
+  thrust::device_vector<byte> values(4'000'000, 1);
+  const auto is_taken = [&](auto op) -> bool {
+    const auto first = values.begin();
+    return mentions(trace_of([&] { thrust::transform(first, values.end(), first, first, op); }), "path=wide");
+  };
+  using thrust_ext::detail::stock_fetches_in_bulk;
+  using thrust_ext::detail::stock_widens_proclaimed_functors;
+  EXPECT_EQ(is_taken(::cuda::std::plus<byte>{}), !stock_fetches_in_bulk && !stock_widens_proclaimed_functors);
+  EXPECT_TRUE(is_taken(::cuda::std::plus<>{}));
+  EXPECT_EQ(read_elements(values.data().get() + 257, 2), (byte_vector{4, 4}));
+}
+#endif
+
 template <class Op, class Element = byte>
 using traits_of = thrust_ext::detail::functor_traits<Element, Op, const Element*>;
 using thrust::placeholders::_1;

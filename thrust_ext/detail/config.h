@@ -111,8 +111,11 @@ namespace detail {
 inline constexpr int architectures[] = {__CUDA_ARCH_LIST__};  // In ascending order.
 inline constexpr bool has_large_parameters =
     architectures[0] >= 700 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1201;
+// From sm_90 on, stock copies the inputs of a functor that proclaims them copyable to shared memory in bulk.
+inline constexpr bool stock_fetches_in_bulk = architectures[sizeof(architectures) / sizeof(int) - 1] >= 900;
 #else
 inline constexpr bool has_large_parameters = true;
+inline constexpr bool stock_fetches_in_bulk = false;
 #endif
 
 // Whether stock `fill` and `generate` wait for the stream even when the range is empty.
