@@ -62,7 +62,7 @@ void expect_solver_calls_exact(const std::vector<place>& choices) {
   using thrust::placeholders::_1;
   using thrust::placeholders::_2;
   std::mt19937 random(16);
-  for (const size_t size : {0, 1, 3, 255, 3000, 50'000, 700'001}) {
+  for (const size_t size : {0U, 1U, 3U, 255U, 3000U, 50'000U, 700'001U}) {
     std::vector<place> places;
     for (size_t count = 1 + random() % 5; count > 0; --count) {
       places.push_back(choices[random() % choices.size()]);

@@ -67,7 +67,7 @@ void check_prefetched_fill(size_t offset, T value) {
 // Elsewhere the zeros would go to memset, or be streamed.
 TEST(HostStores, ACoreThatGainsNothingByStreamingPrefetches) {
   const pretend_processor slow_to_stream({true, 0, 5});
-  for (const size_t offset : {64, 65, 127}) {
+  for (const size_t offset : {64U, 65U, 127U}) {
     check_prefetched_fill(offset, std::uint8_t{0});
     check_prefetched_fill(offset, std::array<std::uint8_t, 3>{1, 2, 3});
     check_prefetched_fill(offset, std::array<std::uint8_t, 7>{1, 2, 3, 4, 5, 6, 7});

@@ -96,7 +96,7 @@ inline bool expect_same_effect(size_t element_bytes, const scene_call& ours, con
   on_every_path([&] {
     // The longest is for the host's unknown functors, which have one path.
     const bool runs_longest = THRUST_EXT_HAS_CUDA || !std::exchange(has_run_longest, true);
-    for (const size_t least : {0, 1, 40, 600, 3000, runs_longest ? 70'000 : 5000}) {
+    for (const size_t least : {0U, 1U, 40U, 600U, 3000U, runs_longest ? 70'000U : 5000U}) {
       const scene_plan plan(least + random() % (std::min<size_t>(least, 2000) + 1), element_bytes, random);
       const device_buffer actual(plan.bytes);
       const device_buffer expected(plan.bytes);
