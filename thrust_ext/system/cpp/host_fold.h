@@ -68,7 +68,7 @@ result_t<Fold> combine_parts(Fold& fold, size_t parts, placement where, const Wo
     to[first].next = last;
   };
   Executor::split(parts, 1, run, where);
-  result_t<Fold> total;
+  result_t<Fold> total{};
   for (size_t part = 0; part != parts; part = reports[part].next) {
     result_t<Fold> result;
     std::memcpy(static_cast<void*>(&result), reports[part].result, sizeof(result));
