@@ -108,7 +108,7 @@ def time_table(name: str, rows: list[Row], unit: str, scale: float) -> str:
         table += [[row.case, size, *(speed_text(row.speeds[each] / scale) if each in row.speeds else ""
                                      for each in ["thrust_ext", *others]), *gains([row])] for row in sized]
         if name == "programs":
-            table.append(["geometric mean", size, "", "", "", *gains(sized)])
+            table.append(["geometric mean", size, "", *("" for _ in others), *gains(sized)])
     return markdown(table)
 
 
