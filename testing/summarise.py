@@ -8,7 +8,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 # GoogleTest puts its reason on the line after the word; our scripts put theirs on the same line.
-REASON = re.compile(r"Skipped:?\s+(.+)")
+# The lines of several ranks may interleave.
+REASON = re.compile(r"Skipped:?\s+(?!.*: Skipped)(.+)")
 
 
 def summary(report: Path) -> str:
