@@ -100,6 +100,14 @@ TEST_F(MapAlgorithms, PlainGatherIsTakenOnlyOnCuda) {
   EXPECT_EQ(is_taken, THRUST_EXT_HAS_CUDA != 0);
 }
 
+#if THRUST_EXT_HAS_CUDA
+TEST_F(MapAlgorithms, SelectedGatherIsLeftToStock) {
+  EXPECT_FALSE(expect_same_effect<byte>([](auto policy, auto s) {
+    return thrust::gather_if(policy, s.indices, s.indices + s.count, s.b, s.a, s.out) - s.out;
+  }));
+}
+#endif
+
 TEST_F(MapAlgorithms, ScatterFollowsOnlySelectedIndices) {
   expect_same_effects<short>(!THRUST_EXT_HAS_CUDA, [](auto policy, auto s) {
     using T = element_of<decltype(s)>;

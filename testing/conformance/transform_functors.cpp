@@ -125,16 +125,18 @@ TEST_F(TransformFunctors, VectorsAreTraced) {
 }
 
 #if THRUST_EXT_HAS_CUDA
-TEST_F(TransformFunctors, TwoInputsAreLeftWhereStockFetchesThemWide) {
+TEST_F(TransformFunctors, ProclaimedFunctorsAreLeftWhereStockFetchesWide) {
   thrust::device_vector<byte> values(4'000'000, 1);
-  const auto is_taken = [&](auto op) -> bool {
-    const auto first = values.begin();
-    return mentions(trace_of([&] { thrust::transform(first, values.end(), first, first, op); }), "path=wide");
+  const auto first = values.begin();
+  const auto is_taken = [&](auto... arguments) -> bool {
+    return mentions(trace_of([&] { thrust::transform(first, values.end(), arguments...); }), "path=wide");
   };
-  using thrust_ext::detail::stock_fetches_in_bulk;
-  using thrust_ext::detail::stock_widens_proclaimed_functors;
-  EXPECT_EQ(is_taken(::cuda::std::plus<byte>{}), !stock_fetches_in_bulk && !stock_widens_proclaimed_functors);
-  EXPECT_TRUE(is_taken(::cuda::std::plus<>{}));
+  const bool stock_is_wide =
+      thrust_ext::detail::stock_fetches_in_bulk || thrust_ext::detail::stock_widens_proclaimed_functors;
+  EXPECT_EQ(is_taken(first, first, ::cuda::std::plus<byte>{}), !stock_is_wide);
+  EXPECT_TRUE(is_taken(first, first, ::cuda::std::plus<>{}));
+  EXPECT_EQ(is_taken(first, ::cuda::proclaim_copyable_arguments(::cuda::std::negate<>{})), !stock_is_wide);
+  EXPECT_TRUE(is_taken(first, ::cuda::std::negate<>{}));
   EXPECT_EQ(read_elements(values.data().get() + 257, 2), (byte_vector{4, 4}));
 }
 #endif

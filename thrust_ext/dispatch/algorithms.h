@@ -11,8 +11,7 @@
   DO(transform_if) DO(copy) DO(copy_n) DO(for_each) DO(for_each_n)      \
   DO(uninitialized_copy) DO(uninitialized_copy_n) DO(replace)           \
   DO(replace_if) DO(replace_copy) DO(replace_copy_if) DO(reverse)       \
-  DO(reverse_copy) DO(swap_ranges) DO(gather) DO(gather_if)             \
-  DO(adjacent_difference)                                               \
+  DO(reverse_copy) DO(swap_ranges) DO(gather) DO(adjacent_difference)   \
   DO(find) DO(find_if) DO(find_if_not) DO(all_of) DO(is_sorted_until)   \
   DO(mismatch) DO(equal) DO(count) DO(count_if)                         \
   DO(min_element) DO(max_element) DO(minmax_element)                    \

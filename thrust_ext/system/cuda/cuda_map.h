@@ -26,18 +26,10 @@ struct plan_choice<std::enable_if_t<is_indirect<In>>, T*, In> {
 template <class Traits, class Out, class... In>
 struct mapper<cuda::system, Traits, Out, In...> {
   static constexpr cuda::gain gain = cuda::gain_of<Traits, Out, In...>;
-  // It does not see through a zip or an index.
-  static constexpr bool stock_is_wide = cuda::stock_widens<Traits> && !is_selection<Out> &&
-                                        ((!is_indirect<In> && footprint_of<In>.runs <= 1) && ...) &&
-                                        (std::is_pointer_v<Out> || Traits::has_stored_input);
-  // With two bytes of input or more, its bulk copies fill an H100's bandwidth.
-  static constexpr bool stock_keeps_up = stock_fetches_in_bulk && Traits::proclaims_copyable &&
-                                         !is_selection<Out> && (std::is_pointer_v<In> && ...) &&
-                                         total_stored_bytes<In...> >= 2 && footprint_of<Out>.bytes <= 4;
   // Stock gives a functor of the index shorter blocks, which suit it better if it diverges or reads much.
   static constexpr bool is_unknown_of_index =
       !Traits::is_known && !Traits::has_stored_input && !is_selection<Out>;
-  static constexpr bool suits_functor = !stock_is_wide && !stock_keeps_up && !is_unknown_of_index;
+  static constexpr bool suits_functor = !cuda::stock_is_wide<Traits, Out, In...>() && !is_unknown_of_index;
   static constexpr bool suits_elements = gain != cuda::gain::never;
   static constexpr bool takes_every_size = false;
 

@@ -33,6 +33,18 @@ template <class Traits>
 inline constexpr bool stock_widens = (stock_widens_proclaimed_functors && Traits::proclaims_copyable) ||
                                      (stock_widens_generators && Traits::is_generator);
 
+// Whether stock has a wide path for this functor, which fills the bandwidth too.
+template <class Traits, class Out, class... In>
+constexpr bool stock_is_wide() {
+  // It does not see through a zip or an index.
+  const bool has_words = stock_widens<Traits> && ((!is_indirect<In> && footprint_of<In>.runs <= 1) && ...) &&
+                         (std::is_pointer_v<Out> || Traits::has_stored_input);
+  const bool has_bulk_copies = stock_fetches_in_bulk && Traits::proclaims_copyable &&
+                               Traits::has_stored_input && (std::is_pointer_v<In> && ...) &&
+                               footprint_of<Out>.bytes <= 4;
+  return !is_selection<Out> && (has_words || has_bulk_copies);
+}
+
 template <class Traits, class Out, class... In>
 constexpr gain gain_of_map() {
   constexpr footprint out = footprint_of<Out>;
@@ -78,13 +90,11 @@ inline constexpr gain gain_of = cuda::gain_of_map<Traits, Out, In...>();
 template <class Traits, class Out, class Stencil, class... In>
 constexpr gain gain_of_selection() {
   constexpr footprint all = footprint_of<Out> + (footprint_of<In> + ... + footprint_of<Stencil>);
-  const size_t widest = all.indirect_bytes != 0
-                            ? detail::larger(all.indirect_bytes, widest_stored_bytes<Stencil>)
-                            : all.widest_bytes;
-  // A scatter loses a tenth on indices that lie far apart, and so do wider elements on an H100.
-  return cuda::gain_if(stored_bytes<Stencil> != 0 && !is_indirect<Out> &&
-                           all.bytes <= 2 * max_nested_element_bytes && widest <= 2,
-                       cuda::early_if(Traits::is_known && widest == 1));
+  // On an H100, wider elements and a scatter can lose a tenth. A gather gains a quarter at best, and loses
+  // two fifths when the card is throttled.
+  return cuda::gain_if(stored_bytes<Stencil> != 0 && all.indirect_bytes == 0 &&
+                           all.bytes <= 2 * max_nested_element_bytes && all.widest_bytes <= 2,
+                       cuda::early_if(Traits::is_known && all.widest_bytes == 1));
 }
 
 template <class Traits, class Out, class Stencil, class Predicate, class... In>

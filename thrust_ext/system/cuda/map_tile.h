@@ -18,8 +18,7 @@ inline constexpr map_tuning tile_tuning =
                              : cuda::tune_map(detail::larger(1, total_stored_bytes<In...>), 0);
 template <class Out, class Stencil, class Predicate, class... In>
 inline constexpr map_tuning tile_tuning<selection<Out, Stencil, Predicate>, In...> =
-    (is_indirect<In> || ...) || is_indirect<Stencil> ? selected_gather_tuning
-                                                     : tile_tuning<Out, Stencil, In...>;
+    tile_tuning<Out, Stencil, In...>;
 
 template <class Out, class... In>
 inline constexpr auto round_elements =

@@ -60,7 +60,6 @@ THRUST_EXT_HOST_DEVICE constexpr map_tuning tune_map(size_t output_bytes, size_t
 
 // Longer rounds gain little more on nearby indices, and lose on scattered ones.
 inline constexpr map_tuning gather_tuning{4, 1};
-inline constexpr map_tuning selected_gather_tuning{2, 1};
 
 // Stock's transform gives a lane elements of this many bytes in all, on sm_90 and later.
 inline constexpr size_t stock_gather_lane_bytes = 24;
