@@ -12,7 +12,9 @@ if(THRUST_DEVICE_SYSTEM STREQUAL CPP)
   set(runs_common_tests ON)
 endif()
 
-set(test_filter -Ranks.*)
+# These take most of the GPU's memory, or watch how much of it is free.
+set(serial_tests *OnAFullDevice*:Gpus.Staging*:Gpus.AFailedAllocation*)
+set(test_filter -Ranks.*:${serial_tests})
 if((THRUST_DEVICE_SYSTEM MATCHES "TBB|OMP" OR THRUST_EXT_TEST_SUITES_ONLY) AND NOT THRUST_EXT_TEST_SLOW_BUILDS)
   string(APPEND test_filter :*.CountsPast32Bits)
 endif()
@@ -27,6 +29,9 @@ function(register_suite name)
   endif()
   # Idle threads of OpenMP would spin on the core that another test needs.
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST TEST_FILTER ${test_filter} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+  if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
+    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST TEST_FILTER ${serial_tests} PROPERTIES RUN_SERIAL ON)
+  endif()
 endfunction()
 
 # The suite's sources are conformance/NAME_*, and the same in the folders of the device system.
