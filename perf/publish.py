@@ -4,6 +4,7 @@
 import argparse
 import re
 import sys
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from statistics import geometric_mean
@@ -16,15 +17,6 @@ PAGES = [ROOT / "README.md", ROOT / "docs/performance.md"]
 SYSTEMS = {"cuda": "CUDA", "tbb": "TBB", "omp": "OpenMP", "cpp": "One thread"}
 HOSTS = ["tbb", "omp"]
 PARALLEL = ["cuda", *HOSTS]
-
-# The group and case that stand for each family of algorithms on CUDA.
-CUDA_CALLS = {"fill, int8": ("fill", "1-byte"), "fill, unaligned, int8": ("fill", "1-byte +1"),
-              "fill of structs of three, int8": ("fill", "3-byte"), "fill, float": ("fill", "4-byte"),
-              "fill, unaligned, float": ("fill", "4-byte +1"), "fill of structs of three, float": ("fill", "12-byte"),
-              "sequence, int8": ("generate", "sequence 1-byte"), "sequence, float": ("generate", "real sequence 4-byte"),
-              "transform, int8": ("transform", "bytes"), "transform, float": ("transform", "STREAM scale"),
-              **{f"{call}, {element}": (group, f"{call}, {element}") for element in ("int8", "float")
-                 for group, call in [("search", "find"), ("count", "count"), ("extreme", "max_element")]}}
 
 
 @cache
@@ -108,51 +100,43 @@ def losses() -> str:
     return "\n".join(lines)
 
 
-def cuda_row(call: str, newest: bool) -> Row:
-    group, case = CUDA_CALLS[call]
-    return run_with(group, newest=newest).row(group, case)
-
-
 def gains() -> str:
-    old, new = run_with("fill"), run_with("fill", newest=True)
-
-    def rows(system: str, call: str) -> list[Row]:
-        if system == "cuda":
-            return [cuda_row(call, newest) for newest in (False, True) if call in CUDA_CALLS]
-        return [run.row("summary", call) for run in all_runs(system) if "summary" in groups(run)]
-
+    twins = {system: [run_with("summary", system, newest) for newest in (False, True)] for system in PARALLEL}
+    old, new = twins["cuda"]
     columns = [(system, element) for system in PARALLEL for element in ("int8", "float")]
     table = [[f"× Thrust {old.cccl} · {new.cccl}", *(f"{place(system, old)}, {element}" for system, element in columns)]]
-    for call in dict.fromkeys(row.case.rpartition(", ")[0] for row in groups(run_with("summary", "tbb"))["summary"]):
-        table.append([call, *(" · ".join(map(gain_text, rows(system, f"{call}, {element}"))) for system, element in columns)])
+    for call in dict.fromkeys(row.case.rpartition(", ")[0] for row in groups(old)["summary"]):
+        table.append([call, *(" · ".join(gain_text(run.row("summary", f"{call}, {element}")) for run in twins[system])
+                              for system, element in columns)])
     return markdown(table)
 
 
 def bandwidth() -> str:
-    old, new = run_with("fill"), run_with("fill", newest=True)
-    calls = ["fill, int8", "fill, unaligned, int8", "fill of structs of three, int8", "fill, float", "transform, int8",
+    old, new = run_with("summary"), run_with("summary", newest=True)
+    cases = ["fill, int8", "fill, unaligned, int8", "fill of structs of three, int8", "fill, float", "transform, int8",
              "transform, float", "find, int8", "count, int8", "max_element, float"]
     table = [[f"{card(old)}, GB/s on 1 GiB", "thrust_ext", f"Thrust {old.cccl}", f"Thrust {new.cccl}", "baseline",
               f"of the peak, {old.peak}"]]
-    for call in calls:
-        row = cuda_row(call, False)
-        speeds = [row.speeds["thrust_ext"], row.speeds["stock"], cuda_row(call, True).speeds["stock"], row.speeds["baseline"]]
-        table.append([call, *map(speed_text, speeds), peak_text(row, old.peak)])
+    for case in cases:
+        row = old.row("summary", case)
+        speeds = [row.speeds["thrust_ext"], row.speeds["stock"], new.row("summary", case).speeds["stock"], row.speeds["baseline"]]
+        table.append([case, *map(speed_text, speeds), peak_text(row, old.peak)])
     return markdown(table)
 
 
 def elementwise() -> str:
-    runs = {system: run_with("map", system) for system in HOSTS}
+    runs = {system: run_with("map", system) for system in PARALLEL}
     calls = ["fill of a zip", "copy, zip to zip", "copy to another type", "uninitialized_copy", "replace, no match",
              "replace_copy_if", "transform_if with a stencil", "reverse_copy", "swap_ranges", "gather, nearby",
              "gather_if, nearby", "scatter, nearby", "scatter_if, nearby", "adjacent_difference", "for_each over a zip"]
 
-    def each_element(run: Run, call: str) -> str:
-        measured = {row.case: gain_text(row) for row in groups(run)["map"]}
-        return " · ".join(measured.get(f"{call}, {element}", "–") for element in ("int8", "int16", "float", "double"))
+    def each_element(run: Run, call: str, text: Callable[[Row], str]) -> str:
+        return " · ".join(text(run.row("map", f"{call}, {element}")) for element in ("int8", "int16", "float", "double"))
 
-    return markdown([["× stock on 1 · 2 · 4 · 8 bytes", *(SYSTEMS[system] for system in runs)],
-                     *([call, *(each_element(run, call) for run in runs.values())] for call in calls)])
+    table = [["1 · 2 · 4 · 8 bytes", f"{card(runs['cuda'])}, × a copy", *(f"{place(*each)}, × stock" for each in runs.items())]]
+    table += [[call, each_element(runs["cuda"], call, lambda row: ratio_text(row, "baseline")),
+               *(each_element(run, call, gain_text) for run in runs.values())] for call in calls]
+    return markdown(table)
 
 
 def views() -> str:
@@ -167,14 +151,15 @@ def views() -> str:
 
 def distributed() -> str:
     calls = ["fill", "transform of two", "reduce", "transform_reduce", "inner_product"]
-    table = [["8 segments, × one plain range of 1 GiB", *calls]]
-    for system in HOSTS:
-        run = run_with("distributed", system)
-        table.append([SYSTEMS[system], *(ratio_text(run.row("distributed", f"{call}, 8 segments"), "flat") for call in calls)])
+    runs = {system: run_with("distributed", system) for system in PARALLEL}
+    lines = [(f"{place(system, run)}, 8 segments", run, ", 8 segments") for system, run in runs.items()]
+    lines.append((f"{card(runs['cuda'])}, 2 ranks", runs["cuda"], " on 2 MPI ranks"))
+    table = [["× plain ranges of 1 GiB", *calls],
+             *([name, *(ratio_text(run.row("distributed", call + suffix), "flat") for call in calls)] for name, run, suffix in lines)]
 
     def growth(group: str) -> float:
         return max(10 * row.speeds["thrust_ext"] / row.speeds["tenths"]
-                   for system in HOSTS for row in groups(run_with(group, system))[group] if row.speeds["tenths"] > 0)
+                   for system in PARALLEL for row in groups(run_with(group, system))[group] if row.speeds["tenths"] > 0)
 
     return (f"{markdown(table)}\n\nUp to 100,000 events or segments, ten times as many take at most "
             f"{growth('calls, many parts'):.1f} times the time and {growth('memory, many parts'):.1f} times the memory.")
