@@ -1,7 +1,7 @@
 // Fills many spans at once, of any mix of sizes and alignments.
 //
 // `spans` is a host range of cuda::std::span<T>, which may be destroyed as soon as the call returns. Bad
-// spans throw std::invalid_argument before anything is written. Spans with different values must not overlap.
+// spans throw std::invalid_argument before anything is written. Where spans overlap, the later one wins.
 #pragma once
 
 #include <thrust_ext/fill.h>

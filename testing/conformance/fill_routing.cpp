@@ -106,11 +106,11 @@ TEST_F(FillRouting, VectorsAreBuiltResizedAndAssignedByUs) {
   EXPECT_EQ(contents(), halves(2, 6));
 }
 
-TEST(HostFillRouting, ShortFillsOnOneThreadAreStocksUnlessOptedIn) {
+TEST(HostFillRouting, ShortFillsOnOneThreadAreStocks) {
   int values[3] = {};
   EXPECT_EQ(trace_of([&] { thrust::fill_n(thrust::seq, values, 3, 1); }), "");
   EXPECT_EQ(values[2], 1);
-  EXPECT_TRUE(mentions(trace_of([&] { thrust::fill_n(thrust_ext::host, values, 3, 2); }), "path=short"));
+  EXPECT_EQ(trace_of([&] { thrust::fill_n(thrust_ext::host, values, 3, 2); }), "");
   EXPECT_EQ(values[2], 2);
 }
 

@@ -31,13 +31,6 @@ struct is_over_by_reference {
   HOST_DEVICE bool operator()(const T& x) { return x > limit; }
 };
 
-template <class T>
-struct by_tens {
-  HOST_DEVICE bool operator()(const T& a, const T& b) const {
-    return static_cast<int>(a) / 10 < static_cast<int>(b) / 10;
-  }
-};
-
 // Lengths round a word, a stretch, a tile and a turn, and one that every thread has a share of.
 constexpr size_t fold_lengths[] = {1, 2, 33, 128, 513, 1040, 2100, 8192, 33'000, 140'001};
 
@@ -125,7 +118,6 @@ template <class T>
 void expect_extremes_exact() {
   for_random_ranges<T>([](std::vector<T>& values, size_t offset, size_t place) {
     expect_first_extremes(values, device_range<T>(values, offset, T{100}));
-    expect_first_extremes(values, device_range<T>(values, offset, T{0}), by_tens<T>{});
     values[place] = values.back() = std::numeric_limits<T>::max();
     values[place / 2] = values[(place + values.size()) / 2] = std::numeric_limits<T>::lowest();
     const device_range<T> planted(values, offset, T{0});
@@ -162,24 +154,28 @@ TEST_F(FoldResults, OwnPredicatesOnShortAndLongRanges) {
   }
 }
 
-TEST_F(FoldResults, ExtremesOfZerosAndNans) {
+TEST_F(FoldResults, BothZerosAreEqualExtremes) {
   for (const size_t count : {size_t{5}, size_t{700}}) {
     std::vector<float> values(count, 1.0F);
     values[2] = 0.0F;
     values[3] = -0.0F;
     expect_first_extremes(values, device_range<float>(values));
-
-    // No pairing of the elements gives another answer for a NaN that comes first.
-    values[0] = std::nanf("");
-    const device_range<float> led(values);
-    EXPECT_EQ(thrust::min_element(device, led.first, led.last), led.first);
-    if (device_is_sequential || THRUST_EXT_HAS_CUDA) {
-      std::swap(values[0], values[1]);
-      const device_range<float> mixed(values);
-      EXPECT_EQ(thrust::min_element(device, mixed.first, mixed.last),
-                thrust::min_element(stock_device(), mixed.first, mixed.last));
-    }
   }
+}
+
+// A NaN is the answer only if it comes first, as in a sequential loop.
+TEST_F(FoldResults, ExtremesAmongNansAreSequentialOnes) {
+  if (!THRUST_EXT_HAS_CUDA && !device_is_sequential && !host_rounds_exactly) {
+    GTEST_SKIP() << "with these flags, floats are left to stock";
+  }
+  for_random_ranges<float>([](std::vector<float>& values, size_t offset, size_t place) {
+    for (size_t i = 1 + place % 3; i < values.size(); i += 1 + place % 50) {
+      values[i] = std::nanf("");
+    }
+    expect_first_extremes(values, device_range<float>(values, offset));
+    values[0] = std::nanf("");
+    expect_first_extremes(values, device_range<float>(values, offset));
+  });
 }
 
 TEST_F(FoldResults, ValuesOfAnotherTypeCompareAsInTheLanguage) {
@@ -258,18 +254,6 @@ TEST_F(FoldResults, PredicatesSeeNothingOutsideTheRange) {
     }
   });
   EXPECT_EQ(read_elements(saw_one.first, 1)[0], 0);
-}
-
-struct is_at {
-  const byte* place;
-  HOST_DEVICE bool operator()(const byte& x) const { return &x == place; }
-};
-
-TEST_F(FoldResults, APredicateThatTakesAReferenceGetsTheElement) {
-  on_every_fold_path([] {
-    const device_range<byte> range(byte_vector(50'000, 1));
-    EXPECT_EQ(thrust::count_if(device, range.first, range.last, is_at{range.first + 20'000}), 1);
-  });
 }
 
 TEST_F(FoldResults, EmptyRangesAreNotTouched) {

@@ -82,14 +82,15 @@ struct is_negative {
   HOST_DEVICE bool operator()(int x) const { return x < 0; }
 };
 
-// Stock's CUDA search hands over a copy, so this compiles there even for const elements.
+// Older stock hands over a copy in a CUDA search, so this compiles there even for const elements.
 struct is_negative_copy {
   HOST_DEVICE bool operator()(int& x) const { return x < 0; }
 };
 
 TEST_F(FoldRouting, UnknownPredicatesAreStocksOnOneThread) {
   const device_range<int> ones(std::vector<int>(50'000, 1));
-  const bool is_taken = THRUST_EXT_HAS_CUDA || (!device_is_sequential && host_rounds_exactly);
+  const bool is_taken = THRUST_EXT_HAS_CUDA ? !thrust_ext::detail::stock_searches_in_one_launch
+                                            : !device_is_sequential && host_rounds_exactly;
   const auto expect_none = [&](auto first, auto op) {
     EXPECT_EQ(
         trace_of([&] { EXPECT_FALSE(thrust::any_of(thrust::device, first, first + 50'000, op)); }).empty(),
@@ -97,7 +98,7 @@ TEST_F(FoldRouting, UnknownPredicatesAreStocksOnOneThread) {
   };
   expect_none(ones.first, is_negative{});
   expect_none(ones.first, ::cuda::proclaim_return_type<bool>(is_negative{}));
-#if THRUST_EXT_HAS_CUDA
+#if THRUST_EXT_HAS_CUDA && THRUST_VERSION < 300200
   expect_none(static_cast<const int*>(ones.first), is_negative_copy{});
 #endif
 }

@@ -155,13 +155,6 @@ static_assert(traits_of<decltype(_1 / 2.0F), float>::is_cheap && !traits_of<decl
 static_assert(traits_of<decltype(_1 * 2)>::gains_from_literals &&
               !traits_of<decltype(_1 + 2)>::gains_from_literals);
 
-static_assert(traits_of<scramble<byte, byte>>::is_self_contained());
-static_assert(
-    traits_of<decltype(::cuda::proclaim_return_type<byte>(scramble<byte, byte>{}))>::is_self_contained());
-static_assert(!traits_of<scramble_by_reference<byte, byte>>::is_self_contained());
-static_assert(!traits_of<count_call>::is_self_contained() &&
-              !traits_of<scramble<int*, int*>, int*>::is_self_contained());
-
 }  // namespace
 
 namespace user {

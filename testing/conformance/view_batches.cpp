@@ -49,6 +49,17 @@ TEST_F(Batches, RandomSizesAndAlignments) {
   });
 }
 
+TEST_F(Batches, TheLaterOfOverlappingSpansWins) {
+  const device_buffer buffer(400'000);
+  const std::vector<::cuda::std::span<byte>> spans{
+      {buffer.at(100'000), 300'000}, {buffer.at(0), 200'000}, {buffer.at(399'999), 1}};
+  thrust_ext::fill_batch_each(thrust::device, spans, {1, 2, 3});
+  byte_vector expected(200'000, 2);
+  expected.resize(399'999, 1);
+  expected.push_back(3);
+  EXPECT_TRUE(same_bytes(buffer.read(), expected));
+}
+
 TEST_F(Batches, AUsersOwnPolicyRunsOnStock) {
   std::mt19937 random(9);
   EXPECT_EQ(trace_of([&] { expect_random_batch_exact<byte>(10, true, random, stock_device()); }), "");

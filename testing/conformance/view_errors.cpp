@@ -1,5 +1,6 @@
 // Bad views are refused by name and number, before anything is written.
 #include <testing/support/device.h>
+#include <testing/support/shapes.h>
 #include <thrust_ext/mdspan.h>
 
 namespace {
@@ -61,6 +62,46 @@ TEST_F(ViewErrors, ExtentsThatDifferOrExceedTheParent) {
                        "dimension 1: offset 5 and extent 4, in a parent of extent 8"));
   EXPECT_TRUE(mentions(refusal_of([&] { thrust_ext::subview(view, {-1, 0}, {2, 4}); }),
                        "offset of dimension 0 is negative"));
+}
+
+TEST_F(ViewErrors, AnInputThatOverlapsTheOutput) {
+  const auto shift_rows = [&] {
+    thrust_ext::transform(thrust::device, pitched(first, {3, 8}, {32, 4}),
+                          pitched(first + 8, {3, 8}, {32, 4}), ::cuda::std::negate<>{});
+  };
+  EXPECT_TRUE(mentions(refusal_of(shift_rows), "an input overlaps the output"));
+}
+
+TEST(HostViews, AreRefusedExactlyIfTheyShareSomeBytes) {
+  std::mt19937 random(6);
+  byte_vector memory(size_t{1} << 20U);
+  int refused = 0;
+  for (int round = 0; round < 2000; ++round) {
+    const indices<2> extents{1 + random() % 4, 1 + random() % 6};
+    const placed_shape<2> out(extents, short{}, random);
+    placed_shape<2> in(extents, short{}, random);
+    in.pitch_bytes = round % 2 == 0 ? out.pitch_bytes : in.pitch_bytes;
+    bool shares = false;
+    bool is_same = true;
+    for (size_t i = 0; i < out.elements(); ++i) {
+      is_same = is_same && in.offset_of(i) == out.offset_of(i);
+      for (size_t j = 0; j < in.elements(); ++j) {
+        shares = shares || in.offset_of(j) == out.offset_of(i);
+      }
+    }
+    const auto view_of = [&](const placed_shape<2>& shape) {
+      return pitched(reinterpret_cast<short*>(&memory[shape.offset_bytes]), {extents[0], extents[1]},
+                     {shape.pitch_bytes[0], shape.pitch_bytes[1]});
+    };
+    const bool is_refused =
+        mentions(refusal_of([&] {
+                   thrust_ext::transform(thrust::host, view_of(in), view_of(out), ::cuda::std::negate<>{});
+                 }),
+                 "overlaps");
+    ASSERT_EQ(is_refused, shares && !is_same) << round;
+    refused += is_refused ? 1 : 0;
+  }
+  EXPECT_GT(refused, 100);
 }
 
 TEST_F(ViewErrors, EmptyViewsAreFineWhateverElseTheyHold) {

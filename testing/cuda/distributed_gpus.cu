@@ -28,6 +28,51 @@ TEST_F(Gpus, FillAsyncReturnsAtOnceAndAStreamCanWaitForIt) {
   EXPECT_EQ(read_elements(first, 1000), std::vector<int>(1000, 2));
 }
 
+TEST_F(Gpus, AnEventSparesCaptures) {
+  const test_stream stream;
+  const device_buffer buffer(4000);
+  int* const first = buffer.at<int>(0);
+  const auto policy = thrust::cuda::par.on(stream);
+  const thrust_ext::event earlier = thrust_ext::fill_async(policy, first, first + 1000, 1);
+  require(cudaStreamSynchronize(stream));
+  captured_graph(stream, [&] {
+    const thrust_ext::event captured = thrust_ext::fill_async(policy, first, first + 1000, 2);
+    EXPECT_FALSE(captured.ready());
+    EXPECT_TRUE(mentions(refusal_of<std::logic_error>([&] { captured.wait(); }), "captured in a graph"));
+    EXPECT_TRUE(earlier.ready());
+  }).replay();
+  EXPECT_EQ(read_elements(first, 1000), std::vector<int>(1000, 2));
+}
+
+bool outlives_a_reset() {
+  distributed_vector<int> vector(1000, {place::cuda(0)});
+  const thrust_ext::event done = thrust_ext::fill_async(vector, 1);
+  require(cudaDeviceReset());
+  done.wait();
+  return done.ready();
+}
+
+bool sleeps_while_waiting() {
+  require(cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync));
+  const device_buffer buffer(4000);
+  int* const first = buffer.at<int>(0);
+  thrust_ext::fill_async(first, first + 1000, 1).wait();
+  for (int kernel = 0; kernel < 5; ++kernel) {
+    start_slow_kernel(thrust::cuda_cub::default_stream(), first, 1000, 5);
+  }
+  const std::clock_t start = std::clock();
+  thrust_ext::fill_async(first, first + 1000, 1).wait();
+  return std::clock() - start < CLOCKS_PER_SEC / 4;
+}
+
+using EventProcess = OnDevice;
+
+TEST_F(EventProcess, AnEventOutlivesAResetAndSleepsIfTheDeviceDoes) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(std::exit(outlives_a_reset() ? 0 : 1), testing::ExitedWithCode(0), "^$");
+  EXPECT_EXIT(std::exit(sleeps_while_waiting() ? 0 : 1), testing::ExitedWithCode(0), "");
+}
+
 TEST_F(Gpus, RandomCallsOnMixedPlaces) {
   expect_random_calls_exact({place::host(), place::cuda(0)});
   expect_solver_calls_exact({place::host(), place::cuda(0)});
@@ -62,13 +107,13 @@ TEST_F(Gpus, AThreadWithoutAContextHasNoneAfterWorkOnADevice) {
   const device_buffer buffer(400);
   std::thread([&] {
     ASSERT_EQ(cuda::current_device(), 0);
-    ASSERT_EQ(cuda::current_context(), nullptr);
+    ASSERT_EQ(cuda::context::current().handle, nullptr);
     {
       const cuda::pushed_context scope(0);
       thrust::fill_n(thrust::device, buffer.at<int>(0), 100, 3);
       EXPECT_EQ(thrust::reduce(thrust::device, buffer.at<int>(0), buffer.at<int>(400)), 300);
     }
-    EXPECT_EQ(cuda::current_context(), nullptr);
+    EXPECT_EQ(cuda::context::current().handle, nullptr);
   }).join();
 }
 

@@ -45,6 +45,20 @@ TEST_F(CudaTransform, IsOneNodeOfAGraph) {
   }
 }
 
+TEST_F(CudaTransform, HasPlainEdgesInAGraph) {
+  const test_stream stream;
+  const device_buffer buffer(large_count);
+  const auto policy = thrust::cuda::par_nosync.on(stream);
+  const std::string trace = trace_of([&] {
+    const captured_graph graph(stream, [&] {
+      start_slow_kernel(stream, buffer.at<small>(0), 1, small{1});
+      negate_in_place(policy, buffer.at<small>(0), large_count);
+    });
+    EXPECT_EQ(graph.query_plain_edges(), cudaSuccess);
+  });
+  EXPECT_TRUE(mentions(trace, "path=wide"));
+}
+
 TEST_F(CudaTransform, OnlyLargeRangesAreTaken) {
   const device_buffer buffer(large_count);
   EXPECT_EQ(trace_of([&] { negate_in_place(thrust::device, buffer.at<small>(0), 1000); }), "");

@@ -8,7 +8,6 @@ namespace host = thrust_ext::detail::cpp;
 
 TEST(HostIndices, StayExactPast31Bits) {
   auto op = thrust::placeholders::_1 & 0xF'0000'FFFF;
-  using traits = thrust_ext::detail::functor_traits<double, decltype(op), thrust_ext::detail::index_operand>;
   constexpr size_t count = 10'000;
   for (const std::ptrdiff_t first :
        {INT32_MAX - 20'000L, INT32_MAX - 5003L, INT32_MAX + 7L, (1L << 32) - 5003}) {
@@ -18,8 +17,8 @@ TEST(HostIndices, StayExactPast31Bits) {
     for (const auto kind : {host::store_kind::cached, host::store_kind::streamed}) {
       std::vector<double> actual(count, -1);
       const host::store_fence fence(kind);
-      host::map_run<host::loop_kind::vector, traits>(kind, actual.data(), count, op,
-                                                     thrust_ext::detail::index_operand{first});
+      host::map_run<host::loop_kind::vector>(kind, actual.data(), count, op,
+                                             thrust_ext::detail::index_operand{first});
       EXPECT_EQ(actual, expected);
     }
   }

@@ -24,8 +24,6 @@ struct emulated_threads {
   static bool ends_last(unsigned /*thread*/, unsigned& ended, unsigned blocks) { return ++ended == blocks; }
   static bool any(bool condition) { return condition; }
   static unsigned read(unsigned shared) { return shared; }
-  static void increment(unsigned& shared) { ++shared; }
-  static void yield() { throw std::logic_error("a block waits for one that cannot run"); }
   static void raise(unsigned& shared, unsigned value) { shared = std::max(shared, value); }
 };
 
@@ -61,11 +59,11 @@ typename Fold::result run_fold(Fold fold, const std::vector<T>& values, std::mt1
   const size_t bytes = values.size() * sizeof(T);
   counted_buffer input(offset + bytes);
   std::memcpy(input.at(offset), values.data(), bytes);
-  const kernels::fold_turns turns(
-      values.size() - Fold::reach, random() % 4 == 0 ? kernels::min_fold_lane_elements : whole,
-      1 + random() % 3, random() % 2 == 0 ? kernels::first_turns::ramp : kernels::first_turns::full);
+  const kernels::fold_turns turns(values.size() - Fold::reach,
+                                  random() % 4 == 0 ? kernels::min_fold_lane_elements : whole,
+                                  1 + random() % 3);
   plan_type plan(turns, reinterpret_cast<const T*>(input.at(offset)));
-  counted_buffer scratch(plan.scratch_bytes());
+  counted_buffer scratch(plan_type::scratch_bytes(plan.blocks()));
   std::memset(scratch.at(0), 0, std::min(scratch.size(), sizeof(kernels::fold_progress)));
   typename Fold::result result{};
   plan.write_to(&result, scratch.at(0));
@@ -105,9 +103,8 @@ void expect_random_folds_exact(std::mt19937& random) {
                        random),
               match);
 
-    using extremes = folds::extreme_fold<traits, T, std::less<T>,
-                                         IsKnown ? folds::order::ascending : folds::order::unknown,
-                                         folds::extreme::least, folds::extreme::greatest>;
+    using extremes = folds::extreme_fold<traits, T, folds::order::ascending, folds::extreme::least,
+                                         folds::extreme::greatest>;
     const auto found = run_fold(extremes{}, values, random);
     EXPECT_EQ(&values[found.indices[0]], &*std::min_element(values.begin(), values.end()));
     EXPECT_EQ(found.indices[1], match);
@@ -119,18 +116,19 @@ void expect_random_folds_exact(std::mt19937& random) {
   }
 }
 
-TEST(FoldKernel, TurnsFollowOneAnotherPast32Bits) {
+TEST(FoldKernel, TurnsReachPast32Bits) {
   constexpr size_t count = (size_t{1} << 33U) + 77;
-  for (const auto start : {kernels::first_turns::full, kernels::first_turns::ramp}) {
-    const kernels::fold_turns turns(count, 32, 1056, start);
-    size_t next = 0;
-    for (unsigned turn = 0; next < count; ++turn) {
-      const kernels::turn_extent extent = turns.extent_of(turn);
-      ASSERT_EQ(extent.begin, next);
-      next += size_t{kernels::block_threads} * extent.lane_elements;
-      ASSERT_EQ(turns.is_inner(turn, 32), turn != 0 && extent.lane_elements == 32 && next < count);
-    }
-  }
+  constexpr unsigned last = count / (kernels::block_threads * 32);
+  const kernels::fold_turns turns(count, 32, 1056);
+  EXPECT_EQ(kernels::fold_turns::begin_of(last, 32), count - 77);
+  EXPECT_TRUE(turns.is_inner(last - 1));
+  EXPECT_FALSE(turns.is_inner(last) || turns.is_inner(0));
+}
+
+TEST(FoldKernel, SearchesGrowOnlyWhileTheirLaunchesAreQuick) {
+  constexpr size_t interval = kernels::stock_search_interval;
+  EXPECT_EQ(kernels::next_search_elements(interval, interval, 10'000), 4 * interval);
+  EXPECT_EQ(kernels::next_search_elements(interval, interval, 1'000'000), interval);
 }
 
 TEST(FoldKernel, RandomRangesOfEveryShape) {

@@ -35,6 +35,13 @@ void start_slow_kernel(cudaStream_t stream, T* out, size_t count, T value) {
   require(cudaGetLastError());
 }
 
+inline cudaError_t end_capture(cudaStream_t stream) {
+  cudaGraph_t graph = nullptr;
+  const cudaError_t status = cudaStreamEndCapture(stream, &graph);
+  cudaGetLastError();
+  return status == cudaSuccess ? cudaGraphDestroy(graph) : status;
+}
+
 // The work that `enqueue` puts on the stream, as a graph.
 class captured_graph {
  public:

@@ -19,7 +19,8 @@ template <class Policy, class Input, class Op>
 struct count_choice {
   // On CUDA, stock counts a predicate's answer of 2 twice.
   using type = count_fold<predicate_traits<Op, Input>, Op,
-                          std::conditional_t<runs_on_cuda<Policy>, std::ptrdiff_t, bool>>;
+                          std::conditional_t<runs_on_cuda<Policy>, std::ptrdiff_t, bool>,
+                          detail::unless_wrapped<Input>(shown::const_element)>;
 };
 
 template <class Policy, class Input, class Op>

@@ -14,7 +14,7 @@ THRUST_EXT_DEFINE_PROBE(adjacent_difference);
 
 // A second launch for the first element would cost more than this test does.
 template <class T, class Op>
-struct difference_from_previous : unfetched_on_stock {
+struct difference_from_previous : unfetched_on_stock, has_buffer_on_stock {
   const T* first;
   Op op;
 
@@ -57,8 +57,8 @@ auto rewrite(names::adjacent_difference* /*name*/, AsMap as_map, Input first, In
   const bool is_apart =
       count > 1 && !detail::overlap(in, detail::raw_pointer(output), static_cast<size_t>(count));
   if constexpr (AsMap::is_on_cuda) {
-    return as_map(output, counted{is_apart ? count : 0}, output, difference_from_previous<T, Op>{{}, in, op},
-                  first);
+    return as_map(output, counted{is_apart ? count : 0}, output,
+                  difference_from_previous<T, Op>{{}, {}, in, op}, first);
   } else {
     const std::ptrdiff_t done = is_apart ? 1 : 0;
     if (is_apart) {

@@ -18,39 +18,30 @@ struct extreme_choice {
                                     : operation_of<Compare> == operation::less          ? order::ascending
                                     : operation_of<Compare> == operation::greater       ? order::descending
                                                                                         : order::unknown;
-  using type = extreme_fold<traits, element, Compare, ordering, Sought...>;
+  using type = extreme_fold<traits, element, ordering, Sought...>;
 };
 
-// A half-precision NaN cannot be told without operators that the program may have switched off.
-template <class Choice, class T = typename Choice::element>
-struct holds_extremes
-    : std::bool_constant<sizeof(T) <= max_extreme_bytes && is_plain_element<T> &&
-                         std::is_default_constructible_v<T> && std::is_copy_constructible_v<T> &&
-                         std::is_copy_assignable_v<T> && is_number<T> == std::is_arithmetic_v<T>> {};
-
-template <class Input, class Compare, class Choice>
-struct may_hold_extremes
-    : std::conjunction<need<reason::element, holds_extremes<Choice>>,
-                       // Another operator, such as `<=`, is no strict order, so the pairing would show.
-                       need<reason::functor, std::bool_constant<!Choice::traits::is_known ||
-                                                                Choice::ordering != order::unknown>>> {};
+// Under any other comparator, the answer may depend on how the elements are paired.
+template <class Choice>
+struct orders_numbers
+    : std::conjunction<need<reason::element, std::is_arithmetic<typename Choice::element>>,
+                       need<reason::functor, std::bool_constant<Choice::ordering != order::unknown>>> {};
 
 // `StockCall::run` is the algorithm on stock.
 template <class StockCall, class Policy, class Input, class Compare, extreme... Sought>
 struct extreme_search
-    : std::conjunction<is_foldable<Policy, Input>,
-                       may_hold_extremes<Input, Compare, extreme_choice<Input, Compare, Sought...>>,
+    : std::conjunction<is_foldable<Policy, Input>, orders_numbers<extreme_choice<Input, Compare, Sought...>>,
                        may_fold<Policy, extreme_choice<Input, Compare, Sought...>, Input>,
                        need<reason::overload, typename StockCall::template no_user<Policy, Input, Compare>,
                             probe::no_user_fold<Policy, Input, Compare>>> {
-  THRUST_EXT_INLINE_MEMBER auto run(Policy& policy, Input first, Input last, Compare compare = {}) {
+  THRUST_EXT_INLINE_MEMBER auto run(Policy& policy, Input first, Input last,
+                                    [[maybe_unused]] Compare compare = {}) {
     using fold_type = typename extreme_choice<Input, Compare, Sought...>::type;
-    fold_type fold{compare};
+    fold_type fold;
     auto found = typename fold_type::result();
     const std::ptrdiff_t count = last - first;
-    if (count > 0 &&
-        (!detail::try_fold(StockCall::name(), policy, found, count, fold, first) || found.has_nan)) {
-      if constexpr (fold_may_decline<Policy, fold_type, Input> || fold_type::may_stop) {
+    if (count > 0 && !detail::try_fold(StockCall::name(), policy, found, count, fold, first)) {
+      if constexpr (fold_may_decline<Policy, fold_type, Input>) {
         return StockCall::run(policy, first, last, compare);
       }
     }

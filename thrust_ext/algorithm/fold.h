@@ -40,6 +40,12 @@ using is_foldable =
 template <class Op, class... Inputs>
 using predicate_traits = functor_traits<bool, Op, fold_operand_t<Inputs>...>;
 
+// Stock cannot show a predicate the element behind a wrapped reference, such as a device_vector's.
+template <class... Inputs>
+constexpr shown unless_wrapped(shown what) {
+  return (std::is_reference_v<decltype(*std::declval<Inputs&>())> && ...) ? what : shown::const_copy;
+}
+
 template <class Policy, class Fold, class... Inputs>
 using folder_of = folder<system_of<Policy>, Fold, fold_operand_t<Inputs>...>;
 
@@ -77,7 +83,7 @@ THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE bool try_fold(const char* algori
   return !fold_may_decline<Policy, Fold, Inputs...>;
 }
 
-// Stock's CUDA reductions wait for the stream even if the range is empty, and refuse one that is reversed.
+// Stock's CUDA reductions wait even if the range is empty, and refuse one that is reversed.
 THRUST_EXT_NO_EXEC_CHECK
 template <class Policy>
 THRUST_EXT_HOST_DEVICE void finish_empty_sum([[maybe_unused]] Policy& policy,
@@ -87,6 +93,7 @@ THRUST_EXT_HOST_DEVICE void finish_empty_sum([[maybe_unused]] Policy& policy,
     cuda::check(count == 0 ? cudaSuccess : cudaErrorInvalidValue,
                 "thrust_ext: the range ends before it starts");
     cuda::check(thrust::cuda_cub::synchronize(policy), "thrust_ext: failed to synchronize");
+    cuda::wait_as_stocks_buffer_does(policy);
   }
 #endif
 }

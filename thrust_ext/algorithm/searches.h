@@ -32,16 +32,30 @@ THRUST_EXT_DEFINE_STOCK_CALL(find_if_not)
 THRUST_EXT_DEFINE_STOCK_CALL(mismatch)
 THRUST_EXT_DEFINE_STOCK_CALL(is_sorted_until)
 
-template <sought Sought, class Op, class... Inputs>
+template <class Policy, sought Sought, class... Inputs>
+constexpr shown shown_in_search() {
+  constexpr bool has_pairs = Sought == sought::descent || sizeof...(Inputs) == 2;
+  if constexpr (!runs_on_cuda<Policy>) {
+    return has_pairs ? shown::const_copy : detail::unless_wrapped<Inputs...>(shown::const_element);
+  } else if constexpr (!has_pairs) {
+    return stock_searches_copies ? shown::copy : shown::element;
+  } else if constexpr (Sought == sought::descent ? stock_searches_copies : stock_mismatches_copies) {
+    return Sought == sought::descent ? shown::const_copy : shown::copy;
+  } else {
+    return detail::unless_wrapped<Inputs...>(shown::element);
+  }
+}
+
+template <class Policy, sought Sought, class Op, class... Inputs>
 struct search_choice {
   using traits = std::conditional_t<Sought == sought::descent, predicate_traits<Op, Inputs..., Inputs...>,
                                     predicate_traits<Op, Inputs...>>;
-  using type = search_fold<traits, Op, Sought>;
+  using type = search_fold<traits, Op, Sought, detail::shown_in_search<Policy, Sought, Inputs...>()>;
 };
 
 template <class Policy, sought Sought, class Op, class First, class... Others>
 using may_search = std::conjunction<
-    may_fold<Policy, search_choice<Sought, Op, First, Others...>, First, Others...>,
+    may_fold<Policy, search_choice<Policy, Sought, Op, First, Others...>, First, Others...>,
     need<reason::overload, probe::no_user_find_if<void, Policy, First, First, Op>,
          probe::no_user_find_if_not<void, Policy, First, First, Op>, probe::no_user_fold<Policy, First, Op>>>;
 
@@ -65,7 +79,7 @@ THRUST_EXT_NO_EXEC_CHECK
 template <sought Sought, class Policy, class Op, class First, class... Others>
 THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE First search(const char* algorithm, Policy& policy, Op op,
                                                              First first, First last, Others... others) {
-  using fold_type = typename search_choice<Sought, Op, First, Others...>::type;
+  using fold_type = typename search_choice<Policy, Sought, Op, First, Others...>::type;
   const auto count = static_cast<std::ptrdiff_t>(last - first) - std::ptrdiff_t{fold_type::reach};
   size_t index = fold_type::none;
   if (count > 0) {

@@ -38,7 +38,7 @@ class host_completion final : public completion {
     // the entry owns nothing, and points only into TBB's own heap.
     task_ = std::allocate_shared<task>(::tbb::tbb_allocator<task>(), std::move(work));
     // An enqueued task gets a worker even on one core, and even if nobody waits.
-    ::tbb::this_task_arena::enqueue([entry = std::weak_ptr<task>(task_)] {
+    ::tbb::task_arena(::tbb::task_arena::attach{}).enqueue([entry = std::weak_ptr<task>(task_)] {
       if (const auto wanted = entry.lock()) {
         wanted->run_once();
       }
@@ -96,38 +96,65 @@ class host_completion final : public completion {
 class stream_completion final : public completion {
  public:
   explicit stream_completion(cudaStream_t stream = thrust::cuda_cub::default_stream())
-      : event_(nullptr, {cuda::current_device()}) {
+      : is_captured_(cuda::is_capturing(stream)), event_(nullptr, {cuda::current_device(), {}}) {
+    unsigned device_flags = 0;
+    cuda::check(cudaGetDeviceFlags(&device_flags), "thrust_ext: failed to query the device");
+    // Unlike a stream, an event ignores the device's way to wait, and spins unless it is told to sleep.
+    const bool sleeps = (device_flags & cudaDeviceScheduleMask) == cudaDeviceScheduleBlockingSync;
     cudaEvent_t created = nullptr;
-    cuda::check(cudaEventCreateWithFlags(&created, cudaEventDisableTiming),
-                "thrust_ext: failed to create an event");
+    cuda::check(
+        cudaEventCreateWithFlags(&created, cudaEventDisableTiming | (sleeps ? cudaEventBlockingSync : 0)),
+        "thrust_ext: failed to create an event");
+    event_.get_deleter().owner = cuda::context::current();
     event_.reset(created);
     cuda::check(cudaEventRecord(created, stream), "thrust_ext: failed to record an event");
   }
 
   void wait() override {
-    const cuda::device_scope scope(event_.get_deleter().device);
-    cuda::check(cudaEventSynchronize(event_.get()), "thrust_ext: asynchronous work failed");
+    if (is_captured_) {
+      throw std::logic_error(
+          "thrust_ext: the event's work was captured in a graph, so it cannot be waited for");
+    }
+    if (exists()) {
+      const cuda::device_scope scope(event_.get_deleter().device);
+      const cuda::beside_captures relaxed;
+      cuda::check(cudaEventSynchronize(event_.get()), "thrust_ext: asynchronous work failed");
+    }
   }
 
   // Work that has failed is over too. Its error lasts, and `wait` throws it.
   bool ready() override {
+    if (is_captured_ || !exists()) {
+      return !is_captured_;
+    }
     const cuda::device_scope scope(event_.get_deleter().device, std::nothrow);
+    const cuda::beside_captures relaxed;
     return cudaEventQuery(event_.get()) != cudaErrorNotReady;
   }
 
   void hold_back(cudaStream_t stream) override {
-    cuda::check(cudaStreamWaitEvent(stream, event_.get()), "thrust_ext: failed to make a stream wait");
+    if (exists()) {
+      cuda::check(cudaStreamWaitEvent(stream, event_.get()), "thrust_ext: failed to make a stream wait");
+    }
   }
 
  private:
   struct destroy {
     int device;
+    cuda::context owner;
 
     void operator()(cudaEvent_t owned) const {
-      const cuda::device_scope scope(device, std::nothrow);
-      cuda::report(cudaEventDestroy(owned), "destroy an event");
+      if (owner.is_alive()) {
+        const cuda::device_scope scope(device, std::nothrow);
+        cuda::report(cudaEventDestroy(owned), "destroy an event");
+      }
     }
   };
+
+  // A reset destroys the event, and ends its work.
+  bool exists() const { return event_.get_deleter().owner.is_alive(); }
+
+  bool is_captured_;
   std::unique_ptr<CUevent_st, destroy> event_;
 };
 #endif

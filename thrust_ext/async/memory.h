@@ -124,9 +124,13 @@ std::shared_ptr<T> allocate([[maybe_unused]] place where, size_t count,
       throw std::bad_alloc();
     }
     cuda::check(status, "thrust_ext: failed to allocate");
-    return {static_cast<T*>(memory), [where, device = cuda::current_device()](void* owned) {
-              const cuda::device_scope scope(device, std::nothrow);
-              cuda::report(where.is_host() ? cudaFreeHost(owned) : cudaFree(owned), "free memory");
+    return {static_cast<T*>(memory),
+            [where, device = cuda::current_device(), owner = cuda::context::current()](void* owned) {
+              // After a reset the memory is gone, and its address may be another allocation's.
+              if (owner.is_alive()) {
+                const cuda::device_scope scope(device, std::nothrow);
+                cuda::report(where.is_host() ? cudaFreeHost(owned) : cudaFree(owned), "free memory");
+              }
             }};
   }
 #endif

@@ -67,7 +67,7 @@
 #define THRUST_EXT_HAS_OMP 0
 #endif
 
-// Only where stock launches so too, because it changes the edges of a captured graph.
+// Whether stock's fills and transforms overlap their start with the kernel before them.
 #if THRUST_VERSION >= 300200 && !defined(CCCL_DISABLE_PDL)
 #define THRUST_EXT_HAS_DEPENDENT_LAUNCH 1
 #else
@@ -84,6 +84,20 @@
 
 #define THRUST_EXT_ALLOW_DEPRECATED_BEGIN _CCCL_SUPPRESS_DEPRECATED_PUSH
 #define THRUST_EXT_ALLOW_DEPRECATED_END _CCCL_SUPPRESS_DEPRECATED_POP
+
+#if defined(__AVX512F__)
+#define THRUST_EXT_INSTRUCTION_SET with_avx512
+#elif defined(__AVX2__)
+#define THRUST_EXT_INSTRUCTION_SET with_avx2
+#elif defined(__AVX__)
+#define THRUST_EXT_INSTRUCTION_SET with_avx
+#elif defined(__SSE3__)
+#define THRUST_EXT_INSTRUCTION_SET with_later_sse
+#elif defined(__ARM_FEATURE_SVE)
+#define THRUST_EXT_INSTRUCTION_SET with_sve
+#else
+#define THRUST_EXT_INSTRUCTION_SET with_baseline
+#endif
 
 // The inline namespaces keep the linker from merging code built for different systems or GPUs.
 #define THRUST_EXT_JOIN_TOKENS(a, b, c, d, e) abi_##a##_##b##_##c##_##d##_##e
@@ -128,6 +142,21 @@ inline constexpr bool stock_widens_generators = THRUST_VERSION >= 300200;
 
 // Whether they do so for a `copy` that converts, and `uninitialized_copy` is a `copy` where it can be.
 inline constexpr bool stock_widens_copies = THRUST_VERSION >= 300200;
+
+// Whether stock's CUDA search is one kernel that stops early, and not a reduction of each interval.
+inline constexpr bool stock_searches_in_one_launch = THRUST_VERSION >= 300300;
+
+// What stock's CUDA searches show their predicate.
+inline constexpr bool stock_searches_copies = THRUST_VERSION < 300200;
+inline constexpr bool stock_mismatches_copies = stock_searches_copies && THRUST_VERSION / 100 != 3000;
+
+// Many of the host's loops are never inlined. This keeps the linker from giving a file the copy that was
+// compiled for a newer processor.
+inline namespace THRUST_EXT_INSTRUCTION_SET {
+namespace cpp {}
+namespace omp {}
+namespace tbb {}
+}  // namespace THRUST_EXT_INSTRUCTION_SET
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

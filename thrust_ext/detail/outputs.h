@@ -81,5 +81,8 @@ bool may_buffer([[maybe_unused]] const Out& out, [[maybe_unused]] size_t count,
 // Stock gives such a call a kernel that, unlike its transform, does not fetch the inputs ahead.
 struct unfetched_on_stock {};
 
+// Stock allocates a temporary buffer for such a call.
+struct has_buffer_on_stock {};
+
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

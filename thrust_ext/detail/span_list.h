@@ -46,6 +46,20 @@ class span_list {
   T* first(size_t span) const { return spans_[span].first; }
   const std::remove_cv_t<T>& value(size_t span) const { return values_[OneValueEach ? span : 0].value; }
 
+  bool has_overlap() const {
+    std::vector<std::pair<size_t, size_t>> bounds(size());
+    for (size_t span = 0; span != size(); ++span) {
+      const auto begin = reinterpret_cast<std::uintptr_t>(first(span));
+      bounds[span] = {begin, begin + count(span) * sizeof(T)};
+    }
+    if (!std::is_sorted(bounds.begin(), bounds.end())) {
+      std::sort(bounds.begin(), bounds.end());
+    }
+    return std::adjacent_find(bounds.begin(), bounds.end(), [](const auto& low, const auto& high) {
+             return high.first < low.second;
+           }) != bounds.end();
+  }
+
   size_t span_of(size_t element) const {
     return static_cast<size_t>(std::partition_point(spans_.begin(), spans_.end(),
                                                     [=](const entry& each) { return each.end <= element; }) -

@@ -49,6 +49,8 @@ struct expression {
     division = 1U << 6U,
     // An operation, such as a product or a comparison, that is cheaper on integers if a side is a literal.
     scaling = 1U << 7U,
+    // A read or a write at an index that comes from memory.
+    indirection = 1U << 8U,
   };
 
   unsigned parts = 0;

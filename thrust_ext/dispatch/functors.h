@@ -48,6 +48,18 @@ struct without_return_type<::cuda::__detail::__return_type_wrapper<Result, Op>> 
 template <class Op>
 inline constexpr bool stock_proclaims_copyable = false;
 
+// Whether a stencil's predicate may run ahead of the functor. If both are unknown, one could leave the other
+// something, as in a thread_local.
+template <class Out, bool IsFunctorKnown>
+inline constexpr bool may_run_ahead = true;
+template <class Out, class Stencil, class Predicate>
+inline constexpr bool may_run_ahead<selection<Out, Stencil, Predicate>, false> =
+    !(of_operand<Stencil> + of_functor<Predicate>).has(expression::unknown);
+template <class Out, class Stencil, class Predicate>
+inline constexpr bool may_run_ahead<selection<Out, Stencil, Predicate>, true> =
+    may_run_ahead<selection<Out, Stencil, Predicate>, false> ||
+    !of_type<std::remove_pointer_t<Out>>.has(expression::unknown);
+
 // `T` is the element that is written, or an output that is no pointer. The functions look at the call
 // operator, so only the host's systems may call them.
 template <class T, class Op, class... In>
@@ -55,9 +67,11 @@ struct functor_traits {
   static constexpr expression computed = (of_functor<Op> + ... + of_operand<In>);
 
   // A known functor has no effect and reads no memory, so nothing can tell when or where it ran.
-  static constexpr bool is_known = !(computed + of_type<T>).has(expression::unknown);
+  static constexpr bool is_known =
+      !(computed + of_type<T>).has(expression::unknown | expression::indirection);
   static constexpr bool uses_floats = (computed + of_type<T>).has(expression::floats);
   static constexpr unsigned operations = computed.operations;
+  static constexpr bool may_test_ahead = may_run_ahead<T, !computed.has(expression::unknown)>;
 
   // Integer division has no vector instruction.
   static constexpr bool is_cheap =
@@ -93,15 +107,6 @@ struct functor_traits {
   THRUST_EXT_HOST_DEVICE static constexpr bool ignores_addresses() {
     return is_known || !has_stored_input || proclaims_copyable ||
            takes_values<typename without_return_type<Op>::type, type_list<argument_t<In>...>>;
-  }
-
-  // State, an argument's address or a pointer in an argument could each lead to the output. Without them,
-  // only a global can.
-  static constexpr bool is_self_contained() {
-    using inner = typename without_return_type<Op>::type;
-    const bool has_no_room_for_pointers =
-        ((is_number<plain_t<argument_t<In>>> || sizeof(argument_t<In>) < sizeof(void*)) && ...);
-    return is_known || (std::is_empty_v<inner> && ignores_addresses() && has_no_room_for_pointers);
   }
 };
 

@@ -61,7 +61,7 @@ constexpr survey take_survey(type_list<Parts...> /*parts*/) {
       // With computed indices there is nothing to fetch ahead.
       all.is_readable &= all.memory.runs != 0;
       all.memory.indirect_bytes = sizeof(value_t<Iterator>);
-      all.computed.parts |= expression::unknown;
+      all.computed.parts |= expression::indirection;
     } else if constexpr (kind == nesting::transform) {
       all.computed = all.computed + of_type<value_t<Iterator>>;
     }

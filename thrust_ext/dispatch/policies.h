@@ -21,11 +21,6 @@ THRUST_NAMESPACE_END
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-namespace overloads {
-template <class>
-struct cpp_base;
-}  // namespace overloads
-
 namespace cpp {
 template <class>
 struct host_system;
@@ -66,12 +61,12 @@ struct first_base_system<Policy, Base, Others...>
 // A base comes before those that it derives from. A final policy cannot be probed for its overloads.
 template <class Policy>
 struct policy_system
-    : std::conditional_t<std::is_final_v<Policy>, left_to_stock,
-                         first_base_system<Policy, thrust::cuda_cub::execution_policy,
-                                           thrust::system::tbb::detail::execution_policy,
-                                           thrust::system::omp::detail::execution_policy, overloads::cpp_base,
-                                           thrust::system::cpp::detail::execution_policy,
-                                           thrust::system::detail::sequential::execution_policy>> {};
+    : std::conditional_t<
+          std::is_final_v<Policy>, left_to_stock,
+          first_base_system<
+              Policy, thrust::cuda_cub::execution_policy, thrust::system::tbb::detail::execution_policy,
+              thrust::system::omp::detail::execution_policy, thrust::system::cpp::detail::execution_policy,
+              thrust::system::detail::sequential::execution_policy>> {};
 
 // Thrust copies between the host and the device with this CUDA policy.
 template <class From, class To>

@@ -1,20 +1,14 @@
-// Thrust's temporary buffers on CUDA come from held memory, unless the policy has memory of its own.
+// Thrust's temporary buffers on CUDA come from us, unless the policy has memory of its own.
 #pragma once
 
 #include <thrust_ext/dispatch/cuda_policies.h>
 #include <thrust_ext/dispatch/user_overloads.h>
 #include <thrust_ext/system/cuda/result.h>
+#include <thrust_ext/system/cuda/scratch_pool.h>
 
 #include <thrust/detail/pointer.h>
 
 #include <cuda/std/__utility/pair.h>
-
-THRUST_NAMESPACE_BEGIN
-namespace cuda_cub {
-struct par_nosync_t;
-struct execute_on_stream_nosync;
-}  // namespace cuda_cub
-THRUST_NAMESPACE_END
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -63,38 +57,7 @@ struct takes_held_scratch<cuda::system, Policy, T>
 };
 
 template <class Policy>
-struct cuda::policy_overloads {
-  static constexpr bool has_own_memory =
-      !std::is_same_v<Policy, thrust::cuda_cub::par_nosync_t> &&
-      !std::is_same_v<Policy, thrust::cuda_cub::execute_on_stream_nosync> &&
-      !probe::no_user_memory<Policy, byte>::value;
-  static constexpr bool has_own_wait = !probe::no_user_synchronize_stream<void, Policy>::value;
-};
-
-namespace cuda {
-
-// Null leaves the last try, and its exception, to stock.
-inline void* allocate_scratch(size_t bytes, cudaStream_t stream) {
-  auto& held = held_memory<device_blocks>::instance();
-  void* address = held.borrow(bytes, stream);
-  if (address == nullptr && cudaMalloc(&address, bytes) == cudaErrorMemoryAllocation) {
-    static_cast<void>(cudaGetLastError());
-    held.release_idle();
-  }
-  return address;
-}
-
-// Stock's cudaFree waits, and reports what went wrong meanwhile. If anything did, it still gets to.
-inline bool keep_scratch(const void* address, cudaStream_t stream) {
-  auto& held = held_memory<device_blocks>::instance();
-  if (!held.has_lent(address) || !cuda::succeeded(cudaStreamSynchronize(stream))) {
-    return false;
-  }
-  held.take_back(address);
-  return true;
-}
-
-}  // namespace cuda
+struct cuda::has_own_wait : std::negation<probe::no_user_synchronize_stream<void, Policy>> {};
 
 namespace overloads {
 
@@ -104,10 +67,8 @@ THRUST_EXT_HOST_DEVICE ::cuda::std::pair<T*, std::ptrdiff_t> get_temporary_buffe
                                                                                   std::ptrdiff_t count) {
   auto& own = const_cast<Policy&>(policy);
   const size_t bytes = sizeof(T) * static_cast<size_t>(count);
-  void* address = THRUST_EXT_ON_HOST ? cuda::allocate_scratch(bytes, cuda::stream_of(own)) : nullptr;
-  if (address == nullptr) {
-    address = lookup::stock_malloc(own, bytes);
-  }
+  const auto stock_malloc = [&]() -> void* { return lookup::stock_malloc(own, bytes); };
+  void* const address = THRUST_EXT_ON_HOST ? cuda::allocate_scratch(bytes, stock_malloc) : stock_malloc();
   return {static_cast<T*>(address), address == nullptr ? 0 : count};
 }
 
@@ -117,7 +78,7 @@ template <class Policy, class Pointer,
 THRUST_EXT_HOST_DEVICE void return_temporary_buffer(const Policy& policy, Pointer buffer,
                                                     std::ptrdiff_t /*count*/) {
   auto& own = const_cast<Policy&>(policy);
-  if (!THRUST_EXT_ON_HOST || !cuda::keep_scratch(thrust::raw_pointer_cast(buffer), cuda::stream_of(own))) {
+  if (!THRUST_EXT_ON_HOST || !cuda::return_to_pool(thrust::raw_pointer_cast(buffer))) {
     lookup::stock_free(own, buffer);
   }
 }

@@ -23,9 +23,5 @@ THRUST_EXT_SERVE(cpp::system, thrust::system::cpp::detail::execution_policy);
 THRUST_EXT_SERVE(omp::system, thrust::system::omp::detail::execution_policy);
 #endif
 
-template <>
-struct base_system<overloads::cpp_base>
-    : served_by<cpp::opt_in_system, thrust::system::cpp::detail::execution_policy> {};
-
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

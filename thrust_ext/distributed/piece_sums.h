@@ -73,39 +73,33 @@ class gpu_chunks {
     }
     const place_guard guard(where);
     cuda::chunk_plan<T, In...> plan{{}, nullptr, runs_.size(), list.chunk_elements, numbers_.size(), nullptr};
-    const size_t result_bytes = numbers_.size() * sizeof(T);
-    result_place_.emplace(cuda::stream_of(policy_), result_bytes);
-    const size_t result_room = result_place_->scratch_bytes(result_bytes);
     const size_t list_bytes = runs_.size() <= cuda::max_listed_runs ? 0 : runs_.size() * sizeof(run);
-    byte* const scratch = result_room + list_bytes == 0
-                              ? nullptr
-                              : scratch_.emplace(policy_, result_room + list_bytes).data().get();
+    auto& memory = memory_.emplace(policy_, numbers_.size() * sizeof(T), list_bytes);
     if (list_bytes == 0) {
       std::copy(runs_.begin(), runs_.end(), plan.listed_runs);
     } else {
-      plan.copied_runs = reinterpret_cast<run*>(scratch + result_room);
-      cuda::check(cudaMemcpyAsync(scratch + result_room, runs_.data(), list_bytes, cudaMemcpyHostToDevice,
+      plan.copied_runs = reinterpret_cast<run*>(memory.scratch());
+      cuda::check(cudaMemcpyAsync(memory.scratch(), runs_.data(), list_bytes, cudaMemcpyHostToDevice,
                                   cuda::stream_of(policy_)),
                   "thrust_ext: failed to copy the list of segments");
     }
-    plan.results = static_cast<T*>(result_place_->lend_to_device(scratch));
+    plan.results = memory.template result_place<T>();
     cuda::launch(plan, cuda::stream_of(policy_), combine, term);
   }
   gpu_chunks(const gpu_chunks&) = delete;
   gpu_chunks& operator=(const gpu_chunks&) = delete;
 
-  // Returning either waits for the kernel.
+  // Returning the memory waits for the kernel.
   ~gpu_chunks() {
     const cuda::device_scope scope(where_.device(), std::nothrow);
-    result_place_.reset();
-    scratch_.reset();
+    memory_.reset();
   }
 
   void fetch_into(std::vector<partial<T>>& all) {
     const place_guard guard(where_);
     std::vector<partial<T>> own(numbers_.size(), all.front());
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only the destructor empties it.
-    result_place_->read(own.data(), own.size() * sizeof(T));
+    memory_->read(own.data());
     for (size_t i = 0; i < own.size(); ++i) {
       all[numbers_[i]] = own[i];
     }
@@ -119,8 +113,7 @@ class gpu_chunks {
   policy policy_;
   std::vector<run> runs_;
   std::vector<size_t> numbers_;
-  std::optional<thrust::detail::temporary_array<byte, policy>> scratch_;
-  std::optional<cuda::result_place> result_place_;
+  std::optional<cuda::call_memory<policy>> memory_;
 };
 #endif
 

@@ -1,30 +1,14 @@
-// Checked MPI calls, the communicator that vectors share, and how ranks learn of a failure.
+// The communicator that vectors share, and how ranks learn of a failure.
 #pragma once
 
-#include <thrust_ext/detail/arithmetic.h>
-
-#include <mpi.h>
+#include <thrust_ext/mpi/private_copies.h>
 
 #include <atomic>
-#include <cstdio>
 #include <exception>
-#include <memory>
-#include <stdexcept>
-#include <string>
 #include <vector>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::mpi {
-
-inline void check(int status, const char* call) {
-  if (status != MPI_SUCCESS) {
-    char text[MPI_MAX_ERROR_STRING];
-    int length = 0;
-    const bool is_known = MPI_Error_string(status, text, &length) == MPI_SUCCESS;
-    throw std::runtime_error(std::string("thrust_ext: ") + call +
-                             " failed: " + (is_known ? text : std::to_string(status)));
-  }
-}
 
 // If any rank has failed, each throws: its own error, or one that names such a rank.
 inline void throw_failure(const std::exception_ptr& error, long long failed_rank, const char* step) {
@@ -50,7 +34,7 @@ class communicator {
     }
     check(MPI_Comm_rank(original, &rank_), "MPI_Comm_rank");
     check(MPI_Comm_size(original, &ranks_), "MPI_Comm_size");
-    owned_ = copy_of(original);
+    owned_ = private_copies::of(original);
   }
 
   // Copying only, so that a move leaves one behind.
@@ -99,55 +83,7 @@ class communicator {
   }
 
  private:
-  struct owner {
-    owner() = default;
-    owner(const owner&) = delete;
-    owner& operator=(const owner&) = delete;
-
-    // A vector in `main` usually outlives MPI_Finalize, which has freed the communicator.
-    ~owner() {
-      int finalized = 0;
-      if (handle != MPI_COMM_NULL && (MPI_Finalized(&finalized) != MPI_SUCCESS ||
-                                      (finalized == 0 && MPI_Comm_free(&handle) != MPI_SUCCESS))) {
-        std::fputs("thrust_ext: failed to free a communicator\n", stderr);
-      }
-    }
-
-    MPI_Comm handle = MPI_COMM_NULL;
-  };
-  using shared_owner = std::shared_ptr<owner>;
-
-  static int attribute_key() {
-    static const int key = [] {
-      const auto forget = [](MPI_Comm /*original*/, int /*key*/, void* attribute, void* /*state*/) -> int {
-        delete static_cast<shared_owner*>(attribute);
-        return MPI_SUCCESS;
-      };
-      int created = MPI_KEYVAL_INVALID;
-      check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, +forget, &created, nullptr),
-            "MPI_Comm_create_keyval");
-      return created;
-    }();
-    return key;
-  }
-
-  // The original holds the copy as an attribute, so every rank keeps it for equally long.
-  static shared_owner copy_of(MPI_Comm original) {
-    void* attribute = nullptr;
-    int is_found = 0;
-    check(MPI_Comm_get_attr(original, attribute_key(), static_cast<void*>(&attribute), &is_found),
-          "MPI_Comm_get_attr");
-    if (is_found != 0) {
-      return *static_cast<shared_owner*>(attribute);
-    }
-    auto made = std::make_unique<shared_owner>(std::make_shared<owner>());
-    check(MPI_Comm_dup(original, &(*made)->handle), "MPI_Comm_dup");
-    check(MPI_Comm_set_errhandler((*made)->handle, MPI_ERRORS_RETURN), "MPI_Comm_set_errhandler");
-    check(MPI_Comm_set_attr(original, attribute_key(), made.get()), "MPI_Comm_set_attr");
-    return *made.release();
-  }
-
-  shared_owner owned_;
+  std::shared_ptr<private_copy> owned_;
   int rank_ = 0;
   int ranks_ = 0;
 };

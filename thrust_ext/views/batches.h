@@ -35,14 +35,14 @@ void fill_spans([[maybe_unused]] const char* algorithm, Policy& policy, const Sp
     list.add(number++, span.data(), span.size(), next_value());
     shares_padding = shares_padding || (may_share_padding<T>() && span.size() == 1);
   }
-  constexpr bool is_ours = fills_runs<Policy, T>;
-  if constexpr (is_ours) {
-    if (list.size() != 0 && !shares_padding) {
+  if constexpr (fills_runs<Policy, T>) {
+    if (list.size() != 0 && !shares_padding && !(OneValueEach && list.has_overlap())) {
       detail::fill_batch_on(system_of<Policy>{}, algorithm, policy, list);
       return;
     }
   }
-  if constexpr (!is_ours || may_share_padding<T>()) {
+  // One after another, so that the later of two overlapping spans wins.
+  if constexpr (!fills_runs<Policy, T> || may_share_padding<T>() || OneValueEach) {
     for (size_t i = 0; i < list.size(); ++i) {
       thrust::fill_n(policy, list.first(i), list.count(i), list.value(i));
     }

@@ -1,7 +1,7 @@
 // Checks views before anything is written, and turns them into a layout.
 #pragma once
 
-#include <thrust_ext/views/pitched_view.h>
+#include <thrust_ext/views/overlap.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -114,6 +114,7 @@ THRUST_EXT_HOST_DEVICE layout<1 + sizeof...(Inputs)> checked_layout(const pitche
   detail::check_view("output", out);
   detail::check_no_overlap(out);
   (detail::check_view("input", inputs), ...);
+  (detail::check_apart(out, inputs), ...);
   layout<1 + sizeof...(Inputs)> shape;
   for (size_t d = 0; d != Rank; ++d) {
     shape.insert({out.extent(d), {{out.pitch_bytes(d), inputs.pitch_bytes(d)...}}});

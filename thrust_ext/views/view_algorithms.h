@@ -50,7 +50,7 @@ THRUST_EXT_HOST_DEVICE void fill(const detail::policy_base<Policy>& policy, cons
 }
 
 /// Sets each element of `out` to `op` of the same element of `in`. The views have equal extents and any
-/// layouts. They are the same elements, or they share none.
+/// layouts. They must be the same elements, or share none.
 ///
 ///   thrust_ext::transform(thrust::device, image, grey, [] __device__(uchar3 pixel) { return pixel.y; });
 THRUST_EXT_NO_EXEC_CHECK

@@ -1,4 +1,7 @@
-// The fold that finds the first of the least elements, of the greatest, or of both.
+// The fold that finds the first of the least numbers, of the greatest, or of both.
+//
+// Every lane starts from the range's first element. A NaN beats nothing and nothing beats it, so a NaN is the
+// answer only if it comes first, as in a sequential loop.
 #pragma once
 
 #include <thrust_ext/detail/fold/stretch.h>
@@ -8,52 +11,54 @@ namespace detail {
 
 enum class extreme : std::uint8_t { least, greatest };
 
-// How a comparator orders numbers, if it is `<` or `>` on their own type.
+// Whether the comparator is `<` or `>`.
 enum class order : std::int8_t { descending = -1, unknown = 0, ascending = 1 };
-
-// Each thread holds its best elements in registers.
-inline constexpr size_t max_extreme_bytes = 32;
 
 template <class T, size_t Count>
 struct extremes_found {
   T values[Count];
   size_t indices[Count];
-  // With a NaN there is no order, and what stock returns depends on how it pairs the elements.
-  bool has_nan;
 };
 
-template <class Traits, class T, class Compare, order Order, extreme... Sought>
+template <class Traits, class T, order Order, extreme... Sought>
 struct extreme_fold {
   static constexpr size_t sought_count = sizeof...(Sought);
   using traits = Traits;
   using result = extremes_found<T, sought_count>;
   static constexpr size_t reach = 0;
   static constexpr fold_kind kind = fold_kind::extreme;
-  static constexpr bool may_stop = std::is_floating_point_v<T>;
+  static constexpr bool may_stop = false;
   static constexpr bool needs_addresses = false;
-
-  Compare compare;
 
   template <class In>
   THRUST_EXT_HOST_DEVICE static result start(In in) {
-    return {{copy_for<Sought, T>(*in)...}, {}, false};
+    return {{copy_for<Sought, T>(*in)...}, {}};
   }
-  THRUST_EXT_HOST_DEVICE static bool is_final(const result& found) { return may_stop && found.has_nan; }
+  THRUST_EXT_HOST_DEVICE static bool is_final(const result& /*found*/) { return false; }
 
   THRUST_EXT_HOST_DEVICE result combine(result a, const result& b) {
     (keep_better<Sought>(a, b), ...);
-    a.has_nan = a.has_nan || b.has_nan;
     return a;
   }
 
   template <class Stretch, class In>
   THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void take(result& found, Stretch part, In in) {
-    if constexpr (Order != order::unknown && Stretch::is_whole && Stretch::is_contiguous) {
-      take_in_vectors(found, part, in);
-    } else if constexpr (Order != order::unknown && Stretch::is_whole && sizeof(T) <= 2) {
+    if constexpr (Stretch::is_whole && Stretch::is_contiguous) {
+      (improve<Sought>(found, part.begin, in), ...);
+    } else if constexpr (Stretch::is_whole && sizeof(T) <= 2) {
       take_keys(found, part, in);
     } else {
       take_each(found, part, in);
+    }
+  }
+
+  // Contiguous stretches leave the index of the stretch that holds each extreme. This moves it on to the
+  // element. `in` is at the range's start.
+  static void settle(result& found, const T* in) {
+    for (size_t at = 0; at < sought_count; ++at) {
+      while (in[found.indices[at]] != found.values[at] && !is_nan(found.values[at])) {
+        ++found.indices[at];
+      }
     }
   }
 
@@ -78,21 +83,16 @@ struct extreme_fold {
     }
   }
 
-  THRUST_EXT_NO_EXEC_CHECK
   template <extreme Which>
-  THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE bool beats(const T& a, const T& b) {
-    return static_cast<bool>(Which == extreme::least ? detail::call_on(compare, a, b)
-                                                     : detail::call_on(compare, b, a));
+  THRUST_EXT_HOST_DEVICE static THRUST_EXT_ALWAYS_INLINE bool beats(T a, T b) {
+    return sign<Which> > 0 ? a < b : b < a;
   }
 
   template <extreme Which>
-  THRUST_EXT_HOST_DEVICE void keep_better(result& a, const result& b) {
+  THRUST_EXT_HOST_DEVICE static void keep_better(result& a, const result& b) {
     constexpr size_t at = slot<Which>;
-    // One call, so that the lanes of a warp do not take turns at a heavy comparator.
-    const bool is_earlier = b.indices[at] < a.indices[at];
-    const T earlier = is_earlier ? b.values[at] : a.values[at];
-    const T later = is_earlier ? a.values[at] : b.values[at];
-    if (beats<Which>(later, earlier) != is_earlier) {
+    if (beats<Which>(b.values[at], a.values[at]) ||
+        (b.indices[at] < a.indices[at] && !beats<Which>(a.values[at], b.values[at]))) {
       a.values[at] = b.values[at];
       a.indices[at] = b.indices[at];
     }
@@ -111,13 +111,10 @@ struct extreme_fold {
   THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void take_each(result& found, Stretch part, In in) {
     constexpr unsigned none = ~0U;
     unsigned offsets[] = {copy_for<Sought>(unsigned{none})...};
-    bool has_nan = found.has_nan;
     for (unsigned i = 0; i < part.size(); ++i) {
       const T value = *(in + Stretch::offset(i));
-      has_nan |= is_nan(value);
       (offer<Sought>(found, offsets, value, Stretch::offset(i)), ...);
     }
-    found.has_nan = has_nan;
     for (size_t at = 0; at < sought_count; ++at) {
       found.indices[at] = offsets[at] == none ? found.indices[at] : part.begin + offsets[at];
     }
@@ -141,9 +138,23 @@ struct extreme_fold {
      ...);
   }
 
-  // Compilers vectorise this, where they would not reorder a running minimum of floats.
+  // Compilers vectorise this, where they would not reorder a running minimum of floats. The best so far is
+  // in every comparison's second place, which keeps a NaN from staying.
+  template <extreme Which>
+  THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void improve(result& found, size_t begin, const T* in) {
+    const T so_far = found.values[slot<Which>];
+    const auto better = [](T a, T b) { return beats<Which>(a, b) ? a : b; };
+    constexpr size_t quarter = contiguous_stretch_elements / 4;
+    T bests[quarter];
+    for (size_t i = 0; i < quarter; ++i) {
+      bests[i] = better(better(in[i], better(in[quarter + i], so_far)),
+                        better(in[2 * quarter + i], better(in[3 * quarter + i], so_far)));
+    }
+    offer<Which>(found, found.indices, best_of<Which, quarter>(bests), begin);
+  }
+
   template <extreme Which, size_t Count>
-  THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE T best_of(const T* values) {
+  THRUST_EXT_HOST_DEVICE static THRUST_EXT_ALWAYS_INLINE T best_of(const T* values) {
     if constexpr (Count == 1) {
       return *values;
     } else {
@@ -154,36 +165,6 @@ struct extreme_fold {
         better[i] = beats<Which>(high, low) ? high : low;
       }
       return best_of<Which, Count / 2>(better);
-    }
-  }
-
-  template <extreme Which, class Stretch>
-  THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void improve(result& found, Stretch part, const T* in) {
-    const T best = best_of<Which, contiguous_stretch_elements>(in);
-    if (beats<Which>(best, found.values[slot<Which>])) {
-      found.values[slot<Which>] = best;
-      found.indices[slot<Which>] =
-          part.begin + detail::first_offset<typename Stretch::template counter<const T*>>(
-                           part, [&](size_t at) { return !beats<Which>(best, in[at]); });
-    }
-  }
-
-  // Few stretches hold a better element, so one quick pass comes first.
-  template <class Stretch>
-  THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void take_in_vectors(result& found, Stretch part,
-                                                                       const T* in) {
-    using counter = typename Stretch::template counter<const T*>;
-    const T bests[] = {found.values[slot<Sought>]...};
-    counter better = 0;
-    counter nans = 0;
-    for (size_t i = 0; i < part.size(); ++i) {
-      const T value = in[i];
-      ((better |= static_cast<counter>(beats<Sought>(value, bests[slot<Sought>]))), ...);
-      nans |= static_cast<counter>(is_nan(value));
-    }
-    found.has_nan = found.has_nan || nans != 0;
-    if (better != 0) {
-      (improve<Sought>(found, part, in), ...);
     }
   }
 };

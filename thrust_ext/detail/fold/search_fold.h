@@ -9,15 +9,16 @@ namespace detail {
 // What a search asks its predicate: of each operand's element, or of the next element and this one.
 enum class sought : std::uint8_t { match, mismatch, descent };
 
-template <class Traits, class Op, sought Sought>
+template <class Traits, class Op, sought Sought, shown What = shown::element>
 struct search_fold {
+  using predicate = predicate_call<bool, What>;
   using traits = Traits;
   using result = size_t;
   static constexpr size_t none = SIZE_MAX;
   static constexpr size_t reach = Sought == sought::descent ? 1 : 0;
   static constexpr fold_kind kind = fold_kind::search;
   static constexpr bool may_stop = true;
-  static constexpr bool needs_addresses = true;
+  static constexpr bool needs_addresses = !predicate::copies;
 
   Op op;
 
@@ -31,9 +32,9 @@ struct search_fold {
   template <class... In>
   THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE bool is_sought(size_t offset, In... in) {
     if constexpr (Sought == sought::descent) {
-      return static_cast<bool>(detail::call_at(op, offset, (in + 1)..., in...));
+      return predicate::at(op, offset, (in + 1)..., in...);
     } else {
-      return static_cast<bool>(detail::call_at(op, offset, in...)) == (Sought == sought::match);
+      return predicate::at(op, offset, in...) == (Sought == sought::match);
     }
   }
 

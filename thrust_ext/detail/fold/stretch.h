@@ -51,29 +51,63 @@ struct stretch {
 inline constexpr unsigned contiguous_stretch_elements = 128;
 inline constexpr int max_lane_offset = 2048;
 
-// Stock hands a predicate copies on some systems, so it may ask for what a const element cannot give.
+// What stock shows a predicate. One that is overloaded, or that looks at addresses, can tell these apart.
+enum class shown : std::uint8_t { element, const_element, copy, const_copy };
+
+constexpr bool is_const(shown what) {
+  return what == shown::const_element || what == shown::const_copy;
+}
+constexpr bool is_copy(shown what) {
+  return what == shown::copy || what == shown::const_copy;
+}
+
+// A result may refer to an argument, or be of a type that cannot be copied, so it is converted at once. A
+// bool stays one.
 THRUST_EXT_NO_EXEC_CHECK
-template <class Op, class... Elements>
+template <class Answer, class Result>
+THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE auto as_answer(Result&& result) {
+  return static_cast<std::conditional_t<std::is_same_v<plain_t<Result>, bool>, bool, Answer>>(
+      static_cast<Result&&>(result));
+}
+
+THRUST_EXT_NO_EXEC_CHECK
+template <class Answer, bool AsConst = false, class Op, class... Elements>
 THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE auto call_on(Op& op, Elements&&... elements) {
-  if constexpr (is_callable<void, Op, Elements&...>) {
-    return detail::call(op, elements...);
+  if constexpr (AsConst &&
+                is_callable<void, Op, std::conditional_t<AsConst, const plain_t<Elements>&, Elements&>...>) {
+    return detail::as_answer<Answer>(detail::call(op, static_cast<const plain_t<Elements>&>(elements)...));
+  } else if constexpr (is_callable<void, Op, Elements&...>) {
+    return detail::as_answer<Answer>(detail::call(op, elements...));
   } else {
-    return detail::call(op, plain_t<Elements>(elements)...);
+    return detail::as_answer<Answer>(detail::call(op, plain_t<Elements>(elements)...));
   }
 }
 
-// A nested operand gives values, unless the functor can only take the references that newer stock gives.
-THRUST_EXT_NO_EXEC_CHECK
-template <class Op, class... In>
-THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE auto call_at(Op& op, size_t offset, const In&... in) {
-  if constexpr (!(is_nested<In> || ...)) {
-    return detail::call_on(op, in[offset]...);
-  } else if constexpr (is_callable<void, Op, argument_t<In>&...>) {
-    return detail::call_on(op, *(in + offset)...);
-  } else {
-    return detail::call_on(op, *detail::unconverted(in + offset)...);
+template <class Answer, shown What>
+struct predicate_call {
+  // A nested operand gives values, unless the functor can only take the references that newer stock gives.
+  THRUST_EXT_NO_EXEC_CHECK
+  template <class Op, class... In>
+  THRUST_EXT_HOST_DEVICE static THRUST_EXT_ALWAYS_INLINE auto at(Op& op, size_t offset, const In&... in) {
+    if constexpr (!(is_nested<In> || ...) && copies) {
+      return detail::call_on<Answer, as_const>(op, plain_t<argument_t<In>>(in[offset])...);
+    } else if constexpr (!(is_nested<In> || ...)) {
+      return detail::call_on<Answer, as_const>(op, in[offset]...);
+    } else if constexpr (takes_converted<Op, In...>) {
+      return detail::call_on<Answer, as_const>(op, *(in + offset)...);
+    } else {
+      return detail::call_on<Answer>(op, *detail::unconverted(in + offset)...);
+    }
   }
-}
+
+  static constexpr bool copies = detail::is_copy(What);
+
+ private:
+  static constexpr bool as_const = detail::is_const(What);
+  template <class Op, class... In>
+  static constexpr bool takes_converted =
+      is_callable<void, Op, std::conditional_t<as_const, const plain_t<argument_t<In>>&, argument_t<In>&>...>;
+};
 
 // The offset of the first element for which `test(offset)` holds, or the largest Counter. It has no branch.
 THRUST_EXT_NO_EXEC_CHECK

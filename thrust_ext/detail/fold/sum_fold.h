@@ -19,8 +19,11 @@ struct whole_range_fold {
 };
 
 // Adds up the predicate's answers, each converted to `Answer`.
-template <class Traits, class Op, class Answer>
+template <class Traits, class Op, class Answer, shown What = shown::element>
 struct count_fold : whole_range_fold<Traits, std::ptrdiff_t> {
+  using predicate = predicate_call<Answer, What>;
+  static constexpr bool needs_addresses = !predicate::copies;
+
   Op op;
 
   template <class In>
@@ -32,13 +35,12 @@ struct count_fold : whole_range_fold<Traits, std::ptrdiff_t> {
   THRUST_EXT_NO_EXEC_CHECK
   template <class Stretch, class In>
   THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void take(std::ptrdiff_t& total, Stretch part, In in) {
-    using answer =
-        std::conditional_t<std::is_same_v<decltype(detail::call_at(op, 0, in)), bool>, bool, Answer>;
+    using answer = decltype(predicate::at(op, 0, in));
     using counter =
         std::conditional_t<std::is_same_v<answer, bool>, typename Stretch::template counter<In>, Answer>;
     counter count = 0;
     for (unsigned i = 0; i < part.size(); ++i) {
-      count = static_cast<counter>(count + static_cast<answer>(detail::call_at(op, Stretch::offset(i), in)));
+      count = static_cast<counter>(count + predicate::at(op, Stretch::offset(i), in));
     }
     total += static_cast<std::ptrdiff_t>(count);
   }
@@ -62,7 +64,7 @@ struct sum_fold : whole_range_fold<Traits, Total> {
   template <class Stretch, class... In>
   THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void take(Total& total, Stretch part, In... in) {
     for (unsigned i = 0; i < part.size(); ++i) {
-      total = combine(total, static_cast<Total>(detail::call_on(term, in[Stretch::offset(i)]...)));
+      total = combine(total, static_cast<Total>(detail::call_on<Total>(term, in[Stretch::offset(i)]...)));
     }
   }
 };

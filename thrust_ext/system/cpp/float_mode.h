@@ -1,7 +1,12 @@
-// How far the program's flags let the compiler change floating-point results from one loop to the next.
+// What could make our floating-point results differ from stock's: the compiler's flags, and the thread's
+// state.
 #pragma once
 
-#include <thrust_ext/detail/config.h>
+#include <thrust_ext/detail/trace.h>
+
+#if !defined(__x86_64__) && !defined(__aarch64__)
+#include <cfenv>
+#endif
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cpp {
@@ -30,6 +35,33 @@ inline constexpr bool rounds_as_stock =
     program_float_mode == float_mode::exact ||
     (Traits::is_known &&
      (!Traits::uses_floats || (program_float_mode == float_mode::fused && Traits::operations <= 1)));
+
+// Whether this thread rounds to the nearest, keeps subnormals and traps nothing. Otherwise it would show
+// which thread gets an element, and whether a search looks past its match.
+THRUST_EXT_ALWAYS_INLINE bool has_default_float_state() {
+#if defined(__x86_64__)
+  constexpr unsigned status_flags = 0x3F;
+  return (__builtin_ia32_stmxcsr() & ~status_flags) == 0x1F80;
+#elif defined(__aarch64__)
+  unsigned long control = 0;
+  asm volatile("mrs %0, fpcr" : "=r"(control));
+  return control == 0;
+#else
+  return std::fegetround() == FE_TONEAREST;
+#endif
+}
+
+template <class Traits>
+inline constexpr bool may_use_floats = Traits::uses_floats || !Traits::is_known;
+
+template <class Traits>
+THRUST_EXT_ALWAYS_INLINE bool suits_float_state() {
+  if (may_use_floats<Traits> && !cpp::has_default_float_state()) {
+    detail::blame(reason::functor);
+    return false;
+  }
+  return true;
+}
 
 }  // namespace detail::cpp
 THRUST_EXT_NAMESPACE_END

@@ -4,6 +4,7 @@
 #include <thrust_ext/detail/pattern.h>
 #include <thrust_ext/detail/split.h>
 #include <thrust_ext/detail/trace.h>
+#include <thrust_ext/system/cpp/float_mode.h>
 #include <thrust_ext/system/cpp/sequential.h>
 #include <thrust_ext/system/cpp/stores.h>
 
@@ -146,22 +147,29 @@ __attribute__((noinline)) void fill_long(const char* algorithm, T* out, size_t c
   }
 }
 
+// Stock's threads each convert the value, in their own floating-point state.
 template <class Executor, class T, class Value>
-std::false_type needs_stock_fill(host_system<Executor> /*system*/, T* /*out*/, size_t /*count*/,
-                                 const Value& /*value*/) {
-  return {};
+auto needs_stock_fill(host_system<Executor> /*system*/, T* /*out*/, size_t /*count*/,
+                      const Value& /*value*/) {
+  if constexpr (Executor::is_parallel && !std::is_same_v<T, Value> &&
+                (std::is_floating_point_v<T> || std::is_floating_point_v<Value>)) {
+    detail::blame(reason::element);
+    return !cpp::has_default_float_state();
+  } else {
+    return std::false_type{};
+  }
 }
 
 template <class Executor, class Policy, class T, class Value>
 THRUST_EXT_ALWAYS_INLINE void fill_on(host_system<Executor> /*system*/, const char* algorithm,
                                       Policy& /*policy*/, T* out, size_t count, const Value& value) {
-  if (inlines_short_calls<Executor> && count <= max_inline_fill_bytes(sizeof(T)) / sizeof(T)) {
+  if (!Executor::is_parallel && count <= max_inline_fill_bytes(sizeof(T)) / sizeof(T)) {
     // Stock's loop. Calling stock for it would open a second NVTX range on new CCCL.
     const auto element = static_cast<T>(value);
     for (T* const end = out + count; out != end; ++out) {
       *out = element;
     }
-  } else if (inlines_short_calls<Executor> || count > max_short_fill_bytes(sizeof(T)) / sizeof(T)) {
+  } else if (!Executor::is_parallel || count > max_short_fill_bytes(sizeof(T)) / sizeof(T)) {
     cpp::fill_long<Executor>(algorithm, out, count, static_cast<T>(value));
   } else {
     detail::trace(algorithm, Executor::name, count * sizeof(T), "short");

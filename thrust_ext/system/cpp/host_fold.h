@@ -55,24 +55,20 @@ result_t<Fold> fold_part(const Fold& fold, size_t begin, size_t end, In... in) {
   return cpp::fold_run(fold, begin, end, in...);
 }
 
-// Has the threads call `work(first, last)` on parts of [0, parts), and combines what it returns.
+// Has the threads call `work(first, last)` on parts of [0, parts), and combines what it returns. `nothing` is
+// the result of no elements. It stands for the calls that never happen because a TBB task was cancelled.
 template <class Executor, class Fold, class Work>
-result_t<Fold> combine_parts(Fold& fold, size_t parts, placement where, const Work& work) {
-  struct report {
-    alignas(result_t<Fold>) byte result[sizeof(result_t<Fold>)];
-    size_t next;
-  } reports[max_fold_parts];
-  const auto run = [work, to = &reports[0]](size_t first, size_t last) {
-    const result_t<Fold> result = work(first, last);
-    std::memcpy(to[first].result, &result, sizeof(result));
-    to[first].next = last;
-  };
+result_t<Fold> combine_parts(Fold& fold, result_t<Fold> nothing, size_t parts, placement where,
+                             const Work& work) {
+  result_t<Fold> results[max_fold_parts];
+  for (size_t part = 0; part != parts; ++part) {
+    results[part] = nothing;
+  }
+  const auto run = [work, to = &results[0]](size_t first, size_t last) { to[first] = work(first, last); };
   Executor::split(parts, 1, run, where);
-  result_t<Fold> total{};
-  for (size_t part = 0; part != parts; part = reports[part].next) {
-    result_t<Fold> result;
-    std::memcpy(static_cast<void*>(&result), reports[part].result, sizeof(result));
-    total = part == 0 ? result : fold.combine(total, result);
+  result_t<Fold> total = nothing;
+  for (size_t part = 0; part != parts; ++part) {
+    total = fold.combine(total, results[part]);
   }
   return total;
 }
@@ -106,7 +102,7 @@ size_t search_in_turns(Fold& fold, size_t start, size_t count, size_t least_turn
     }
     return found;
   };
-  return cpp::combine_parts<Executor>(fold, threads, placement::as_stock, work);
+  return cpp::combine_parts<Executor>(fold, Fold::none, threads, placement::as_stock, work);
 }
 
 template <class Executor, class Fold, class... In>
@@ -116,11 +112,11 @@ result_t<Fold> fold_in_shares(Fold& fold, size_t count, size_t least_part, In...
   parts -= parts > threads ? parts % threads : 0;
   const bool is_free =
       Fold::traits::is_known && !this_processor().holds(count * total_stored_bytes<In...>, threads);
-  return cpp::combine_parts<Executor>(fold, parts, is_free ? placement::free : placement::as_stock,
-                                      [fold, count, parts, in...](size_t first, size_t last) {
-                                        return cpp::fold_part(fold, count * first / parts,
-                                                              count * last / parts, in...);
-                                      });
+  return cpp::combine_parts<Executor>(
+      fold, fold.start(in...), parts, is_free ? placement::free : placement::as_stock,
+      [fold, count, parts, in...](size_t first, size_t last) {
+        return cpp::fold_part(fold, count * first / parts, count * last / parts, in...);
+      });
 }
 
 }  // namespace cpp
@@ -141,30 +137,27 @@ struct folder<cpp::host_system<Executor>, Fold, In...> {
   static constexpr bool suits_functor = cpp::rounds_as_stock<traits> &&
                                         !(Fold::kind == fold_kind::extreme && (is_nested<In> || ...)) &&
                                         (Executor::is_parallel ? beats_reduction : beats_inline_loop);
-  static constexpr bool takes_every_size =
-      Executor::is_parallel ? traits::is_cheap : Fold::kind == fold_kind::search;
+  static constexpr bool takes_every_size = Executor::is_parallel && traits::is_cheap && !traits::uses_floats;
 
   template <class Policy>
   static THRUST_EXT_ALWAYS_INLINE bool try_fold(const char* algorithm, Policy& /*policy*/, result& folded,
                                                 size_t count, Fold& fold, In... in) {
     if constexpr (Executor::is_parallel) {
-      if (!takes_every_size && count < min_unknown_count) {
+      if ((!traits::is_cheap && count < min_unknown_count) || !cpp::suits_float_state<traits>()) {
         return false;
       }
       folded = fold_in_parallel(algorithm, count, fold, in...);
-    } else if constexpr (Fold::kind == fold_kind::search) {
-      // Stock's own loop comes first, so that an early match costs no more than it does there.
-      const size_t inline_count = detail::smaller(count, cpp::min_fold_elements);
-      for (folded = 0; folded != inline_count; ++folded) {
-        if (fold.is_sought(folded, in...)) {
-          return true;
-        }
-      }
-      folded = count == inline_count ? Fold::none : fold_alone(algorithm, inline_count, count, fold, in...);
-    } else if (__builtin_expect(count >= cpp::min_fold_elements, 0)) {
-      folded = fold_alone(algorithm, 0, count, fold, in...);
-    } else {
+    } else if (__builtin_expect(count <= cpp::min_fold_elements, 1) || !cpp::suits_float_state<traits>()) {
       return false;
+    } else if constexpr (Fold::kind == fold_kind::search) {
+      if (!finds_early(folded, fold, in...)) {
+        folded = fold_alone(algorithm, cpp::min_fold_elements, count, fold, in...);
+      }
+    } else {
+      folded = fold_alone(algorithm, 0, count, fold, in...);
+    }
+    if constexpr (Fold::kind == fold_kind::extreme) {
+      Fold::settle(folded, in...);
     }
     return true;
   }
@@ -179,6 +172,18 @@ struct folder<cpp::host_system<Executor>, Fold, In...> {
 
   static void trace_call(const char* algorithm, size_t count) {
     detail::trace(algorithm, Executor::name, count * element_bytes, "fold");
+  }
+
+  // An inline loop starts each search, so that an early match costs no more than on stock. It tests four
+  // elements a round, because the place of a shorter loop in memory can halve its speed.
+  static THRUST_EXT_ALWAYS_INLINE bool finds_early(size_t& index, Fold& fold, In... in) {
+    for (index = 0; index != cpp::min_fold_elements; ++index) {
+      if (fold.is_sought(index, in...) || fold.is_sought(++index, in...) || fold.is_sought(++index, in...) ||
+          fold.is_sought(++index, in...)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   __attribute__((noinline)) static result fold_alone(const char* algorithm, size_t begin, size_t count,

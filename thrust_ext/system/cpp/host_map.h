@@ -16,7 +16,7 @@ enum class loop_kind : std::uint8_t {
   plain,
   // Stock's, with its results streamed out of a buffer. Only for outputs past the cache.
   buffered,
-  // Vector code, which may call the functor before the results of earlier elements are stored.
+  // Vector code, for a known functor.
   vector,
 };
 
@@ -25,18 +25,23 @@ constexpr loop_kind best_loop() {
   if constexpr (sizeof(T) > line_bytes || !rounds_as_stock<Traits>) {
     return loop_kind::plain;
   } else if constexpr (Traits::is_cheap) {
-    return inlines_short_calls<Executor> && Traits::gains_from_literals ? loop_kind::plain
-                                                                        : loop_kind::vector;
+    return !Executor::is_parallel && Traits::gains_from_literals ? loop_kind::plain : loop_kind::vector;
   } else if constexpr (Executor::is_parallel) {
     // A functor of the index gains little, and loses if it reads the output through a pointer of its own.
     const bool may_copy = !Executor::stock_shares_functor || Traits::is_const_callable();
     return Traits::has_stored_input && Traits::has_movable_result() && may_copy ? loop_kind::buffered
                                                                                 : loop_kind::plain;
-  } else if constexpr (Executor::is_opted_in) {
-    return Traits::is_self_contained() && Traits::has_movable_result() ? loop_kind::vector : loop_kind::plain;
   } else {
     return loop_kind::plain;
   }
+}
+
+// What only the run can show. An arena or a team of one thread works in order on stock, so an unknown functor
+// there may read the results before its own.
+template <class Executor, class Traits>
+bool may_reorder() {
+  detail::blame(reason::functor);
+  return (Traits::is_known || Executor::threads() > 1) && cpp::suits_float_state<Traits>();
 }
 
 // An unknown functor may be heavy, so its work is split as finely as stock's.
@@ -80,7 +85,7 @@ bool suits_vectors([[maybe_unused]] size_t count, [[maybe_unused]] const Operand
 }
 
 // Does as many whole groups as it can.
-template <class IsKnown, class T, class Op, size_t... Input, class... In>
+template <class T, class Op, size_t... Input, class... In>
 THRUST_EXT_ALWAYS_INLINE void map_in_vectors(T* out, size_t count, size_t& done, Op& op,
                                              std::index_sequence<Input...> inputs, In... in) {
   const size_t groups = count / group_elements<T>;
@@ -89,12 +94,12 @@ THRUST_EXT_ALWAYS_INLINE void map_in_vectors(T* out, size_t count, size_t& done,
     return;
   }
   if (overlapping == 0) {
-    cpp::map_groups<in_place::none>(IsKnown{}, out, groups, done, op, inputs, cpp::for_vectors<T>(in)...);
+    cpp::map_groups<in_place::none>(out, groups, done, op, inputs, cpp::for_vectors<T>(in)...);
   }
   [[maybe_unused]] const auto try_in_place = [&](auto place, auto operand) {
     if constexpr (points_to<T, decltype(operand)>) {
       if (operand == out) {
-        cpp::map_groups<in_place{place()}>(IsKnown{}, out, groups, done, op, inputs, in...);
+        cpp::map_groups<in_place{place()}>(out, groups, done, op, inputs, in...);
       }
     }
   };
@@ -104,15 +109,14 @@ THRUST_EXT_ALWAYS_INLINE void map_in_vectors(T* out, size_t count, size_t& done,
 // Maps one run on this thread. The caller fences the stores. Having its own copy of the functor lets the
 // compiler keep the functor's state in registers. Inlining it here by force leaves stock's loop as its only
 // other caller, so that it is inlined there as it would be without us.
-template <loop_kind Loop, class Traits, class T, class Op, class... In>
+template <loop_kind Loop, class T, class Op, class... In>
 THRUST_EXT_FLAT_CODE void map_run(store_kind kind, T* out, size_t count, const Op& shared_op, In... in) {
   Op op = shared_op;
-  const bool uses_vectors = Loop == loop_kind::vector && (!Traits::is_known || runs_vector_code());
+  const bool uses_vectors = Loop == loop_kind::vector && runs_vector_code();
   const auto loop = [&](T* to, size_t length, size_t& done, In... from) __attribute__((always_inline)) {
     if constexpr (Loop == loop_kind::vector) {
       if (uses_vectors) {
-        cpp::map_in_vectors<std::bool_constant<Traits::is_known>>(to, length, done, op,
-                                                                  std::index_sequence_for<In...>{}, from...);
+        cpp::map_in_vectors(to, length, done, op, std::index_sequence_for<In...>{}, from...);
       }
     }
     cpp::map_elements(to + done, length - done, done, op, detail::advanced(from, done)...);
@@ -139,42 +143,30 @@ struct mapper<cpp::host_system<Executor>, Traits, T*, In...> {
   static constexpr bool suits_functor = loop != cpp::loop_kind::plain && !(is_indirect<In> || ...);
   // Stock shares out even a few cheap elements.
   static constexpr bool maps_every_size = Executor::is_parallel && Traits::is_cheap;
-  // Here stock's loop is a plain one, which is quicker to compile without its zip iterators.
-  static constexpr bool repeats_stock_loop =
-      !Executor::is_parallel && Traits::is_known &&
-      ((stored_bytes<In> != 0 || std::is_same_v<In, index_operand>) && ...);
-  static constexpr bool takes_every_size = maps_every_size || repeats_stock_loop;
+  static constexpr bool takes_every_size = maps_every_size && !cpp::may_use_floats<Traits>;
 
   template <class Policy, class Op>
   static THRUST_EXT_ALWAYS_INLINE bool try_map(const char* algorithm, Policy& /*policy*/, T* out,
                                                size_t count, Op& op, In... in) {
     if constexpr (maps_every_size) {
-      map(algorithm, cpp::choose_map_stores<Executor>(out, count, in...), out, count, op, in...);
-    } else {
-      const bool is_done = __builtin_expect(count >= min_count, 0) &&
-                           (try_long_map(algorithm, out, count, op, in...) || finishes_long_maps);
-      if (!is_done) {
-        if constexpr (repeats_stock_loop) {
-          size_t done = 0;
-          cpp::map_elements(out, count, done, op, in...);
-        }
-        return repeats_stock_loop;
+      if (!cpp::suits_float_state<Traits>()) {
+        return false;
       }
+      map(algorithm, cpp::choose_map_stores<Executor>(out, count, in...), out, count, op, in...);
+      return true;
+    } else {
+      return __builtin_expect(count >= min_count, 0) && try_long_map(algorithm, out, count, op, in...);
     }
-    return true;
   }
 
  private:
-  static constexpr size_t min_count =
-      (cpp::inlines_short_calls<Executor> ? cpp::min_map_bytes : cpp::result_buffer_bytes) / sizeof(T);
-
   // Stock's loop steps a counter or repeats a constant as well as ours: it may even become a memset.
   static constexpr bool gains_in_cache = loop == cpp::loop_kind::vector && sizeof...(In) != 0 &&
                                          ((stored_bytes<In> != 0 || cpp::narrows_index<T, In>) && ...) &&
-                                         !(cpp::inlines_short_calls<Executor> && cpp::stock_has_wide_vectors);
+                                         !cpp::stock_has_wide_vectors;
 
-  // If no long map comes back to the inline loop, that loop's pointers need not outlive a call.
-  static constexpr bool finishes_long_maps = repeats_stock_loop && gains_in_cache;
+  static constexpr size_t min_count =
+      (Executor::is_parallel ? cpp::result_buffer_bytes : cpp::min_map_bytes) / sizeof(T);
 
   template <class Op>
   __attribute__((noinline)) static bool try_long_map(const char* algorithm, T* out, size_t count, Op op,
@@ -183,9 +175,9 @@ struct mapper<cpp::host_system<Executor>, Traits, T*, In...> {
     const bool overlaps_partly = ((detail::overlap(out, in, count) && !cpp::is_in_place(out, in)) || ...);
     if (overlaps_partly || !(gains_in_cache || cpp::leaves_cache(kind))) {
       detail::blame(overlaps_partly ? reason::iterator : reason::size);
-      if constexpr (finishes_long_maps) {
-        cpp::map_run<loop, Traits>(kind, out, count, op, in...);  // It uses no vectors on such an overlap.
-      }
+      return false;
+    }
+    if (!cpp::may_reorder<Executor, Traits>()) {
       return false;
     }
     map(algorithm, kind, out, count, op, in...);
@@ -197,7 +189,7 @@ struct mapper<cpp::host_system<Executor>, Traits, T*, In...> {
     detail::trace(algorithm, Executor::name, count * sizeof(T), cpp::name_of(kind));
     const auto work = [=](size_t begin, size_t end) {
       const cpp::store_fence fence(kind);
-      cpp::map_run<loop, Traits>(kind, out + begin, end - begin, op, detail::advanced(in, begin)...);
+      cpp::map_run<loop>(kind, out + begin, end - begin, op, detail::advanced(in, begin)...);
     };
     // An unknown functor may keep state for each thread.
     const bool is_free = Traits::is_known && cpp::leaves_cache(kind);

@@ -45,9 +45,9 @@ struct mapper<cpp::host_system<Executor>, Traits, Out, In...> {
                                        widest_stored_bytes<In...> == 1 && total_stored_bytes<In...> > 1;
   static constexpr bool suits_elements =
       stencil::suits_masks || (is_bufferable<Out> && !(is_indirect<In> || ...)) || visits_bytes;
-  static constexpr bool suits_functor =
-      cpp::rounds_as_stock<Traits> && (Traits::is_known || !Executor::stock_shares_functor ||
-                                       (Traits::is_const_callable() && stencil::is_const_callable));
+  static constexpr bool suits_functor = cpp::rounds_as_stock<Traits> && Traits::may_test_ahead &&
+                                        (Traits::is_known || !Executor::stock_shares_functor ||
+                                         (Traits::is_const_callable() && stencil::is_const_callable));
   static constexpr bool takes_every_size = false;
 
   template <class Policy, class Op>
@@ -66,7 +66,7 @@ struct mapper<cpp::host_system<Executor>, Traits, Out, In...> {
         });
       }
     }
-    if (!gains(count, kind)) {
+    if (!gains(count, kind) || !cpp::may_reorder<Executor, Traits>()) {
       return false;
     }
 

@@ -128,8 +128,7 @@ bool try_map_rows(host_system<Executor> /*system*/, const char* algorithm, Polic
           T* const row = detail::offset_by(out, offset.of[0]);
           if constexpr (loop != loop_kind::plain) {
             if (uses_runs) {
-              cpp::map_run<loop, Traits>(kind, row, count, own_op,
-                                         detail::offset_by(in, offset.of[View + 1])...);
+              cpp::map_run<loop>(kind, row, count, own_op, detail::offset_by(in, offset.of[View + 1])...);
               return;
             }
           }

@@ -90,7 +90,7 @@ inline constexpr size_t min_unknown_loop_elements = 64 * kib;
 // that.
 inline constexpr size_t min_unknown_selections_per_thread = 256 * kib;
 
-// On one thread, stock's own loop folds fewer elements than this, and starts every search.
+// On one thread, stock folds up to this many elements, and a plain loop starts every longer search.
 inline constexpr size_t min_fold_elements = 512;
 
 // The least that a thread folds with a known functor. A few such tasks are done sooner than shared out.

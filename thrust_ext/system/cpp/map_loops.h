@@ -49,20 +49,10 @@ THRUST_EXT_ALWAYS_INLINE Operand through([[maybe_unused]] T* out, [[maybe_unused
 }
 
 // At -O2 the compiler vectorises a loop only if it needs neither a check for aliasing nor a remainder.
-// Inlining these two would lose the `__restrict`. Only a known functor may get other instructions than the
-// program's own: another might pass vectors to a function that was compiled without them.
+// Inlining this would lose the `__restrict`.
 template <in_place Place, class T, class Op, size_t... Input, class... In>
-THRUST_EXT_VECTOR_CODE void map_groups(std::true_type /*is_known*/, T* __restrict out, size_t groups,
-                                       size_t& done, Op op, std::index_sequence<Input...> /*inputs*/,
-                                       In... in) {
-  cpp::map_elements(out, groups * group_elements<T>, done, op,
-                    cpp::through<in_place{Input} == Place>(out, in)...);
-}
-
-template <in_place Place, class T, class Op, size_t... Input, class... In>
-THRUST_EXT_FLAT_CODE void map_groups(std::false_type /*is_known*/, T* __restrict out, size_t groups,
-                                     size_t& done, Op op, std::index_sequence<Input...> /*inputs*/,
-                                     In... in) {
+THRUST_EXT_VECTOR_CODE void map_groups(T* __restrict out, size_t groups, size_t& done, Op op,
+                                       std::index_sequence<Input...> /*inputs*/, In... in) {
   cpp::map_elements(out, groups * group_elements<T>, done, op,
                     cpp::through<in_place{Input} == Place>(out, in)...);
 }

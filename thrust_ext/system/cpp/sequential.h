@@ -16,8 +16,6 @@ enum class placement : std::uint8_t { as_stock, free };
 struct calling_thread {
   static constexpr const char* name = "cpp";
   static constexpr bool is_parallel = false;
-  // The program named one of our policies, and so asked for speed.
-  static constexpr bool is_opted_in = false;
   // Whether stock's threads all call one functor, where each of ours has a copy.
   static constexpr bool stock_shares_functor = false;
 
@@ -34,20 +32,11 @@ struct seq_thread : calling_thread {
   static constexpr const char* name = "seq";
 };
 
-struct opt_in_thread : calling_thread {
-  static constexpr bool is_opted_in = true;
-};
-
-// A short call of the drop-in on one thread is stock's loop, inline: the caller's constants then reach it.
-template <class Executor>
-inline constexpr bool inlines_short_calls = !Executor::is_parallel && !Executor::is_opted_in;
-
 template <class Executor, class Policy>
 void finish_empty_fill(host_system<Executor> /*system*/, Policy& /*policy*/) {}
 
 using system = host_system<calling_thread>;
 using seq_system = host_system<seq_thread>;
-using opt_in_system = host_system<opt_in_thread>;
 
 }  // namespace detail::cpp
 THRUST_EXT_NAMESPACE_END

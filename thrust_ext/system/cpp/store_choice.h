@@ -16,7 +16,8 @@ inline bool is_slow_to_read(const byte* address, std::uint64_t prefetch_ticks) {
   while (start - asked < prefetch_ticks) {
     start = __builtin_ia32_rdtsc();
   }
-  asm volatile("lfence; cmpb $0, %0; lfence" : : "m"(*address) : "cc");
+  // In assembly, so that sanitizers see no read of an unset byte. The braces hold AT&T's and Intel's forms.
+  asm volatile("lfence; {cmpb $0, %0|cmp %0, 0}; lfence" : : "m"(*address) : "cc");
   return __builtin_ia32_rdtsc() - start > min_fault_ticks;
 }
 

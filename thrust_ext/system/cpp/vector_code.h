@@ -6,18 +6,27 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cpp {
 
-// Marks a function that holds vector loops, with all that it calls. AVX2 alone, without FMA, so that
-// floating-point results stay those of the program's own flags. Call one only if `runs_vector_code()`.
-// In a clone of the function, g++ 12 forgets what `__restrict` said.
+// Marks a function into which all that it calls is inlined. In a clone of one, g++ 12 forgets what
+// `__restrict` said.
 #ifdef __clang__
 #define THRUST_EXT_FLAT_CODE __attribute__((flatten, noinline))
 #else
 #define THRUST_EXT_FLAT_CODE __attribute__((flatten, noinline, noclone))
 #endif
-#if THRUST_EXT_X86
-#define THRUST_EXT_VECTOR_CODE THRUST_EXT_FLAT_CODE __attribute__((target("avx2")))
+
+// Our loops are slower than stock's unless they are vectorised, which -O1 and -Os leave out.
+#if defined(__OPTIMIZE__) && !defined(__clang__)
+#define THRUST_EXT_VECTORISED __attribute__((optimize("O2", "tree-vectorize")))
 #else
-#define THRUST_EXT_VECTOR_CODE THRUST_EXT_FLAT_CODE
+#define THRUST_EXT_VECTORISED
+#endif
+
+// Marks a function that holds vector loops of a known functor. Call one only if `runs_vector_code()`. It gets
+// AVX2 without FMA, so that floating-point results stay those of the program's own flags.
+#if THRUST_EXT_X86
+#define THRUST_EXT_VECTOR_CODE THRUST_EXT_FLAT_CODE THRUST_EXT_VECTORISED __attribute__((target("avx2")))
+#else
+#define THRUST_EXT_VECTOR_CODE THRUST_EXT_FLAT_CODE THRUST_EXT_VECTORISED
 #endif
 
 inline bool runs_vector_code() {

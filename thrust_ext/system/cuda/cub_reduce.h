@@ -28,8 +28,9 @@ T reduce_with_cub(const char* algorithm, Policy& policy, Count count, const Call
   detail::trace(algorithm, cuda::system::name,
                 static_cast<size_t>(count) * sizeof(typename ::cuda::std::iterator_traits<Input>::value_type),
                 "cub");
-  // CUB asks for one byte where it needs none.
-  return cuda::compute<T>(policy, scratch_bytes == 1 ? 0 : scratch_bytes, dispatch);
+  cuda::call_memory<Policy> memory(policy, sizeof(T), scratch_bytes);
+  dispatch(memory.template result_place<T>(), memory.scratch());
+  return memory.template read<T>();
 }
 
 template <class Policy, class Input, class Count, class T, class Combine>

@@ -17,15 +17,11 @@ namespace detail::cuda {
 // graph whose kind of node depended on the value could not be updated to another value.
 inline bool memset_may_replace_kernel(const void* first, cudaStream_t stream) {
   checked_ptx_version();
-  cudaStreamCaptureStatus capture{};
-  cuda::check(cudaStreamIsCapturing(stream, &capture), "thrust_ext: failed to query the stream");
-  if (capture != cudaStreamCaptureStatusNone) {
-    return false;
-  }
-  cudaPointerAttributes memory{};
-  cuda::check(cudaPointerGetAttributes(&memory, first), "thrust_ext: failed to query the output's memory");
-  return memory.type == cudaMemoryTypeDevice && memory.device == current_device();
+  return !cuda::is_capturing(stream) && cuda::is_in_device_memory(first);
 }
+
+template <size_t Period, size_t WordBytes, size_t WordsPerThread>
+inline constexpr bool is_dependent_in_graphs<fill_plan<Period, WordBytes, WordsPerThread>> = true;
 
 template <size_t Period>
 void fill_bytes(const char* algorithm, cudaStream_t stream, byte* first, size_t bytes,
@@ -51,8 +47,9 @@ bool converts_as_on_gpu([[maybe_unused]] Value value) {
   } else if (value == 0 || !std::isnormal(value)) {
     return value == 0 ? std::fpclassify(value) == FP_ZERO : std::is_floating_point_v<T> && std::isinf(value);
   } else if constexpr (std::is_floating_point_v<T>) {
-    return std::abs(static_cast<double>(value)) >= static_cast<double>(limits::min()) &&
-           std::fegetround() == FE_TONEAREST;
+    const double magnitude = std::abs(static_cast<double>(value));
+    return magnitude >= static_cast<double>(limits::min()) &&
+           magnitude <= static_cast<double>(limits::max()) && std::fegetround() == FE_TONEAREST;
   } else {
     return value >= static_cast<Value>(limits::lowest()) && value < std::ldexp(Value{1}, limits::digits);
   }

@@ -4,13 +4,21 @@
 // result in memory, and the last to end combines them.
 #pragma once
 
-#include <thrust_ext/system/cuda/fold_progress.h>
 #include <thrust_ext/system/cuda/fold_tile.h>
+#include <thrust_ext/system/cuda/fold_turns.h>
 
 #include <cuda/std/tuple>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
+
+// What the blocks share. It starts as zeros, and a launch that finds nothing leaves it so. The blocks'
+// results follow it.
+struct alignas(body_alignment_bytes) fold_progress {
+  // The complement of the first turn that is known to have made later ones useless.
+  unsigned final_turn_complement;
+  unsigned ended_blocks;
+};
 
 // `Block` has what the threads of a block do together, so that tests can stand in for it.
 template <class Block, class Result, unsigned WholeLaneElements, class... In>
@@ -19,9 +27,7 @@ class fold_plan {
   explicit fold_plan(const fold_turns& turns, In... in) : in_(in...), turns_(turns) {}
 
   THRUST_EXT_HOST_DEVICE unsigned blocks() const { return turns_.blocks(); }
-  size_t scratch_bytes() const {
-    return blocks() == 1 ? 0 : sizeof(fold_progress) + blocks() * sizeof(Result);
-  }
+  static size_t scratch_bytes(size_t blocks) { return sizeof(fold_progress) + blocks * sizeof(Result); }
 
   void write_to(Result* out, void* scratch) {
     out_ = out;
@@ -68,31 +74,43 @@ class fold_plan {
     using tiles = fold_tile<Fold, WholeLaneElements, In...>;
     const unsigned warp = thread / warp_threads;
     Result result = fold.start(in...);
-    fold_pace<Block, Fold::kind == fold_kind::search> pace(turns_, progress_, thread);
-    const auto stops_after = [&](unsigned turn) {
-      return Fold::may_stop && pace.stops_after(turn, Fold::is_final(result));
+    // `take()` does one turn. Returns whether the block's later turns cannot matter, which all threads agree
+    // on.
+    const auto is_last = [&](unsigned turn, const auto& take) {
+      if constexpr (Fold::may_stop) {
+        const bool reports = thread == 0 && blocks() != 1;
+        // Asking before the turn hides the wait for the answer.
+        const unsigned final_turn = ~(reports ? Block::read(progress_->final_turn_complement) : 0);
+        take();
+        if (!Block::any(Fold::is_final(result) || final_turn < turn + blocks())) {
+          return false;
+        }
+        if (Block::any(Fold::is_final(result)) && reports) {
+          Block::raise(progress_->final_turn_complement, ~turn);
+        }
+        return true;
+      } else {
+        take();
+        return false;
+      }
     };
     for (unsigned turn = block;; turn += blocks()) {
-      if (turns_.is_inner(turn, WholeLaneElements)) {
-        do {
-          const size_t begin = turns_.begin_of(turn, WholeLaneElements) + warp * tiles::whole_elements;
-          tiles::take_whole(result, begin, thread, memory, fold, (in + begin)...);
-          if (stops_after(turn)) {
-            return result;
-          }
-          turn += blocks();
-        } while (turns_.is_before_inner_end(turn));
+      for (; turns_.lane_elements() == WholeLaneElements && turns_.is_inner(turn); turn += blocks()) {
+        const size_t begin = fold_turns::begin_of(turn, WholeLaneElements) + warp * tiles::whole_elements;
+        if (is_last(turn, [&] { tiles::take_whole(result, begin, thread, memory, fold, (in + begin)...); })) {
+          return result;
+        }
       }
-      const turn_extent extent = turns_.extent_of(turn);
-      if (extent.begin >= turns_.count()) {
-        return result;
-      }
-      const unsigned tile_elements = warp_threads * extent.lane_elements;
-      if (const size_t begin = extent.begin + warp * tile_elements; begin < turns_.count()) {
-        tiles::take_part(result, begin, static_cast<unsigned>(smaller(tile_elements, turns_.count() - begin)),
-                         thread, memory, fold, (in + begin)...);
-      }
-      if (stops_after(turn)) {
+      const size_t turn_begin = fold_turns::begin_of(turn, turns_.lane_elements());
+      const auto take_part = [&] {
+        const unsigned tile_elements = warp_threads * turns_.lane_elements();
+        if (const size_t begin = turn_begin + warp * tile_elements; begin < turns_.count()) {
+          tiles::take_part(result, begin,
+                           static_cast<unsigned>(smaller(tile_elements, turns_.count() - begin)), thread,
+                           memory, fold, (in + begin)...);
+        }
+      };
+      if (turn_begin >= turns_.count() || is_last(turn, take_part)) {
         return result;
       }
     }

@@ -21,7 +21,7 @@ class fold_tile {
     if constexpr (is_staged()) {
       take_staged(result, begin, thread, memory, fold, std::index_sequence_for<In...>{}, tile...);
     } else {
-      if constexpr (element_bytes <= max_staged_fold_bytes) {
+      if constexpr (element_bytes <= max_staged_fold_bytes && reads_every_run) {
         touch(whole_elements, thread, memory, tile...);
       }
       fold.take(result, stretch<LaneElements, warp_threads>{begin + lane}, (tile + lane)...);
@@ -32,7 +32,7 @@ class fold_tile {
   template <class Memory>
   THRUST_EXT_HOST_DEVICE static void take_part(typename Fold::result& result, size_t begin, unsigned count,
                                                unsigned thread, Memory memory, Fold& fold, In... tile) {
-    if constexpr (element_bytes <= max_word_bytes) {
+    if constexpr (element_bytes <= max_word_bytes && reads_every_run) {
       touch(count, thread, memory, tile...);
     }
     if (const unsigned lane = thread % warp_threads; lane < count) {
@@ -43,6 +43,8 @@ class fold_tile {
 
  private:
   static constexpr size_t element_bytes = total_stored_bytes<In...>;
+  // An unknown functor may look at only one part of a zip.
+  static constexpr bool reads_every_run = Fold::traits::is_known || ((footprint_of<In>.runs <= 1) && ...);
 
   THRUST_EXT_HOST_DEVICE static constexpr bool is_staged() {
     return ((std::is_pointer_v<In> && stored_bytes<In> <= max_staged_fold_bytes) && ...) &&

@@ -31,10 +31,43 @@ inline void report(cudaError_t status, const char* action) {
   }
 }
 
+// Whether a call that may fail did not. CUDA's last error is left clear.
+inline bool succeeded(cudaError_t status) {
+  return status == cudaSuccess || (static_cast<void>(cudaGetLastError()), false);
+}
+
+inline bool is_capturing(cudaStream_t stream) {
+  cudaStreamCaptureStatus capture{};
+  cuda::check(cudaStreamIsCapturing(stream, &capture), "thrust_ext: failed to query the stream");
+  return capture != cudaStreamCaptureStatusNone;
+}
+
+// While this lives, the thread may make calls that would otherwise ruin a capture of some other stream.
+class beside_captures {
+ public:
+  beside_captures() { exchange(); }
+  beside_captures(const beside_captures&) = delete;
+  beside_captures& operator=(const beside_captures&) = delete;
+  ~beside_captures() { exchange(); }
+
+ private:
+  // It fails only where CUDA is broken, and the call that it guards then says so.
+  void exchange() { static_cast<void>(cuda::succeeded(cudaThreadExchangeStreamCaptureMode(&mode_))); }
+
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
 inline int current_device() {
   int device = 0;
   cuda::check(cudaGetDevice(&device), "thrust_ext: failed to query the current device");
   return device;
+}
+
+inline bool is_in_device_memory(const volatile void* address) {
+  cudaPointerAttributes memory{};
+  cuda::check(cudaPointerGetAttributes(&memory, const_cast<const void*>(address)),
+              "thrust_ext: failed to query a range's memory");
+  return memory.type == cudaMemoryTypeDevice && memory.device == current_device();
 }
 
 template <class Policy>
@@ -130,6 +163,10 @@ inline int checked_ptx_version() {
   return version;
 }
 
+// A dependent launch shows in the edges of a captured graph. A plan sets this if stock's launch is one too.
+template <class Plan>
+inline constexpr bool is_dependent_in_graphs = false;
+
 template <class Plan, class... Op>
 void launch(const Plan& plan, cudaStream_t stream, Op&... op) {
   cuda::check(plan.blocks() <= INT_MAX ? cudaSuccess : cudaErrorInvalidConfiguration,
@@ -138,6 +175,8 @@ void launch(const Plan& plan, cudaStream_t stream, Op&... op) {
   // A dependent launch overlaps its start-up with the kernel before it. Only code compiled for sm_90 or
   // later waits for that kernel, so it is the code's version that counts, not the GPU's.
   const int ptx_version = checked_ptx_version();
+  const bool is_dependent = THRUST_EXT_HAS_DEPENDENT_LAUNCH && ptx_version >= 900 &&
+                            (is_dependent_in_graphs<Plan> || !cuda::is_capturing(stream));
   cudaLaunchAttribute dependent{};
   dependent.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   dependent.val.programmaticStreamSerializationAllowed = 1;
@@ -147,7 +186,7 @@ void launch(const Plan& plan, cudaStream_t stream, Op&... op) {
   config.blockDim = dim3(block_threads);
   config.stream = stream;
   config.attrs = &dependent;
-  config.numAttrs = THRUST_EXT_HAS_DEPENDENT_LAUNCH && ptx_version >= 900 ? 1 : 0;
+  config.numAttrs = is_dependent ? 1 : 0;
   void* arguments[] = {const_cast<Plan*>(&plan), __builtin_addressof(op)...};
   cuda::check(cudaLaunchKernelExC(&config, reinterpret_cast<const void*>(&run_plan<Plan, Op...>), arguments),
               "thrust_ext: failed to launch a kernel");

@@ -20,6 +20,7 @@ inline constexpr size_t min_late_lane_elements = 64;
 
 // The first cache must hold the tiles of all resident warps.
 inline constexpr size_t max_nested_element_bytes = 8;
+inline constexpr size_t max_unknown_zip_bytes = 6;
 
 constexpr gain gain_if(bool gains, gain from = gain::early) {
   return gains ? from : gain::never;
@@ -72,15 +73,20 @@ constexpr gain gain_of_map() {
   } else if constexpr (has_nested_input) {
     // Newer stock copies a zip in short steps, whatever its elements.
     const bool copies_zips = stock_widens<Traits> && in.runs == 2 && out.runs == 2 && all.widest_bytes <= 8;
-    const bool is_small = out.bytes <= 4 && cuda::gains_from_tiles(out.bytes, in.bytes);
-    // A functor may look at only a part of a zip.
-    return cuda::gain_if(is_narrow || is_small || copies_zips,
+    const bool is_small = out.bytes <= 4 && cuda::are_too_narrow_for_stock(out.bytes, in.bytes);
+    // An unknown functor may look at only one part of a zip, and stock then fetches no other.
+    const bool may_waste_too_much = !Traits::is_known && in.runs > 1 && all.bytes > max_unknown_zip_bytes;
+    return cuda::gain_if((is_narrow || is_small || copies_zips) && !may_waste_too_much,
                          cuda::early_if(Traits::is_known || in.runs == 1 || in.widest_bytes == 1));
   } else if constexpr (is_nested<Out>) {
-    return cuda::gain_if(in.runs == 0 ? is_narrow && out.widest_bytes <= (stock_widens_generators ? 2 : 1)
-                                      : out.bytes <= 4 && cuda::gains_from_tiles(out.bytes, in.bytes));
+    return cuda::gain_if(in.runs == 0
+                             ? is_narrow && out.widest_bytes <= (stock_widens_generators ? 2 : 1)
+                             : out.bytes <= 4 && cuda::are_too_narrow_for_stock(out.bytes, in.bytes));
   } else {
-    return cuda::gain_if(cuda::gains_from_tiles(out.bytes, in.bytes));
+    const bool is_stored_in_parts = in.bytes != 0 && out.bytes >= min_struct_bytes &&
+                                    out.bytes >= min_struct_stores * alignof(std::remove_pointer_t<Out>) &&
+                                    cuda::fits_tile(out.bytes, in.bytes);
+    return cuda::gain_if(is_stored_in_parts || cuda::are_too_narrow_for_stock(out.bytes, in.bytes));
   }
 }
 
@@ -90,8 +96,7 @@ inline constexpr gain gain_of = cuda::gain_of_map<Traits, Out, In...>();
 template <class Traits, class Out, class Stencil, class... In>
 constexpr gain gain_of_selection() {
   constexpr footprint all = footprint_of<Out> + (footprint_of<In> + ... + footprint_of<Stencil>);
-  // On an H100, wider elements and a scatter can lose a tenth. A gather gains a quarter at best, and loses
-  // two fifths when the card is throttled.
+  // Wider elements, gathers and scatters can lose to stock.
   return cuda::gain_if(stored_bytes<Stencil> != 0 && all.indirect_bytes == 0 &&
                            all.bytes <= 2 * max_nested_element_bytes && all.widest_bytes <= 2,
                        cuda::early_if(Traits::is_known && all.widest_bytes == 1));

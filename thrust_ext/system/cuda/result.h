@@ -1,7 +1,7 @@
 // Runs work on a policy's stream, and brings one value back.
 #pragma once
 
-#include <thrust_ext/system/cuda/held_memory.h>
+#include <thrust_ext/system/cuda/result_pages.h>
 
 THRUST_NAMESPACE_BEGIN
 namespace detail {
@@ -13,87 +13,98 @@ THRUST_NAMESPACE_END
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
 
-// What the program has overloaded for a policy: `has_own_memory` and `has_own_wait`.
+// Whether the program has overloaded `synchronize_stream` for the policy.
 template <class Policy>
-struct policy_overloads;
+struct has_own_wait;
 
 template <class T>
 inline constexpr bool fits_result_page =
     sizeof(T) <= result_page_bytes && std::is_trivially_copy_constructible_v<T> &&
     std::is_trivially_destructible_v<T> && alignof(T) <= scratch_alignment_bytes;
 
-// Where the device writes a result: a mapped page, or without one the start of the call's scratch.
-class result_place {
+// For a call that needs no temporary buffer where stock's does. Returning that buffer waits for the whole
+// device, and programs lean on it.
+template <class Policy>
+void wait_as_stocks_buffer_does(Policy& policy) {
+  const thrust::detail::temporary_array<byte, Policy> buffer(policy, 1);
+}
+
+// The memory of a call that returns a value. Like stock's, it has one temporary buffer, which holds the
+// scratch. The result goes there too, unless a page is at hand.
+template <class Policy>
+class call_memory {
  public:
-  result_place(cudaStream_t stream, size_t result_bytes)
-      : stream_(stream),
-        page_(result_bytes <= result_page_bytes ? pages().borrow(result_page_bytes, stream) : nullptr) {}
-  result_place(const result_place&) = delete;
-  result_place& operator=(const result_place&) = delete;
+  call_memory(Policy& policy, size_t result_bytes, size_t scratch_bytes)
+      : policy_(policy),
+        stream_(cuda::stream_of(policy)),
+        result_bytes_(result_bytes),
+        buffer_(policy, result_room() + larger(scratch_bytes, 1)),
+        pages_(result_bytes <= result_page_bytes && may_hold_memory() ? per_context<result_pages>::current()
+                                                                      : nullptr),
+        page_(pages_ == nullptr ? nullptr : pages_->borrow()) {}
+  call_memory(const call_memory&) = delete;
+  call_memory& operator=(const call_memory&) = delete;
 
-  // A page that a kernel may yet write is never lent again.
-  ~result_place() {
-    if (page_ != nullptr && (device_address_ == nullptr || cuda::succeeded(cudaStreamSynchronize(stream_)))) {
-      pages().take_back(page_);
+  ~call_memory() {
+    if (page_ == nullptr) {
+      return;
     }
+    if (is_awaited_) {
+      // An exception is under way. If this wait fails too, no kernel is left that could write the page.
+      const beside_captures scope;
+      static_cast<void>(cuda::succeeded(cudaStreamSynchronize(stream_)));
+    }
+    pages_->take_back(std::move(page_));
   }
 
-  size_t scratch_bytes(size_t result_bytes) const {
-    return page_ == nullptr ? round_up(result_bytes, scratch_alignment_bytes) : 0;
-  }
+  byte* scratch() { return buffer_.data().get() + result_room(); }
 
-  void* lend_to_device(void* scratch) {
-    device_address_ = scratch;
+  // Where a kernel is to write the result, which `read` then fetches.
+  template <class T>
+  T* result_place() {
+    void* place = buffer_.data().get();
     if (page_ != nullptr) {
-      cuda::check(cudaHostGetDevicePointer(&device_address_, page_, 0), "thrust_ext: failed to map a page");
+      cuda::check(cudaHostGetDevicePointer(&place, page_.get(), 0), "thrust_ext: failed to map a page");
     }
-    return device_address_;
+    is_awaited_ = true;
+    return static_cast<T*>(place);
   }
 
   // Waits for the stream.
-  void read(void* result, size_t bytes) {
+  void read(void* result) {
+    if constexpr (has_own_wait<Policy>::value) {
+      cuda::check(thrust::cuda_cub::synchronize(policy_), "thrust_ext: failed to synchronize");
+    }
     if (page_ == nullptr) {
-      cuda::check(cudaMemcpyAsync(result, device_address_, bytes, cudaMemcpyDeviceToHost, stream_),
-                  "thrust_ext: failed to copy a result");
+      cuda::check(
+          cudaMemcpyAsync(result, buffer_.data().get(), result_bytes_, cudaMemcpyDeviceToHost, stream_),
+          "thrust_ext: failed to copy a result");
     }
     cuda::check(cudaStreamSynchronize(stream_), "thrust_ext: failed to synchronize");
-    device_address_ = nullptr;
+    is_awaited_ = false;
     if (page_ != nullptr) {
-      std::memcpy(result, page_, bytes);
+      std::memcpy(result, page_->bytes, result_bytes_);
     }
+  }
+
+  template <class T>
+  T read() {
+    alignas(T) byte result[sizeof(T)];
+    read(result);
+    return *__builtin_launder(reinterpret_cast<const T*>(result));
   }
 
  private:
-  static held_memory<mapped_pages>& pages() { return held_memory<mapped_pages>::instance(); }
+  size_t result_room() const { return round_up(result_bytes_, scratch_alignment_bytes); }
 
+  Policy& policy_;
   cudaStream_t stream_;
-  void* page_;
-  void* device_address_ = nullptr;
+  size_t result_bytes_;
+  thrust::detail::temporary_array<byte, Policy> buffer_;
+  result_pages* pages_;
+  std::unique_ptr<result_page> page_;
+  bool is_awaited_ = false;
 };
-
-// `enqueue(out, scratch)` starts work that writes a T to `out`. `scratch` is never null.
-template <class T, class Policy, class Enqueue>
-T compute(Policy& policy, size_t scratch_bytes, const Enqueue& enqueue) {
-  result_place place(cuda::stream_of(policy), sizeof(T));
-  const size_t result_bytes = place.scratch_bytes(sizeof(T));
-  alignas(T) byte result[sizeof(T)];
-  const auto run = [&](byte* memory) {
-    void* const out = place.lend_to_device(memory);
-    enqueue(static_cast<T*>(out), memory == nullptr ? out : memory + result_bytes);
-    if constexpr (policy_overloads<Policy>::has_own_wait) {
-      cuda::check(thrust::cuda_cub::synchronize(policy), "thrust_ext: failed to synchronize");
-    }
-    place.read(result, sizeof(T));
-  };
-  // Stock always asks for memory, which only an allocator of the program's can tell.
-  if (result_bytes + scratch_bytes == 0 && !policy_overloads<Policy>::has_own_memory) {
-    run(nullptr);
-  } else {
-    thrust::detail::temporary_array<byte, Policy> scratch(policy, result_bytes + larger(scratch_bytes, 1));
-    run(scratch.data().get());
-  }
-  return *__builtin_launder(reinterpret_cast<const T*>(result));
-}
 
 }  // namespace detail::cuda
 THRUST_EXT_NAMESPACE_END

@@ -78,16 +78,18 @@ THRUST_EXT_HOST_DEVICE constexpr bool fits_tile(size_t output_bytes, size_t inpu
   return output_bytes <= 128 && input_bytes <= 2 * larger(output_bytes, max_word_bytes);
 }
 
-// Stock moves one element to a lane. That is too little for the memory if the elements are this small, and
-// if they are this large, each store writes a part of many sectors. In between it is as fast as a copy.
-THRUST_EXT_HOST_DEVICE constexpr bool gains_from_tiles(size_t output_bytes, size_t input_bytes) {
+// Stock moves one element to a lane, which is too little for the memory if the elements are this small.
+THRUST_EXT_HOST_DEVICE constexpr bool are_too_narrow_for_stock(size_t output_bytes, size_t input_bytes) {
   if (input_bytes == 0) {
     return output_bytes <= 2;
   }
-  const bool is_small =
-      input_bytes + output_bytes <= 3 || (input_bytes % 2 != 0 && input_bytes <= 3 && output_bytes <= 4);
-  return is_small || (output_bytes >= 24 && fits_tile(output_bytes, input_bytes));
+  return input_bytes + output_bytes <= 3 || (input_bytes % 2 != 0 && input_bytes <= 3 && output_bytes <= 4);
 }
+
+// Stock stores a struct in parts as large as its alignment, and each such store of a warp writes a little of
+// many sectors. With fewer parts than this, stock is about as fast as a copy.
+inline constexpr size_t min_struct_stores = 6;
+inline constexpr size_t min_struct_bytes = 24;
 
 // Stock's count gives a lane this many elements.
 inline constexpr unsigned min_fold_lane_elements = 8;
@@ -106,30 +108,38 @@ inline constexpr size_t max_staged_fold_bytes = 3;
 // An unknown predicate may take longer on some parts of the range, and blocks that wait their turn even that
 // out.
 inline constexpr size_t unknown_count_waves = 4;
+inline constexpr size_t min_unknown_lane_stretches = 2;
 
-// Every block finishes its turn after a match is found, and an unknown predicate may be heavy. Stock wastes
-// at most one interval, so past that size the turns start short, and grow more slowly than the work done.
+// Before CCCL 3.3, stock searches this many elements at a time. Each such interval costs it at least this
+// long in launches, copies and waits.
 inline constexpr size_t stock_search_interval = size_t{1} << 20;
-inline constexpr unsigned min_ramp_lane_elements = 2;
-inline constexpr unsigned ramp_turns_per_length = 2;
+inline constexpr size_t stock_interval_nanoseconds = 20'000;
 
-// The blocks of a search compare their progress after each of the first rounds, and then whenever the rounds
-// have grown by one in this many.
-inline constexpr unsigned rounds_per_checkpoint_growth = 8;
-inline constexpr unsigned max_checkpoints = 96;
+// How many elements a search's next launch takes, given how long the last took. What follows a match is
+// wasted, so a launch may last only as long as stock would have lost between its intervals by then. With a
+// heavy predicate, slow memory or a busy card, the launches therefore stay as short as stock's.
+constexpr size_t next_search_elements(size_t searched, size_t last_elements, size_t last_nanoseconds) {
+  const size_t allowed_nanoseconds = (searched / stock_search_interval + 1) * stock_interval_nanoseconds;
+  const size_t intervals =
+      last_elements / stock_search_interval * allowed_nanoseconds / larger(1, last_nanoseconds);
+  return larger(1, intervals) * stock_search_interval;
+}
 
 // One block takes this many turns of a known functor in the time that several need to combine their results.
 inline constexpr size_t max_lone_block_turns = 2;
 
-inline constexpr size_t default_scratch_mib = 16;
-
-// The driver maps device memory in these, so a smaller block could keep as much from the program.
-inline constexpr size_t scratch_granule_bytes = size_t{2} << 20;
+// The driver serves smaller allocations from shared blocks of this size. Larger ones come from our pool.
+inline constexpr size_t driver_block_bytes = size_t{2} << 20;
 inline constexpr size_t scratch_alignment_bytes = 256;
 
-// A call that returns a value has a page of its own while it runs.
+// A pool grows and shrinks in these steps. Other processes cannot take its idle memory, so that is bounded.
+inline constexpr size_t pool_granule_bytes = size_t{32} << 20;
+inline constexpr size_t device_bytes_per_idle_byte = 256;
+
+// A pool takes 10 ms to start, and a page 0.1 to 0.4 ms. So many calls lose about as much without them.
+inline constexpr unsigned requests_to_earn_pool = 64;
+inline constexpr unsigned results_to_earn_page = 32;
 inline constexpr size_t result_page_bytes = 4096;
-inline constexpr size_t max_result_pages = 64;
 
 // About as many threads as the largest GPUs run at once. A lane gets more work only once every one has some,
 // because the functor may be heavy. Not const, so that tests can reach the tiles with small ranges.

@@ -40,7 +40,6 @@ class first_error {
 struct team {
   static constexpr const char* name = "omp";
   static constexpr bool is_parallel = true;
-  static constexpr bool is_opted_in = false;
   static constexpr bool stock_shares_functor = true;
 
   // A team starts this many times sooner than TBB's tasks do, so it pays for that much less work.

@@ -22,7 +22,6 @@ struct work_reference {
 struct arena {
   static constexpr const char* name = "tbb";
   static constexpr bool is_parallel = true;
-  static constexpr bool is_opted_in = false;
   static constexpr bool stock_shares_functor = false;
 
   static size_t threads() { return static_cast<size_t>(::tbb::this_task_arena::max_concurrency()); }
