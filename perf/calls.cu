@@ -14,7 +14,7 @@
 
 namespace {
 
-// A pool at its best, which makes no allocation that stock's could share a page with.
+// A pool at its best.
 struct free_memory {
   using value_type = char;
   size_t lent_bytes = 0;
@@ -31,13 +31,12 @@ auto pooled_stock() {
   return thrust_ext::stock(thrust::cuda::par(pool).on(machine::stream()));
 }
 
-void add_calls(const std::string& group, bool has_small_allocation, size_t count, const std::string& size) {
+void add_calls(size_t count, const std::string& size) {
   const auto* const floats = reinterpret_cast<const float*>(input_buffer(0));
   const auto* const ints = reinterpret_cast<const int*>(input_buffer(0));
   int* const out = reinterpret_cast<int*>(output_buffer()) + 2;
   const auto add = [&](const std::string& name, auto call) {
-    row made = value_row(group + "/" + name + "/" + size, 0, call,
-                         [=] { machine::keep_small_allocation(has_small_allocation); });
+    row made = value_row("calls, beside a small allocation/" + name + "/" + size, 0, call);
     made.output_bytes += count * sizeof(int);
     made.contenders.push_back({"pool", keeping_value(call, pooled_stock())});
     add_duel(made);
@@ -66,8 +65,6 @@ void add_calls(const std::string& group, bool has_small_allocation, size_t count
 }  // namespace
 
 void add_call_rows() {
-  add_calls("calls", false, 1000, "1,000");
-  add_calls("calls", false, 1'000'000, "1 million");
-  add_calls("calls, beside a small allocation", true, 1000, "1,000");
-  add_calls("calls, beside a small allocation", true, 1'000'000, "1 million");
+  add_calls(1000, "1,000");
+  add_calls(1'000'000, "1 million");
 }

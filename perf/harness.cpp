@@ -1,5 +1,6 @@
 #include <benchmark/benchmark.h>
 #include <malloc.h>
+#include <perf/crowd.h>
 #include <perf/harness.h>
 #include <thrust/fill.h>
 #include <thrust/transform.h>
@@ -13,22 +14,34 @@
 namespace {
 
 constexpr int rounds = THRUST_EXT_HAS_CUDA ? 15 : 5;
-constexpr int duel_rounds = 5;
+constexpr int duel_rounds = 3;
 constexpr int max_duel_rounds = 45;
-constexpr double min_sample_seconds = 0.001;
+constexpr double max_duel_seconds = 0.5;
+constexpr double min_sample_seconds = 0.0005;
 constexpr size_t slack_bytes = 64 * kib;
 
 bool any_result_was_wrong = false;
 
+double seconds_since(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
 double seconds_per_call(const action& call, size_t calls) {
+  const action repeat = [&] {
+    for (size_t i = 0; i < calls; ++i) {
+      call();
+    }
+    machine::wait();
+  };
   machine::wait();
   const auto start = std::chrono::steady_clock::now();
-  for (size_t i = 0; i < calls; ++i) {
-    call();
+  if (machine::condition == machine::many_callers) {
+    static crowd callers(THRUST_EXT_HAS_CUDA ? 16 : 4);
+    callers.run(repeat);
+  } else {
+    repeat();
   }
-  machine::wait();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
-         static_cast<double>(calls);
+  return seconds_since(start) / static_cast<double>(calls);
 }
 
 // Covers the bytes round the output too.
@@ -52,7 +65,7 @@ const contender* find_wrong_contender(const row& job) {
   const contender& rival = job.contenders[1];
   const std::uint64_t expected = checksum_of(rival);
   for (const contender& each : job.contenders) {
-    const std::uint64_t actual = &each == &rival ? expected : checksum_of(each);
+    const std::uint64_t actual = &each == &rival || each.name == "twin" ? expected : checksum_of(each);
     if (actual != (each.reference ? checksum_after(job, each.reference) : expected)) {
       return &each;
     }
@@ -62,8 +75,9 @@ const contender* find_wrong_contender(const row& job) {
 
 // Quick calls run back to back, after one that leaves the caches as this contender would.
 double sample_seconds(const row& job, const action& call) {
-  if (job.before_each_call) {
-    job.before_each_call();
+  static const action prepare_condition = machine::preparation_for_condition();
+  if (job.before_each_call || prepare_condition) {
+    (job.before_each_call ? job.before_each_call : prepare_condition)();
     return seconds_per_call(call, 1);
   }
   const double once = seconds_per_call(call, 1);
@@ -79,7 +93,7 @@ class timings {
   explicit timings(const row& job) : job_(job), samples_(job.contenders.size()) {}
 
   // Returns false if a contender is wrong.
-  bool run(benchmark::State& state) {
+  bool check(benchmark::State& state) const {
     if (job_.prepare) {
       job_.prepare();
     }
@@ -88,15 +102,21 @@ class timings {
       state.SkipWithError((wrong->name + " wrote the wrong bytes").c_str());
       return false;
     }
+    return true;
+  }
+
+  void run(benchmark::State& state) {
     while (state.KeepRunning()) {
       add_round();
       state.SetIterationTime(samples_[0].back());
     }
-    return true;
   }
 
+  // The order changes, so that no contender always follows the same one.
   void add_round() {
-    for (size_t i = 0; i < samples_.size(); ++i) {
+    const bool is_reversed = samples_[0].size() % 2 != 0;
+    for (size_t turn = 0; turn < samples_.size(); ++turn) {
+      const size_t i = is_reversed && turn != 0 ? samples_.size() - turn : turn;
       samples_[i].push_back(sample_seconds(job_, job_.contenders[i].call));
     }
   }
@@ -113,7 +133,8 @@ class timings {
 };
 
 void measure_speeds(benchmark::State& state, const row& job) {
-  if (timings taken(job); taken.run(state)) {
+  if (timings taken(job); taken.check(state)) {
+    taken.run(state);
     for (size_t i = 0; i < job.contenders.size(); ++i) {
       const contender& each = job.contenders[i];
       const size_t moved_bytes = each.moved_bytes != 0 ? each.moved_bytes : job.moved_bytes;
@@ -123,17 +144,21 @@ void measure_speeds(benchmark::State& state, const row& job) {
 }
 
 void measure_duel(benchmark::State& state, const row& job, size_t calls) {
-  if (timings taken(job); taken.run(state)) {
+  if (timings taken(job); taken.check(state)) {
     const auto nanoseconds = [&](size_t i) { return taken.median(i) * 1e9 / static_cast<double>(calls); };
+    const auto trails = [&](size_t i) { return nanoseconds(i) > nanoseconds(1) * 1.04; };
     const auto seems_to_lose = [&] {
-      return job.contenders[1].name == "stock" &&
-             nanoseconds(0) > std::max(nanoseconds(1) * 1.04, nanoseconds(1) + 1.5);
+      return job.contenders.back().name == "twin" && (trails(0) || trails(2));
     };
-    for (int done = duel_rounds; done < max_duel_rounds && seems_to_lose(); done += 2 * duel_rounds) {
-      for (int round = 0; round < 2 * duel_rounds; ++round) {
+    machine::time_under_condition([&] {
+      const auto start = std::chrono::steady_clock::now();
+      taken.run(state);
+      for (int done = duel_rounds;
+           done < max_duel_rounds && seems_to_lose() && seconds_since(start) < max_duel_seconds; done += 2) {
+        taken.add_round();
         taken.add_round();
       }
-    }
+    });
     for (size_t i = 0; i < job.contenders.size(); ++i) {
       state.counters[job.contenders[i].name] = nanoseconds(i);
     }
@@ -238,6 +263,18 @@ std::vector<size_t> other_sizes() {
 }
 
 int run_rows(int argc, char** argv, const action& add_rows) try {
+  const std::vector<std::string> known = machine::conditions();
+  if (const std::string first = argc > 1 ? argv[1] : ""; first == "--conditions") {
+    std::for_each(known.begin(), known.end(), [](const std::string& each) { std::puts(each.c_str()); });
+    return 0;
+  } else if (first.rfind("--condition=", 0) == 0) {
+    machine::condition = first.substr(first.find('=') + 1);
+    if (std::count(known.begin(), known.end(), machine::condition) == 0) {
+      throw std::invalid_argument("this system has no condition \"" + machine::condition + '"');
+    }
+    argv[1] = argv[0];
+    --argc, ++argv;
+  }
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) {
     return 2;
@@ -248,7 +285,7 @@ int run_rows(int argc, char** argv, const action& add_rows) try {
   benchmark::AddCustomContext("cccl", std::to_string(THRUST_MAJOR_VERSION) + "." +
                                           std::to_string(THRUST_MINOR_VERSION) + "." +
                                           std::to_string(THRUST_SUBMINOR_VERSION));
-  benchmark::RunSpecifiedBenchmarks();
+  machine::run_under_condition([] { benchmark::RunSpecifiedBenchmarks(); });
   benchmark::ClearRegisteredBenchmarks();  // Some hold vectors, which must not outlive MPI.
   return any_result_was_wrong ? 1 : 0;
 } catch (const std::exception& error) {

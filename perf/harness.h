@@ -3,11 +3,6 @@
 
 #include <perf/machine.h>
 
-#include <functional>
-#include <vector>
-
-using action = std::function<void()>;
-
 struct contender {
   std::string name;
   action call;
@@ -34,15 +29,15 @@ struct row {
 void add_row(const row& added);
 
 // Reports the nanoseconds that each contender takes for one of the `calls` that it makes. A row in which
-// thrust_ext seems to lose gets more rounds, and all of them count.
+// thrust_ext or stock's twin seems to lose gets more rounds, and all of them count.
 void add_duel(const row& added, size_t calls = 1);
 
 // Reports the bytes of host memory that `call(count)` needs at its peak, and ten times those of a tenth as
 // many.
 void add_memory_row(const std::string& name, size_t count, const std::function<void(size_t)>& call);
 
-// Takes Google Benchmark's arguments, runs the rows that `add_rows` adds, and returns the program's exit
-// status.
+// Runs the rows that `add_rows` adds, and returns the program's exit status. It takes Google Benchmark's
+// arguments. Before them may come `--condition=NAME`, or `--conditions`, which lists the names.
 int run_rows(int argc, char** argv, const action& add_rows);
 
 // Page-aligned buffers of `machine::largest_bytes()` and a little more. The inputs hold noise.

@@ -5,11 +5,14 @@
 #include <thrust_ext/stock.h>
 
 #include <cstdint>
+#include <functional>
 #include <string>
+#include <vector>
 
 #define HOST_DEVICE THRUST_EXT_HOST_DEVICE
 
 using byte = unsigned char;
+using action = std::function<void()>;
 
 inline constexpr size_t kib = 1024;
 inline constexpr size_t mib = 1024 * kib;
@@ -17,6 +20,16 @@ inline constexpr size_t gib = 1024 * mib;
 
 // Each system defines these.
 namespace machine {
+
+// What the suite that tries to make us lose can change about the machine. A process has at most one.
+std::vector<std::string> conditions();
+inline std::string condition;
+inline const std::string many_callers = "many host threads";
+
+// These set the condition up: for the whole run, for the timed rounds of a row, and before each of its calls.
+void run_under_condition(const action& run);
+void time_under_condition(const action& rounds);
+action preparation_for_condition();
 
 std::string description();
 
@@ -55,8 +68,8 @@ namespace machine {
 cudaStream_t stream();
 void require(cudaError_t status);
 
-// Beside one, stock's cudaMalloc finds room in a page that is already mapped, and is far quicker.
-void keep_small_allocation(bool keeps);
+// If so, a call must not wait for the whole device, as cudaFree does.
+bool is_busy();
 }  // namespace machine
 
 inline auto ours() {
@@ -71,3 +84,24 @@ inline auto ours() {
 inline auto stock() {
   return thrust_ext::stock(ours());
 }
+
+// A second copy of stock shows what noise and the place of code in memory do to a ratio. On the host it has a
+// type of its own, and so loops of its own.
+#if THRUST_EXT_HAS_CUDA
+template <class Policy>
+auto twin_of(const Policy& policy) {
+  return thrust_ext::stock(policy);
+}
+#else
+template <template <class> class Base>
+struct twin_policy : Base<twin_policy<Base>> {};
+
+template <class Policy>
+auto twin_of(const Policy& /*policy*/) {
+  return thrust_ext::stock(twin_policy<thrust::device_execution_policy>{});
+}
+
+inline auto twin_of(const thrust::detail::seq_t& /*policy*/) {
+  return thrust_ext::stock(twin_policy<thrust::system::detail::sequential::execution_policy>{});
+}
+#endif

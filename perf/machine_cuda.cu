@@ -1,3 +1,4 @@
+#include <cuda.h>
 #include <perf/machine.h>
 
 #include <stdexcept>
@@ -21,6 +22,42 @@ __global__ void sum_words(const std::uint64_t* words, size_t count, unsigned lon
   atomicAdd(total, sum);
 }
 
+const std::string pinned = "pinned memory";
+const std::string managed = "managed memory";
+const std::string few_processors = "16 multiprocessors";
+const std::string busy = "a busy card";
+
+std::vector<byte*> managed_buffers;
+
+// It gives up after some seconds, in case a call waits for the whole device.
+__global__ void occupy(const volatile int* stop) {
+  for (const long long start = clock64(); threadIdx.x == 0 && clock64() - start < 5'000'000'000;) {
+    if (*stop != 0) {
+      break;
+    }
+    for (const long long asked = clock64(); clock64() - asked < 200'000;) {
+    }
+  }
+  __syncthreads();
+}
+
+cudaStream_t stream_on_few_processors() {
+  const auto require_driver = [](CUresult status) { require(static_cast<cudaError_t>(status)); };
+  CUdevResource all{};
+  CUdevResource part{};
+  unsigned parts = 1;
+  CUdevResourceDesc resources = nullptr;
+  CUgreenCtx context = nullptr;
+  CUstream created = nullptr;
+  require(cudaFree(nullptr));
+  require_driver(cuDeviceGetDevResource(0, &all, CU_DEV_RESOURCE_TYPE_SM));
+  require_driver(cuDevSmResourceSplitByCount(&part, &parts, &all, nullptr, 0, 16));
+  require_driver(cuDevResourceGenerateDesc(&resources, &part, 1));
+  require_driver(cuGreenCtxCreate(&context, resources, 0, CU_GREEN_CTX_DEFAULT_STREAM));
+  require_driver(cuGreenCtxStreamCreate(&created, context, CU_STREAM_NON_BLOCKING, 0));
+  return created;
+}
+
 cudaDeviceProp properties() {
   cudaDeviceProp found{};
   require(cudaGetDeviceProperties(&found, 0));
@@ -37,6 +74,9 @@ void require(cudaError_t status) {
 
 cudaStream_t stream() {
   static cudaStream_t only = [] {
+    if (condition == few_processors || condition == many_callers) {
+      return condition == many_callers ? cudaStreamPerThread : stream_on_few_processors();
+    }
     cudaStream_t created = nullptr;
     require(cudaStreamCreate(&created));
     return created;
@@ -44,10 +84,57 @@ cudaStream_t stream() {
   return only;
 }
 
-void keep_small_allocation(bool keeps) {
-  static byte* kept = nullptr;
-  require(cudaFree(kept));
-  kept = keeps ? allocate(8) : nullptr;
+std::vector<std::string> conditions() {
+  return {pinned, managed, few_processors, busy, many_callers};
+}
+
+// Beside a small allocation, stock's cudaMalloc finds room in a block that is already mapped, and is far
+// quicker. The first call of ours would give it that anyway.
+void run_under_condition(const action& run) {
+  void* small = nullptr;
+  require(cudaMalloc(&small, 1));
+  run();
+}
+
+bool is_busy() {
+  return condition == busy;
+}
+
+// On a busy card, another kernel holds seven eighths of the threads.
+void time_under_condition(const action& rounds) {
+  if (!is_busy()) {
+    rounds();
+    return;
+  }
+  static const cudaDeviceProp card = properties();
+  static cudaStream_t other = nullptr;
+  static int* stop = nullptr;
+  if (stop == nullptr) {
+    require(cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking));
+    require(cudaMallocHost(&stop, sizeof(int)));
+    cudaMemPool_t pool = nullptr;
+    std::uint64_t keeps_all = UINT64_MAX;
+    require(cudaDeviceGetDefaultMemPool(&pool, 0));
+    require(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keeps_all));
+  }
+  *stop = 0;
+  occupy<<<card.multiProcessorCount*(card.maxThreadsPerMultiProcessor / 256) * 7 / 8, 256, 0, other>>>(stop);
+  require(cudaGetLastError());
+  rounds();
+  __atomic_store_n(stop, 1, __ATOMIC_SEQ_CST);
+  require(cudaStreamSynchronize(other));
+}
+
+// Managed pages start each call on the host.
+action preparation_for_condition() {
+  const auto move_to_host = [] {
+    for (volatile byte* const buffer : managed_buffers) {
+      for (size_t offset = 0; offset < largest_bytes(); offset += 4 * kib) {
+        buffer[offset] = buffer[offset];
+      }
+    }
+  };
+  return condition == managed ? action(move_to_host) : action();
 }
 
 std::string description() {
@@ -62,17 +149,25 @@ double peak_bandwidth() {
 }
 
 size_t large_bytes() {
-  return gib;
+  return condition == managed  ? 4 * mib
+         : condition == pinned ? 32 * mib
+         : condition.empty()   ? gib
+                               : 128 * mib;
 }
 
 size_t largest_bytes() {
   static const size_t bytes = properties().totalGlobalMem > 48 * gib ? 10 * gib : gib;
-  return bytes;
+  return condition.empty() ? bytes : large_bytes();
 }
 
 byte* allocate(size_t bytes) {
   byte* memory = nullptr;
-  require(cudaMalloc(&memory, bytes));
+  if (condition == managed) {
+    require(cudaMallocManaged(&memory, bytes));
+    managed_buffers.push_back(memory);
+  } else {
+    require(condition == pinned ? cudaMallocHost(&memory, bytes) : cudaMalloc(&memory, bytes));
+  }
   return memory;
 }
 
@@ -88,12 +183,14 @@ void scramble(byte* first, size_t bytes, std::uint64_t seed) {
 }
 
 std::uint64_t checksum(const byte* first, size_t bytes) {
-  static auto* const total = reinterpret_cast<unsigned long long*>(allocate(2 * mib));  // Not a small one.
+  static unsigned long long* total = nullptr;
+  require(total == nullptr ? cudaMalloc(&total, 8) : cudaSuccess);
   require(cudaMemsetAsync(total, 0, 8, stream()));
   sum_words<<<helper_threads / 256, 256, 0, stream()>>>(reinterpret_cast<const std::uint64_t*>(first),
                                                         bytes / 8, total);
   require(cudaGetLastError());
   std::uint64_t sum = 0;
+  wait();
   require(cudaMemcpy(&sum, total, 8, cudaMemcpyDeviceToHost));
   return sum;
 }

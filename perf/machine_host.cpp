@@ -12,6 +12,7 @@
 #include <emmintrin.h>
 #endif
 #if THRUST_EXT_HAS_TBB
+#include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 #elif THRUST_EXT_HAS_OMP
@@ -20,6 +21,8 @@
 
 namespace machine {
 namespace {
+
+const std::string crowded = "more threads than cores";
 
 #if THRUST_EXT_HAS_TBB
 size_t threads() {
@@ -79,6 +82,33 @@ void stream_lines(byte* first, size_t bytes, Source line_at) {
 }
 
 }  // namespace
+
+std::vector<std::string> conditions() {
+  return threads() == 1 ? std::vector{many_callers} : std::vector{many_callers, crowded};
+}
+
+void run_under_condition(const action& run) {
+  [[maybe_unused]] const auto wanted = static_cast<int>(threads()) * (condition == crowded ? 4 : 1);
+#if THRUST_EXT_HAS_TBB
+  if (condition == crowded) {
+    const tbb::global_control limit(tbb::global_control::max_allowed_parallelism,
+                                    static_cast<size_t>(wanted));
+    tbb::task_arena(wanted).execute(run);
+    return;
+  }
+#elif THRUST_EXT_HAS_OMP
+  omp_set_num_threads(wanted);
+#endif
+  run();
+}
+
+void time_under_condition(const action& rounds) {
+  rounds();
+}
+
+action preparation_for_condition() {
+  return {};
+}
 
 std::string description() {
   std::ifstream cpuinfo("/proc/cpuinfo");

@@ -14,7 +14,6 @@ OWN_FIELDS = {"name", "run_name", "run_type", "family_index", "per_family_instan
 LOSE = "lose "
 MIN_RATIO = 0.95
 MIN_GAIN = 1.15
-MAX_EXTRA_NANOSECONDS = 2
 RIVALS = ["baseline", "flat", "memset", "naive", "stock"]
 
 
@@ -92,7 +91,7 @@ def time_unit(group: str) -> tuple[str, float] | None:
     """For a group whose figures are times or sizes: the unit to show, and how many saved units make one."""
     if group.startswith("memory"):
         return ("KiB", 1024)
-    return ("µs", 1000) if group.startswith("calls") else ("ms", 1) if group in ("programs", "start-up") else None
+    return ("µs", 1000) if group.startswith("calls") else ("ms", 1) if group == "programs" else None
 
 
 def time_table(name: str, rows: list[Row], unit: str, scale: float) -> str:
@@ -128,35 +127,32 @@ def group_table(name: str, rows: list[Row], peak: int) -> str:
     return markdown(table)
 
 
-def duel_ratio(row: Row) -> float:
-    return row.speeds["stock"] / row.speeds["thrust_ext"]
-
-
-def is_tiny_tie(row: Row) -> bool:
-    return duel_ratio(row) < MIN_RATIO and row.speeds["thrust_ext"] - row.speeds["stock"] <= MAX_EXTRA_NANOSECONDS
+def duel_ratio(row: Row, contender: str = "thrust_ext") -> float:
+    return row.speeds["stock"] / row.speeds[contender]
 
 
 def duels(run: Run) -> list[Row]:
     return [row for row in run.rows if row.group.startswith(LOSE)]
 
 
-def ranked_duels(run: Run) -> list[Row]:
-    """The worst first, without those that trail by no more than a tiny call may."""
-    return sorted((row for row in duels(run) if not is_tiny_tie(row)), key=duel_ratio)
+def ratio_to_slower_stock(row: Row) -> float:
+    """Stock and its twin run the same code, so only what trails both is more than noise or placement."""
+    return max(row.speeds["stock"], row.speeds["twin"]) / row.speeds["thrust_ext"]
 
 
-def wins_and_losses(run: Run) -> tuple[int, int]:
-    ratios = [duel_ratio(row) for row in ranked_duels(run)]
-    return sum(ratio >= MIN_GAIN for ratio in ratios), sum(ratio < MIN_RATIO for ratio in ratios)
+def count_under(rows: list[Row], contender: str) -> int:
+    return sum(duel_ratio(row, contender) < MIN_RATIO for row in rows)
 
 
 def worst_duels(run: Run, shown: int) -> str:
-    table = [["worst first", "size", "flags", "thrust_ext ns", "stock ns", "× stock"]]
-    table += [[row.case, row.size, row.group.removeprefix(LOSE), speed_text(row.speeds["thrust_ext"]),
-               speed_text(row.speeds["stock"]), f"{duel_ratio(row):.2f}"] for row in ranked_duels(run)[:shown]]
-    won, lost = wins_and_losses(run)
-    return (f"{markdown(table)}\n\nOf {len(duels(run))} rows, {won} gain 15% or more and {lost} are under {MIN_RATIO} of stock. "
-            f"{sum(map(is_tiny_tie, duels(run)))} more are under it by at most {MAX_EXTRA_NANOSECONDS} ns.")
+    rows = sorted(duels(run), key=ratio_to_slower_stock)
+    table = [["worst first", "size", "condition", "thrust_ext ns", "stock ns", "twin ns", "× the slower"]]
+    table += [[row.case, row.size, row.group.removeprefix(LOSE),
+               *(speed_text(row.speeds[each]) for each in ("thrust_ext", "stock", "twin")),
+               f"{ratio_to_slower_stock(row):.2f}"] for row in rows[:shown]]
+    return (f"{markdown(table)}\n\nOf {len(rows)} rows, {sum(duel_ratio(row) >= MIN_GAIN for row in rows)} gain 15% or more. "
+            f"thrust_ext is under {MIN_RATIO} of stock in {count_under(rows, 'thrust_ext')}, "
+            f"and stock's twin in {count_under(rows, 'twin')}.")
 
 
 def main() -> None:

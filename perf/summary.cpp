@@ -106,8 +106,5 @@ int main(int argc, char** argv) {
   return run_rows(argc, argv, [] {
     add_summary_rows<byte>();
     add_summary_rows<float>();
-#if THRUST_EXT_HAS_CUDA
-    machine::keep_small_allocation(true);
-#endif
   });
 }

@@ -1,12 +1,21 @@
-// A duel is one call, made on thrust_ext and on stock at each of many sizes.
+// A duel is one call, made on thrust_ext, on stock and on its twin at each of many sizes.
 #pragma once
 
-#include <perf/harness.h>
+#include <perf/values.h>
 
 #include <algorithm>
 #include <cstring>
 
 namespace lose {
+
+// Each file adds its duels to one of these. The core has a call or two for each route, and is all that runs
+// under a condition or with less usual flags.
+inline std::vector<action> core_duels;
+inline std::vector<action> other_duels;
+
+struct listed_in {
+  listed_in(std::vector<action>& list, action add_duels) { list.push_back(std::move(add_duels)); }
+};
 
 // Past this size a slow call would take most of the suite's time, and show nothing new.
 inline size_t slow_call_limit_bytes() {
@@ -14,7 +23,16 @@ inline size_t slow_call_limit_bytes() {
 }
 
 inline std::string row_name(const std::string& name, const std::string& size) {
-  return "lose " THRUST_EXT_PERF_FLAGS "/" + name + "/" + size;
+  return "lose " + (machine::condition.empty() ? THRUST_EXT_PERF_FLAGS : machine::condition) + "/" + name +
+         "/" + size;
+}
+
+// `call(policy)` is the row's call.
+template <class Policy, class Call>
+std::vector<contender> duellists(Policy policy, Call call) {
+  return {{"thrust_ext", [=] { call(policy); }},
+          {"stock", [=] { call(thrust_ext::stock(policy)); }},
+          {"twin", [=] { call(twin_of(policy)); }}};
 }
 
 // Inputs leave room on both sides, for functors that read their neighbours.
@@ -35,25 +53,23 @@ template <class T, class AddSize>
 void for_each_size(duel_limits limits, AddSize add_size) {
   const auto add = [&](size_t count, const std::string& size) {
     if (count * sizeof(T) >= limits.min_bytes && count * sizeof(T) <= limits.max_bytes &&
-        count * limits.input_bytes <= machine::largest_bytes()) {
+        count * std::max(sizeof(T), limits.input_bytes) <= machine::largest_bytes()) {
       add_size(count, size);
     }
   };
   // On CUDA the odd sizes end just past a whole number of waves of blocks.
-  const auto sizes =
-      THRUST_EXT_HAS_CUDA
-          ? std::vector{16 * kib, mib, 2304 * kib, 5 * mib, 9 * mib, 20 * mib, 128 * mib, gib}
-          : std::vector{kib, 4 * kib, 16 * kib, 64 * kib, mib, 16 * mib, machine::large_bytes() / 2};
+  const size_t large = machine::large_bytes();
+  const auto sizes = THRUST_EXT_HAS_CUDA && machine::condition.empty()
+                         ? std::vector{16 * kib, mib, 2304 * kib, 9 * mib, 20 * mib, 128 * mib, gib}
+                     : THRUST_EXT_HAS_CUDA ? std::vector{16 * kib, large / 4, large}
+                     : machine::condition.empty()
+                         ? std::vector{kib, 4 * kib, 64 * kib, mib, 16 * mib, large / 4}
+                         : std::vector{64 * kib, 16 * mib};
   for (const size_t bytes : sizes) {
     add(bytes / sizeof(T), bytes % mib == 0 ? size_name(bytes) : std::to_string(bytes / kib) + " KiB");
   }
-  if (const size_t widest = machine::large_bytes() / 2 / std::max<size_t>(1, limits.input_bytes);
-      !THRUST_EXT_HAS_CUDA && limits.input_bytes > 2 * sizeof(T) && widest * sizeof(T) > 16 * mib) {
-    add(widest, size_name(widest * sizeof(T)));
-  }
   // Last, because Thrust 3.0 keeps the tile size that it chose for a transform's first call. After a tiny
   // one, its large calls take up to five times as long.
-  add(100, "100 elements");
   add(3, "3 elements");
 }
 
@@ -62,12 +78,34 @@ template <class T, class Call>
 void add_duels(const std::string& name, Call call, duel_limits limits = {}) {
   T* const out = reinterpret_cast<T*>(output_buffer());
   for_each_size<T>(limits, [&](size_t count, const std::string& size) {
-    add_duel(
-        {row_name(name, size),
-         0,
-         count * sizeof(T),
-         {{"thrust_ext", [=] { call(ours(), out, count); }}, {"stock", [=] { call(stock(), out, count); }}}});
+    add_duel({row_name(name, size), 0, count * sizeof(T),
+              duellists(ours(), [=](const auto& policy) { call(policy, out, count); })});
   });
+}
+
+// `call(policy, first, last)` returns a number. With `prepare(count)`, the range is the one that it prepares.
+template <class T, class Call, class Policy = decltype(waiting())>
+void add_fold(const std::string& name, Call call, duel_limits limits = {},
+              const std::function<action(size_t)>& prepare = {}, Policy policy = waiting()) {
+  const T* const first = prepare ? prepared_input<T>() : input<T>();
+  for_each_size<T>(limits, [&](size_t count, const std::string& size) {
+    const auto on_range = [=](const auto& on) { return call(on, first, first + count); };
+    row made = value_row(row_name(name + ", " + type_name<T>(), size), 0, on_range,
+                         prepare ? prepare(count) : action{}, policy);
+    made.contenders.push_back({"twin", keeping_value(on_range, twin_of(policy))});
+    add_duel(made);
+  });
+}
+
+// Noise, with `value` at `index` or else at the end.
+template <class T>
+std::function<action(size_t)> with_planted(T value, size_t index) {
+  return [=](size_t count) -> action {
+    return [=] {
+      prepare_copy_of(input<T>(), count * sizeof(T))();
+      thrust::fill_n(ours(), prepared_input<T>() + std::min(index, count - 1), 1, value);
+    };
+  };
 }
 
 template <class T>
@@ -84,10 +122,17 @@ HOST_DEVICE inline std::uint32_t stir(std::uint32_t state, std::uint32_t rounds)
   return state;
 }
 
-void add_functor_duels();
-void add_index_duels();
-void add_fill_duels();
-void add_map_duels();
-void add_fold_duels();
+// Only 0 matches.
+template <class T>
+struct is_heavy_match {
+  std::uint32_t rounds = 100;
+  std::uint32_t stirred_zero = stir(0, rounds);
+  HOST_DEVICE bool operator()(T x) const { return stir(low_bits(x), rounds) == stirred_zero; }
+};
+
+template <class T>
+struct change_one_member {
+  HOST_DEVICE T operator()(T x) const { return ++x.members[0], x; }
+};
 
 }  // namespace lose

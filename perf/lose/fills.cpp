@@ -4,6 +4,7 @@
 #include <perf/lose/duels.h>
 #include <sys/mman.h>
 #include <thrust/fill.h>
+#include <thrust/sequence.h>
 #include <thrust/transform.h>
 
 namespace lose {
@@ -32,19 +33,16 @@ void add_write_then_read(const std::string& name, Write write) {
   };
   add_duels<float>(name + " then read, float", call);
   auto* const out = reinterpret_cast<float*>(output_buffer());
-  for (const size_t bytes : {24 * mib, 40 * mib, 72 * mib, 136 * mib}) {
-    add_duel({row_name(name + " then read, float", size_name(bytes)),
-              0,
-              bytes,
-              {{"thrust_ext", [=] { call(ours(), out, bytes / 4); }},
-               {"stock", [=] { call(stock(), out, bytes / 4); }}}});
+  for (const size_t bytes : {40 * mib, 136 * mib}) {
+    add_duel({row_name(name + " then read, float", size_name(bytes)), 0, bytes,
+              duellists(ours(), [=](const auto& policy) { call(policy, out, bytes / 4); })});
   }
 }
 
 #if !THRUST_EXT_HAS_CUDA
-// `call(policy, out)` writes 3 floats.
+// `call(policy, out)` writes `count` floats.
 template <class Call>
-void add_tiny_loop(const std::string& name, Call call) {
+void add_tiny_loop(const std::string& name, Call call, size_t count = 3) {
   constexpr size_t calls = 1000;
   const auto loop = [call, out = reinterpret_cast<float*>(output_buffer())](const auto& policy) {
     for (size_t i = 0; i < calls; ++i) {
@@ -52,11 +50,8 @@ void add_tiny_loop(const std::string& name, Call call) {
       benchmark::ClobberMemory();
     }
   };
-  add_duel({row_name(name + " with seq in a loop, float", "3 elements"),
-            0,
-            16 * calls,
-            {{"thrust_ext", [=] { loop(thrust::seq); }},
-             {"stock", [=] { loop(thrust_ext::stock(thrust::seq)); }}}},
+  add_duel({row_name(name + " with seq in a loop, float", std::to_string(count) + " elements"), 0,
+            16 * calls + 4 * count, duellists(thrust::seq, loop)},
            calls);
 }
 
@@ -64,12 +59,8 @@ template <class Write>
 void add_fresh_pages(const std::string& name, Write write) {
   constexpr size_t bytes = 160 * mib;
   auto* const out = reinterpret_cast<float*>(output_buffer());
-  add_duel({row_name(name + " on fresh pages, float", size_name(bytes)),
-            0,
-            bytes,
-            {{"thrust_ext", [=] { write(ours(), out, bytes / 4); }},
-             {"stock", [=] { write(stock(), out, bytes / 4); }}},
-            [=] {
+  add_duel({row_name(name + " on fresh pages, float", size_name(bytes)), 0, bytes,
+            duellists(ours(), [=](const auto& policy) { write(policy, out, bytes / 4); }), [=] {
               if (madvise(out, bytes, MADV_DONTNEED) != 0) {
                 throw std::runtime_error("madvise failed");
               }
@@ -77,20 +68,13 @@ void add_fresh_pages(const std::string& name, Write write) {
 }
 #endif
 
-}  // namespace
-
 void add_fill_duels() {
-  add_fill<byte>();
-  add_fill<std::uint16_t>();
   add_fill<rgb>();
   add_fill<float>();
-  add_fill<double>();
   add_fill<point>();
-  add_fill<record<float, 8>>();
   add_fill<record<int, 25>>();
   add_zero_fill<byte>();
   add_zero_fill<float>();
-  add_zero_fill<point>();
 
   const auto fill = [](const auto& policy, float* out, size_t count) {
     thrust::fill_n(policy, out, count, 7.0F);
@@ -104,10 +88,19 @@ void add_fill_duels() {
   add_fresh_pages("fill", fill);
   add_fresh_pages("transform", negate);
   add_tiny_loop("fill", [](const auto& policy, float* out) { thrust::fill(policy, out, out + 3, 1.0F); });
+  add_tiny_loop(
+      "sequence of ints",
+      [](const auto& policy, float* out) {
+        thrust::sequence(policy, reinterpret_cast<int*>(out), reinterpret_cast<int*>(out) + 300);
+      },
+      300);
   add_tiny_loop("transform", [in = input<float>()](const auto& policy, float* out) {
     thrust::transform(policy, in, in + 3, in + 3, out, ::cuda::std::plus<float>{});
   });
 #endif
 }
 
+const listed_in fill_duels(other_duels, add_fill_duels);
+
+}  // namespace
 }  // namespace lose

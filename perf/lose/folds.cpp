@@ -1,7 +1,6 @@
 // Searches, counts, extremes and sums, with the functors and the data that suit a fold least.
 #include <perf/elements.h>
 #include <perf/lose/duels.h>
-#include <perf/values.h>
 #include <thrust/count.h>
 #include <thrust/equal.h>
 #include <thrust/extrema.h>
@@ -18,14 +17,6 @@ namespace lose {
 namespace {
 
 using thrust::placeholders::_1;
-
-// Only 0 matches.
-template <class T>
-struct is_heavy_match {
-  std::uint32_t rounds = 100;
-  std::uint32_t stirred_zero = stir(0, rounds);
-  HOST_DEVICE bool operator()(T x) const { return stir(low_bits(x), rounds) == stirred_zero; }
-};
 
 template <class T>
 struct is_divergent_match {
@@ -45,51 +36,13 @@ struct is_peak {
   HOST_DEVICE bool operator()(const T& x) const { return x > (&x)[-1] && x > (&x)[1]; }
 };
 
-template <class T>
-struct by_heavy_key {
-  HOST_DEVICE bool operator()(T a, T b) const { return stir(low_bits(a), 30) < stir(low_bits(b), 30); }
-};
-
-template <class T>
-struct by_distance_from {
-  T centre;
-  HOST_DEVICE bool operator()(T a, T b) const {
-    return (a < centre ? centre - a : a - centre) < (b < centre ? centre - b : b - centre);
-  }
-};
-
 struct sample {
   float fields[8];
 };
 
 struct by_first_field {
   HOST_DEVICE bool operator()(const sample& x) const { return x.fields[0] < 0; }
-  HOST_DEVICE bool operator()(const sample& a, const sample& b) const { return a.fields[0] < b.fields[0]; }
 };
-
-// `call(policy, first, last)` returns a number. With `prepare(count)`, the range is the one that it prepares.
-template <class T, class Call, class Policy = decltype(waiting())>
-void add_fold(const std::string& name, Call call, duel_limits limits = {},
-              const std::function<action(size_t)>& prepare = {}, Policy policy = waiting()) {
-  const T* const first = prepare ? prepared_input<T>() : input<T>();
-  for_each_size<T>(limits, [&](size_t count, const std::string& size) {
-    add_duel(value_row(
-        row_name(name + ", " + type_name<T>(), size), 0,
-        [=](const auto& on) { return call(on, first, first + count); }, prepare ? prepare(count) : action{},
-        policy));
-  });
-}
-
-// Noise, with `value` at `index` or else at the end.
-template <class T>
-std::function<action(size_t)> with_planted(T value, size_t index) {
-  return [=](size_t count) -> action {
-    return [=] {
-      prepare_copy_of(input<T>(), count * sizeof(T))();
-      thrust::fill_n(ours(), prepared_input<T>() + std::min(index, count - 1), 1, value);
-    };
-  };
-}
 
 template <class T>
 void add_folds_of() {
@@ -109,21 +62,14 @@ void add_folds_of() {
     return
         [=](const auto& on, const T* first, const T* last) { return thrust::count_if(on, first, last, op); };
   };
-  [[maybe_unused]] const auto max_by = [](auto op) {
-    return [=](const auto& on, const T* first, const T* last) {
-      return thrust::max_element(on, first, last, op) - first;
-    };
-  };
   add_fold<T>("find, no match", find);
   add_fold<T>("find, match at 0", find, {}, with_planted(T{0}, 0));
   add_fold<T>("find, match at 600", find, {}, with_planted(T{0}, 600));
-  add_fold<T>("find, match at a million", find, {}, with_planted(T{0}, 1'000'000));
   add_fold<T>("find, match at 15 million", find, {SIZE_MAX, 0, 128 * mib}, with_planted(T{0}, 15'000'000));
-  add_fold<T>("find_if, all match", find_if(is_below<T>{std::numeric_limits<T>::max()}));
   add_fold<T>("find_if, heavy", find_if(is_heavy_match<T>{}), slow);
   add_fold<T>("find_if, heavy, match at 0", find_if(is_heavy_match<T>{}), slow, with_planted(T{0}, 0));
   if constexpr (THRUST_EXT_HAS_CUDA != 0) {
-    for (const size_t millions : {1U, 3U, 7U, 16U}) {
+    for (const size_t millions : {1U, 7U}) {
       for (const std::uint32_t rounds : {100U, 1000U}) {
         add_fold<T>("find_if, " + std::to_string(rounds) + " rounds, match at " + std::to_string(millions) +
                         " million",
@@ -133,7 +79,6 @@ void add_folds_of() {
     }
   }
   add_fold<T>("count_if, literal", count_if(_1 > T{48}));
-  add_fold<T>("max_element", max);
   add_fold<T>("max_element, ascending", max, {}, prepare_ascending<T>);
   if constexpr (THRUST_EXT_HAS_CUDA || sizeof(T) == 1) {  // On the host these are stock's for other elements.
     add_fold<T>("count_if, own predicate", count_if(is_below<T>{48}));
@@ -141,8 +86,6 @@ void add_folds_of() {
     add_fold<T>("count_if, divergent", count_if(is_divergent_match<T>{}), slow);
     add_fold<T>("count_if, table", count_if(is_in_table<T>{input<byte>(1)}));
     add_fold<T>("count_if, neighbours", count_if(is_peak<T>{}), slow);
-    add_fold<T>("max_element, own order", max_by(by_distance_from<T>{48}));
-    add_fold<T>("max_element, heavy order, ascending", max_by(by_heavy_key<T>{}), slow, prepare_ascending<T>);
   }
   add_fold<T>(
       "equal, misaligned",
@@ -165,7 +108,6 @@ void add_folds_of() {
   };
   add_fold<T>("reduce", sum);
   add_fold<T>("reduce with par_nosync", sum, {}, {}, ours());
-  add_fold<T>("find with par_nosync", find, {}, {}, ours());
   add_fold<T>("inner_product", [](const auto& on, const T* first, const T* last) {
     return thrust::inner_product(on, first, last, input<T>(1), total{0});
   });
@@ -173,14 +115,14 @@ void add_folds_of() {
 }
 
 #if THRUST_EXT_HAS_CUDA
-// Scratch on both sides of what is held, and of sizes that change from call to call.
+// Scratch on both sides of the pool's bound, and of sizes that change from call to call.
 void add_scratch_duels() {
   const auto sort = [](const auto& on, const int* first, const int* last) {
     int* const out = reinterpret_cast<int*>(output_buffer()) + 2;
     thrust::sort(on, out, thrust::copy(ours(), first, last, out));
     return 0;
   };
-  add_fold<int>("sort", sort, {128 * mib});
+  add_fold<int>("sort", sort);
   add_fold<int>("sorts of growing sizes",
                 [=](const auto& on, const int* first, const int* last) {
                   for (std::ptrdiff_t eighths = 1; eighths <= 8; ++eighths) {
@@ -192,8 +134,6 @@ void add_scratch_duels() {
 }
 #endif
 
-}  // namespace
-
 void add_fold_duels() {
   add_folds_of<std::int8_t>();
   add_folds_of<float>();
@@ -204,12 +144,12 @@ void add_fold_duels() {
   add_fold<sample>("find_if, one field", [](const auto& on, const sample* first, const sample* last) {
     return thrust::find_if(on, first, last, by_first_field{}) - first;
   });
-  add_fold<sample>("min_element, one field", [](const auto& on, const sample* first, const sample* last) {
-    return thrust::min_element(on, first, last, by_first_field{}) - first;
-  });
 #if THRUST_EXT_HAS_CUDA
   add_scratch_duels();
 #endif
 }
 
+const listed_in fold_duels(other_duels, add_fold_duels);
+
+}  // namespace
 }  // namespace lose

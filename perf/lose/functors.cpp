@@ -17,20 +17,9 @@ struct plus_one {
 };
 
 template <class T>
-struct plus_one_by_reference {
-  HOST_DEVICE T operator()(const T& x) const { return static_cast<T>(x + 1); }
-};
-
-template <class T>
 struct clamp_to {
   T low, high;
   HOST_DEVICE T operator()(T x) const { return x < low ? low : x > high ? high : x; }
-};
-
-template <class T>
-struct threshold {
-  T limit, low, high;
-  HOST_DEVICE T operator()(T x) const { return x > limit ? high : low; }
 };
 
 template <class T>
@@ -56,11 +45,6 @@ struct look_up {
 template <class T>
 struct blur_by_address {
   HOST_DEVICE T operator()(const T& x) const { return static_cast<T>(((&x)[-1] + x + x + (&x)[1]) / 4); }
-};
-
-template <class T>
-struct change_one_member {
-  HOST_DEVICE T operator()(T x) const { return ++x.members[0], x; }
 };
 
 template <class T>
@@ -115,31 +99,24 @@ template <class T>
 void add_unknown_functors(T middle) {
   const auto low = static_cast<T>(middle * 9 / 10);
   add_both_ways<T>("trivial", plus_one<T>{});
-  add_both_ways<T>("capturing", clamp_to<T>{low, middle});
-  add_unary<T, T>("branching", threshold<T>{middle, 1, 2});
+  add_unary<T, T>("capturing", clamp_to<T>{low, middle});
   add_unary<T, T>("heavy", heavy<T>{}, slow_call_limit_bytes());
   add_unary<T, T>("divergent", divergent<T>{}, slow_call_limit_bytes());
-  add_unary<T, T>("small table", look_up<T>{input<T>(1), 255});
   add_unary<T, T>("large table", look_up<T>{input<T>(1), 65535}, 128 * mib);
   add_unary<T, T>("stencil", blur_by_address<T>{});
-  add_unary<T, T>("by reference", plus_one_by_reference<T>{});
-  add_unary<T, T>("proclaim_return_type", ::cuda::proclaim_return_type<T>(plus_one<T>{}));
 }
 
 void add_known_functors() {
   using namespace thrust::placeholders;
-  add_known<byte, byte>("_1 + 1", [] { return _1 + 1; });
   add_known<byte, byte>("_1 % 7", [] { return _1 % 7; });
   add_known<bool, byte>("_1 > 48", [] { return _1 > 48; });
   add_known<float, byte>("_1 * 0.1F", [] { return _1 * 0.1F; });
   add_known<float, float>("_1 * 2.0", [] { return _1 * 2.0; });
   add_known<float, float>("_1 over 2.0F", [] { return _1 / 2.0F; });
   add_known<std::uint64_t, std::uint64_t>("_1 * 2", [] { return _1 * 2U; });
-  add_binary<byte, byte>("plus", ::cuda::std::plus<byte>{});
   add_binary<byte, byte>("plus<>", ::cuda::std::plus<>{});
   add_binary<bool, double>("less", ::cuda::std::less<double>{});
   add_binary<std::uint64_t, std::uint64_t>("multiplies", ::cuda::std::multiplies<>{});
-  add_binary<float, float>("a * _1 + _2", 0.5F * _1 + _2);
   add_binary<float, float>("a * _1 + _2", 0.5F * _1 + _2, true);
 }
 
@@ -156,30 +133,19 @@ void add_indirect_calls() {
   add_duels<byte>("replace_copy, int8", [in = input<byte>()](const auto& policy, byte* out, size_t count) {
     thrust::replace_copy(policy, in, in + count, out, byte{48}, byte{0});
   });
-  add_duels<int>("adjacent_difference, int32",
-                 [in = input<int>()](const auto& policy, int* out, size_t count) {
-                   thrust::adjacent_difference(policy, in, in + count, out);
-                 },
-                 {16 * mib});
 }
-
-}  // namespace
 
 void add_functor_duels() {
   add_unknown_functors<byte>(48);
   add_unknown_functors<float>(1e-9F);
-  add_both_ways<std::uint16_t>("trivial", plus_one<std::uint16_t>{});
-  add_both_ways<double>("trivial", plus_one<double>{});
+  add_unary<double, double>("trivial", plus_one<double>{});
   add_unary<float, byte>("trivial", plus_one<float, byte>{});
-  add_unary<byte, float>("trivial", plus_one<byte, float>{});
   add_unary<std::uint16_t, byte>("trivial", plus_one<std::uint16_t, byte>{});
   add_unary<byte, std::uint16_t>("trivial", plus_one<byte, std::uint16_t>{});
   add_unary<byte, byte>("proclaim_copyable_arguments", ::cuda::proclaim_copyable_arguments(plus_one<byte>{}));
   add_both_ways<rgb>("one member", change_one_member<rgb>{});
   add_both_ways<record<float, 8>>("one member", change_one_member<record<float, 8>>{});
-  add_unary<record<double, 3>, record<double, 3>>("one member", change_one_member<record<double, 3>>{});
-  add_unary<record<float, 8, 16>, record<float, 8, 16>>("one member, aligned",
-                                                        change_one_member<record<float, 8, 16>>{});
+  add_unary<record<double, 6>, record<double, 6>>("one member", change_one_member<record<double, 6>>{});
   add_unary<rgb, rgb>("heavy", stir_one_member<rgb>{}, slow_call_limit_bytes());
   add_unary<record<int, 16>, record<int, 16>>("heavy", stir_one_member<record<int, 16>>{}, 128 * mib);
   add_known_functors();
@@ -188,4 +154,7 @@ void add_functor_duels() {
   }
 }
 
+const listed_in functor_duels(other_duels, add_functor_duels);
+
+}  // namespace
 }  // namespace lose

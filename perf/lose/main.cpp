@@ -3,13 +3,11 @@
 
 int main(int argc, char** argv) {
   return run_rows(argc, argv, [] {
-    lose::add_functor_duels();
-    lose::add_index_duels();
-    lose::add_fill_duels();
-    lose::add_map_duels();
-    lose::add_fold_duels();
-#if THRUST_EXT_HAS_CUDA
-    machine::keep_small_allocation(true);
-#endif
+    for (const action& add : lose::core_duels) {
+      add();
+    }
+    for (const action& add : machine::condition.empty() ? lose::other_duels : std::vector<action>()) {
+      add();
+    }
   });
 }

@@ -1,13 +1,8 @@
-// The element-wise algorithms and the nested iterators, at every size and with the calls that suit them
-// least.
-#include <perf/elementwise.h>
-#include <perf/lose/duels.h>
+// The element-wise algorithms, with the functors, stencils and indices that suit them least.
+#include <perf/lose/map_duels.h>
 
 namespace lose {
 namespace {
-
-using elementwise::needs;
-using elementwise::zip;
 
 template <class T>
 struct stirred {
@@ -31,23 +26,6 @@ struct is_multiple_of {
   HOST_DEVICE bool operator()(T x) const { return (low_bits(x) & mask) == 0; }
 };
 
-// It never looks at the other element, so fetching that is wasted.
-template <class T>
-struct first_of_tuple {
-  template <class Tuple>
-  HOST_DEVICE T operator()(const Tuple& both) const {
-    return thrust::get<0>(both);
-  }
-};
-
-template <class T>
-struct copy_first_to_third {
-  template <class Tuple>
-  HOST_DEVICE void operator()(Tuple all) const {
-    thrust::get<2>(all) = thrust::get<0>(all);
-  }
-};
-
 // A stencil whose branches a processor learns: the first of each period is left out.
 template <class T, int Period>
 void prepare_period(size_t count) {
@@ -56,47 +34,30 @@ void prepare_period(size_t count) {
 }
 
 template <class T>
-auto map_duel_adder(size_t max_bytes = SIZE_MAX) {
-  return [=](const std::string& name, const needs& each, auto call) {
-    for_each_size<T>({max_bytes}, [&](size_t count, const std::string& size) {
-      add_duel(elementwise::make_row(row_name(name + ", " + type_name<T>(), size), each,
-                                     std::max<size_t>(2, count * sizeof(T) / each.widest_bytes()), call));
-    });
-  };
-}
-
-template <class T>
 void add_map_duels_of() {
-  using elementwise::plus_one;
+  using thrust::placeholders::_1;
   const auto add = map_duel_adder<T>();
-  elementwise::for_each_iterator_call<T>(add);
-  elementwise::for_each_algorithm_call<T>(add);
 
   const T* const a = input<T>(0);
   const T* const b = input<T>(1);
   auto* const out = reinterpret_cast<T*>(output_buffer());
   const needs one{0, sizeof(T)};
-  for (const auto& [name, mask] : {std::pair{"dense", 0U}, {"sparse", 0x1F1FU}, {"empty", ~0U}}) {
+  for (const auto& [name, mask] : {std::pair{"dense", 0U}, {"sparse", 0x1F1FU}}) {
     add(std::string("transform_if, ") + name + " stencil", one,
         [=, selects = is_multiple_of<T>{mask}](auto policy, size_t n) {
-          thrust::transform_if(policy, a, a + n, b, out, plus_one<T>{}, selects);
+          thrust::transform_if(policy, a, a + n, b, out, -_1, selects);
         });
   }
-  for (const auto& [name, prepare] :
-       {std::pair{"every other", &prepare_period<T, 2>}, {"two in three", &prepare_period<T, 3>}}) {
-    add(std::string("transform_if, ") + name, {0, sizeof(T), prepare}, [=](auto policy, size_t n) {
-      thrust::transform_if(policy, a, a + n, prepared_input<T>(), out, plus_one<T>{}, is_below<T>{T{1}});
-    });
-  }
+  add("transform_if, two in three", {0, sizeof(T), prepare_period<T, 3>}, [=](auto policy, size_t n) {
+    thrust::transform_if(policy, a, a + n, prepared_input<T>(), out, -_1, is_below<T>{T{1}});
+  });
   const auto* const indices = prepared_input<elementwise::index>();
-  for (const auto& [name, prepare] :
-       {std::pair{"random", &elementwise::prepare_indices<elementwise::shuffled>},
-        {"strided", &elementwise::prepare_indices<elementwise::strided>}}) {
-    const needs indexed{0, sizeof(T), prepare};
+  if constexpr (!THRUST_EXT_HAS_CUDA) {
+    const needs strided{0, sizeof(T), elementwise::prepare_indices<elementwise::strided>};
     const is_multiple_of<T> is_even{1};
-    add(std::string("gather_if, ") + name, indexed,
+    add("gather_if, strided", strided,
         [=](auto policy, size_t n) { thrust::gather_if(policy, indices, indices + n, b, a, out, is_even); });
-    add(std::string("scatter_if, ") + name, indexed,
+    add("scatter_if, strided", strided,
         [=](auto policy, size_t n) { thrust::scatter_if(policy, a, a + n, indices, b, out, is_even); });
   }
   add("gather, strided", {0, sizeof(T), elementwise::prepare_indices<elementwise::strided>},
@@ -104,8 +65,9 @@ void add_map_duels_of() {
   add("half of a zip", one, [=](auto policy, size_t n) {
     thrust::transform(policy, zip(a, b), zip(a, b) + n, out, first_of_tuple<T>{});
   });
-  add("for_each over part of a zip", one, [=](auto policy, size_t n) {
-    thrust::for_each_n(policy, zip(a, b, out), n, copy_first_to_third<T>{});
+  add("a fifth of a zip", one, [=](auto policy, size_t n) {
+    const auto five = zip(a, b, a + 1, b + 1, prepared_input<T>());
+    thrust::transform(policy, five, five + n, out, first_of_tuple<T>{});
   });
 
   const auto add_slow = map_duel_adder<T>(slow_call_limit_bytes());
@@ -115,16 +77,19 @@ void add_map_duels_of() {
   add_slow("heavy for_each", one,
            [=](auto policy, size_t n) { thrust::for_each_n(policy, out, n, stir_in_place<T>{}); });
   add_slow("heavy transform_if", one, [=](auto policy, size_t n) {
-    thrust::transform_if(policy, a, a + n, b, out, stirred<T>{}, is_stirred_odd<T>{});
+    thrust::transform_if(policy, a, a + n, b, out, stirred<T>{}, _1 < elementwise::of_bytes<T>(0x30));
+  });
+  add_slow("heavy replace_if", one, [=](auto policy, size_t n) {
+    thrust::replace_if(policy, out, out + n, b, is_stirred_odd<T>{}, T{2});
   });
 }
 
-}  // namespace
-
 void add_map_duels() {
   add_map_duels_of<std::uint8_t>();
-  add_map_duels_of<std::uint16_t>();
-  add_map_duels_of<float>();
+  add_map_duels_of<std::conditional_t<THRUST_EXT_HAS_CUDA, std::uint16_t, float>>();
 }
 
+const listed_in map_duels(other_duels, add_map_duels);
+
+}  // namespace
 }  // namespace lose

@@ -4,7 +4,7 @@ if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
   list(APPEND builds pool)
 endif()
 
-foreach(program conjugate_gradient image_pipeline group_by shortest_paths first_call)
+foreach(program conjugate_gradient image_pipeline group_by shortest_paths)
   if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
     set_source_files_properties(${program}.cpp PROPERTIES LANGUAGE CUDA)
   endif()
@@ -15,7 +15,7 @@ foreach(program conjugate_gradient image_pipeline group_by shortest_paths first_
     target_compile_definitions(${target} PRIVATE NDEBUG)
     # The plain target gives the same Thrust and system, and routes nothing.
     target_link_libraries(${target} PRIVATE thrust_ext::$<IF:$<STREQUAL:${build},thrust_ext>,drop_in,thrust_ext>)
-    if(NOT build STREQUAL pool AND NOT program STREQUAL first_call)
+    if(NOT build STREQUAL pool)
       list(APPEND quick_programs ${target})
     endif()
   endforeach()

@@ -54,12 +54,8 @@ def chosen_rows(directory: Path, scope: str, pattern: str) -> Iterator[tuple[str
     """The name, stock's build and the elements of each row."""
     for size, elements in SIZES.items():
         for stock in sorted(directory.resolve().glob("*.stock")):
-            if stock.stem == "first_call":
-                group, is_wanted = "start-up", scope == "all" and elements == min(SIZES.values())
-            else:
-                group, is_wanted = "programs", scope == "all" or elements == QUICK_ELEMENTS
-            name = f"{group}/{stock.stem}/{size}"
-            if is_wanted and re.search(pattern, name):
+            name = f"programs/{stock.stem}/{size}"
+            if (scope == "all" or elements == QUICK_ELEMENTS) and re.search(pattern, name):
                 yield name, stock, elements
 
 
