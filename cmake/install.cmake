@@ -2,7 +2,7 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/thrust_ext)
 
-install(DIRECTORY thrust_ext TYPE INCLUDE)
+install(DIRECTORY thrust_ext TYPE INCLUDE USE_SOURCE_PERMISSIONS)
 install(TARGETS thrust_ext thrust_ext_drop_in EXPORT thrust_ext-targets)
 install(EXPORT thrust_ext-targets NAMESPACE thrust_ext:: DESTINATION ${package_dir})
 

@@ -11,13 +11,14 @@ if(THRUST_EXT_TEST_PACKAGING)
     list(APPEND package_cases pkg_config)
   endif()
   if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
-    list(APPEND package_cases cuda_only)
+    list(APPEND package_cases cuda_only nvcc_flags)
     if(THRUST_EXT_TEST_SLOW_BUILDS)
       list(APPEND package_cases wrapped_namespace)
     endif()
   elseif(THRUST_DEVICE_SYSTEM STREQUAL CPP)  # These do not depend on the system.
     list(APPEND package_cases subdirectory unset_system bad_system conflicting_system changed_system fetched_cccl
-      own_cccl_before own_cccl_after unserved_cccl precompiled_header absolute_include_dir)
+      own_cccl_before own_cccl_after unserved_cccl precompiled_header absolute_include_dir
+      compiler_on_path project_include every_header_loads_it)
   endif()
 endif()
 

@@ -2,8 +2,8 @@
 #include <thrust_ext/fill.h>
 
 int main() {
-  int values[3] = {};
-  thrust::fill_n(thrust::host, values, 3, 1);
-  thrust::fill_n(thrust_ext::host, values, 2, 2);
-  return values[1] == 2 && values[2] == 1 ? 0 : 1;
+  int values[2501] = {};
+  thrust::fill_n(thrust::host, values, 2501, 1);
+  thrust::fill_n(thrust_ext::host, values, 2500, 0);
+  return values[2499] == 0 && values[2500] == 1 ? 0 : 1;
 }
