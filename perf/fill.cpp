@@ -35,7 +35,8 @@ contender in_words_of(T* first, size_t count) {
   const detail::cuda::fill_plan<detail::period_of<T>, WordBytes> plan(
       reinterpret_cast<byte*>(first), count * sizeof(T),
       detail::cuda::make_word_pattern(distinct_bytes<T>()));
-  return {std::to_string(8 * WordBytes) + "-bit", [=] { detail::cuda::launch(plan, machine::stream()); }};
+  return {std::to_string(8 * WordBytes) + "-bit",
+          [=] { detail::cuda::launch<detail::cuda::fill_kernel>(plan, machine::stream()); }};
 }
 
 template <class T>

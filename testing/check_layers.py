@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that the library's includes point down its layers, and that no system includes another's runtime."""
+"""Checks that the library's includes and forward declarations point down its layers, and that no system includes another's runtime."""
 
 import re
 import sys
@@ -23,11 +23,24 @@ def may_include(header: Path, included: Path) -> bool:
     return depth(included) >= depth(header)
 
 
+def forward_declarations() -> list[tuple[Path, Path]]:
+    """Each header that only declares a type of ours, with a header that defines it."""
+    texts = {path.relative_to(LIBRARY): path.read_text().partition("THRUST_EXT_NAMESPACE_BEGIN")[2]
+             for path in sorted(LIBRARY.rglob("*.h"))}
+    return [(header, other)
+            for header, text in texts.items()
+            for name in re.findall(r"^(?:template <.*> )?(?:struct|class) (\w+);", text, re.MULTILINE)
+            for other, other_text in texts.items()
+            if re.search(rf"^(?:struct|class) (?:\w+::)*{name}\b[^;]*{{", other_text, re.MULTILINE)]
+
+
 def main() -> int:
     includes = [(path.relative_to(LIBRARY), Path(name))
                 for path in sorted(LIBRARY.rglob("*.h"))
                 for name in re.findall(r'^\s*#\s*include\s*[<"]thrust_ext/(.+)[>"]', path.read_text(), re.MULTILINE)]
     faults = [f"{header} must not include {included}" for header, included in includes if not may_include(header, included)]
+    faults += [f"{header} must not declare a type of {other}" for header, other in forward_declarations()
+               if not may_include(header, other)]
     print("\n".join(faults) or f"{len(includes)} includes point down.")
     return 1 if faults or not includes else 0
 

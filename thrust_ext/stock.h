@@ -2,7 +2,7 @@
 #pragma once
 
 #include <thrust/memory.h>
-#include <thrust_ext/dispatch/systems.h>
+#include <thrust_ext/dispatch/call.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 
@@ -13,7 +13,7 @@ THRUST_EXT_NAMESPACE_BEGIN
 THRUST_EXT_NO_EXEC_CHECK
 template <class Policy>
 THRUST_EXT_HOST_DEVICE auto stock(const detail::policy_base<Policy>& policy) {
-  if constexpr (detail::is_served<Policy>::value) {
+  if constexpr (detail::is_served<Policy>) {
     return detail::wrapped::stock_policy<Policy>(detail::derived(policy));
   } else {
     return detail::derived(policy);

@@ -4,8 +4,10 @@
 #include <thrust/fill.h>
 #include <thrust/iterator/reverse_iterator.h>
 #include <thrust/reduce.h>
+#include <thrust/scatter.h>
 #include <thrust/sequence.h>
 #include <thrust/transform.h>
+#include <thread>
 
 namespace explained {
 
@@ -33,7 +35,8 @@ TEST(HostExplanation, NamesEachLeftCallOnce) {
   EXPECT_EQ(
       trace_of([&] { thrust::fill_n(thrust::make_reverse_iterator(values.data() + 10'000), 10'000, 2); }),
       left("fill_n", "iterator"));
-  EXPECT_EQ(trace_of([&] { thrust::fill(names.begin(), names.end(), "x"); }), left("fill", "element"));
+  EXPECT_EQ(trace_of([&] { thrust::fill(names.begin(), names.end(), std::string("x")); }),
+            left("fill", "element"));
   EXPECT_EQ(trace_of([&] { thrust::transform(first, last, first, [](int x) { return x + 1; }); }),
             left("transform", "functor"));
   EXPECT_EQ(trace_of([&] { thrust::fill(explained::overloads_fill{}, first, last, 4); }),
@@ -45,10 +48,10 @@ TEST(HostExplanation, NamesEachLeftCallOnce) {
 TEST(HostExplanation, NamesWhatOnlyTheRunCanShow) {
   int values[10'000] = {};
   EXPECT_EQ(trace_of([&] { thrust::fill_n(thrust::seq, values, 3, 1); }), left("fill_n", "size"));
-  EXPECT_EQ(trace_of([&] { thrust::sequence(thrust::seq, values, values + 3); }), left("tabulate", "size"));
+  EXPECT_EQ(trace_of([&] { thrust::sequence(thrust::seq, values, values + 3); }), left("sequence", "size"));
   EXPECT_EQ(
       trace_of([&] { thrust::transform(values + 1, values + 10'000, values, ::cuda::std::negate<int>{}); }),
-      left("transform", "iterator"));
+      left("transform", "overlap"));
   EXPECT_EQ(values[1], -2);
 }
 
@@ -56,7 +59,7 @@ TEST(HostExplanation, NamesFoldsThatAreLeft) {
   const std::vector<int> ones(10'000, 1);
   const auto first = ones.begin();
   EXPECT_EQ(trace_of([&] { EXPECT_EQ(thrust::reduce(first, ones.end()), 10'000); }),
-            left("reduce", "policy"));
+            left("reduce", "algorithm"));
   EXPECT_EQ(trace_of([&] { EXPECT_EQ(thrust::count(first, first + 3, 1), 3); }), left("count", "size"));
   EXPECT_EQ(trace_of([&] { EXPECT_EQ(thrust::count_if(first, ones.end(), [](int x) { return x < 0; }), 0); }),
             left("count_if", "functor"));
@@ -76,13 +79,81 @@ TEST_F(Explanation, AddsNothingToACallThatIsTaken) {
   EXPECT_EQ(std::count(trace.begin(), trace.end(), '\n'), 1);
 }
 
+struct ignore {
+  HOST_DEVICE void operator()(int /*x*/) const {}
+};
+
+// Stock builds scatter on transform, and on TBB each task of a for_each is a sequential for_each_n.
+TEST_F(Explanation, LeavesOutThrustsInnerCalls) {
+  const device_buffer zeros(byte_vector(400'000, 0));
+  int* const first = zeros.at<int>(0);
+  EXPECT_EQ(trace_of([&] { thrust::scatter(thrust::device, first, first + 1, first + 1, first + 2); }),
+            left("scatter", "algorithm"));
+  const std::string trace = trace_of([&] {
+    for (int call = 0; call < 50; ++call) {
+      thrust::for_each(thrust_ext::stock(thrust::device), first, first + 100'000, ignore{});
+    }
+  });
+  EXPECT_EQ(std::count(trace.begin(), trace.end(), '\n'), 50);
+}
+
+std::string report_of(const std::function<void()>& calls) {
+  namespace process = thrust_ext::detail::process;
+  const process::report_data before = std::exchange(process::report, {nullptr, 0, 0, 0, 0, true});
+  process::switches ^= process::reports;
+  calls();
+  process::switches ^= process::reports;
+  testing::internal::CaptureStderr();
+  process::print_report();
+  while (process::report.rows != nullptr) {
+    std::free(std::exchange(process::report.rows, process::report.rows->next));
+  }
+  process::report = before;
+  return testing::internal::GetCapturedStderr();
+}
+
+TEST(HostReport, CountsTheCallsOfManyThreadsAndPutsTheSlowestFirst) {
+  const std::string report = report_of([] {
+    std::vector<std::thread> threads(8);
+    for (std::thread& thread : threads) {
+      thread = std::thread([] {
+        std::vector<int> values(1000);
+        for (int call = 0; call < 1000; ++call) {
+          thrust::fill_n(thrust::seq, values.data(), call % 4 == 0 ? 1000 : 0, call);
+        }
+      });
+    }
+    std::for_each(threads.begin(), threads.end(), std::mem_fn(&std::thread::join));
+    thrust::for_each_n(thrust::host, "x", 1,
+                       [](char /*x*/) { std::this_thread::sleep_for(std::chrono::milliseconds(500)); });
+  });
+  EXPECT_TRUE(mentions(report, "thrust_ext saw 8001 calls, and took 2000.\n"));
+  EXPECT_TRUE(mentions(report, "fill_n                     seq         8000      2000         8.0 "));
+  EXPECT_TRUE(mentions(report, "  size\n"));
+  EXPECT_TRUE(mentions(report, "size: the range is too short"));
+  EXPECT_LT(report.find("for_each_n"), report.find("fill_n"));
+}
+
+TEST(HostReport, FitsOneScreen) {
+  namespace ours = thrust_ext::detail;
+  const std::string report = report_of([] {
+    for (int row = 0; row < 100; ++row) {
+      const std::string name = std::to_string(row);
+      const ours::watch call(ours::cpp::system{}, name.c_str(), 0, ours::reason::size);
+    }
+  });
+  EXPECT_TRUE(mentions(report, "was active, and took none of 100 calls"));
+  EXPECT_TRUE(mentions(report, "the rest                                 88 "));
+  EXPECT_LE(std::count(report.begin(), report.end(), '\n'), 24);
+}
+
 TEST_F(Explanation, NamesLargeElementsOnTheDevice) {
   using large = blob<200, 1>;
   const device_buffer buffer(sizeof(large));
   large* const first = buffer.at<large>(0);
   EXPECT_EQ(
       trace_of([&] { thrust::transform(thrust::device, first, first + 1, first, thrust::placeholders::_1); }),
-      left("transform", "element"));
+      left("transform", "as_fast"));
 }
 
 }  // namespace

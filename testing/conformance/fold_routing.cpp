@@ -56,14 +56,14 @@ void expect_every_fold_taken(const Policy&... policy) {
   const auto last = ones.end();
   const ::cuda::std::less<> less;
   expect_folded("find", [&] { EXPECT_TRUE(thrust::find(policy..., first, last, 2) == last); });
-  expect_folded("find_if", [&] { EXPECT_FALSE(thrust::any_of(policy..., first, last, _1 > 1)); });
+  expect_folded("any_of", [&] { EXPECT_FALSE(thrust::any_of(policy..., first, last, _1 > 1)); });
   expect_folded("find_if_not",
                 [&] { EXPECT_TRUE(thrust::find_if_not(policy..., first, last, _1 > 0) == last); });
   expect_folded("all_of", [&] { EXPECT_TRUE(thrust::all_of(policy..., first, last, _1 > 0)); });
   expect_folded("equal", [&] { EXPECT_TRUE(thrust::equal(policy..., first, last, first)); });
   expect_folded("mismatch",
                 [&] { EXPECT_TRUE(thrust::mismatch(policy..., first, last, first).first == last); });
-  expect_folded("is_sorted_until", [&] { EXPECT_TRUE(thrust::is_sorted(policy..., first, last)); });
+  expect_folded("is_sorted", [&] { EXPECT_TRUE(thrust::is_sorted(policy..., first, last)); });
   expect_folded("count", [&] { EXPECT_EQ(thrust::count(policy..., first, last, 1), 5000); });
   expect_folded("count_if", [&] { EXPECT_EQ(thrust::count_if(policy..., first, last, _1 > 1), 0); });
   expect_folded("min_element", [&] { EXPECT_TRUE(thrust::min_element(policy..., first, last) == first); });

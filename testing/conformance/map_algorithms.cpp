@@ -19,110 +19,88 @@ using thrust::placeholders::_1;
 using thrust::placeholders::_2;
 
 constexpr bool on_cuda = THRUST_EXT_HAS_CUDA;
-constexpr bool on_tbb = THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_TBB;
+constexpr bool on_omp = THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_OMP;
 constexpr bool stock_copies_wide = on_cuda && thrust_ext::detail::stock_widens_copies;
 
-template <class Scene>
-using element_of = typename Scene::element;
+template <class T>
+const auto* as_signed(const T* first) {
+  return reinterpret_cast<const signed char*>(first);
+}
 
 TEST_F(MapAlgorithms, Copy) {
-  expect_same_effects<short>(!stock_copies_wide, [](auto policy, auto s) {
-    const auto* const from = reinterpret_cast<const signed char*>(s.a);
-    return (thrust::copy(policy, from, from + s.count, s.out) - s.out) +
-           (thrust::copy_n(policy, from + 1, s.count, s.other_out) - s.out);
-  });
+  expect_same_effects<short>(
+      !stock_copies_wide,
+      SCENE_CALL(thrust::copy(on, as_signed(s.a), as_signed(s.a) + s.count, s.out) - s.out),
+      SCENE_CALL(thrust::copy_n(on, as_signed(s.a) + 1, s.count, s.out) - s.out));
 }
 
+#if !THRUST_EXT_HAS_CUDA
 TEST_F(MapAlgorithms, UninitializedCopy) {
-  expect_same_effects<short>(!stock_copies_wide, [](auto policy, auto s) {
-    return (thrust::uninitialized_copy(policy, s.a, s.a + s.count, s.out) - s.out) +
-           (thrust::uninitialized_copy_n(policy, s.b, s.count, s.other_out) - s.out);
-  });
-}
-
-TEST_F(MapAlgorithms, Replace) {
-  expect_same_effects<float>(true, [](auto policy, auto s) {
-    using T = element_of<decltype(s)>;
-    thrust::replace(policy, s.out, s.out + s.count, middle_value<T>(), T{7});
-    thrust::replace_if(policy, s.other_out, s.other_out + s.count, is_low<T>{}, 300);
-    thrust::replace_if(policy, s.out, s.out + s.count, s.b, is_low<T>{}, T{9});
-    return 0;
-  });
-}
-
-TEST_F(MapAlgorithms, ReplaceCopy) {
-  expect_same_effects<short>(true, [](auto policy, auto s) {
-    using T = element_of<decltype(s)>;
-    return (thrust::replace_copy(policy, s.a, s.a + s.count, s.out, middle_value<T>(), T{7}) - s.out) +
-           (thrust::replace_copy_if(policy, s.a, s.a + s.count, s.b, s.other_out, is_low<T>{}, T{9}) - s.out);
-  });
-}
-
-TEST_F(MapAlgorithms, TransformIf) {
-  expect_same_effects<short>(true, [](auto policy, auto s) {
-    using T = element_of<decltype(s)>;
-    const auto is_below = _1 < middle_value<T>();
-    return (thrust::transform_if(policy, s.b, s.b + s.count, s.out, -_1, is_below) - s.out) +
-           (thrust::transform_if(policy, s.a, s.a + s.count, s.b, s.other_out, -_1, is_low<T>{}) - s.out) +
-           (thrust::transform_if(policy, s.a, s.a + s.count, s.out, s.b, s.out, _1 - _2, is_below) - s.out);
-  });
-}
-
-TEST_F(MapAlgorithms, Reverse) {
-  expect_same_effects<double>(true, [](auto policy, auto s) {
-    thrust::reverse(policy, s.other_out, s.other_out + s.count);
-    return thrust::reverse_copy(policy, s.a, s.a + s.count, s.out) - s.out;
-  });
-}
-
-TEST_F(MapAlgorithms, SwapRanges) {
-  expect_same_effects<float>(true, [](auto policy, auto s) {
-    const auto first = thrust::device_pointer_cast(s.out);
-    const auto second = thrust::device_pointer_cast(s.other_out);
-    return thrust::swap_ranges(policy, first, first + s.count, second) - first;
-  });
-}
-
-TEST_F(MapAlgorithms, GatherFollowsOnlySelectedIndices) {
-  expect_same_effects<float>(true, [](auto policy, auto s) {
-    using T = element_of<decltype(s)>;
-    return (thrust::gather(policy, s.indices, s.indices + s.count, s.a, s.out) - s.out) +
-           (thrust::gather_if(policy, s.wild_indices, s.wild_indices + s.count, s.b, s.a, s.other_out,
-                              is_low<T>{}) -
-            s.out);
-  });
-}
-
-TEST_F(MapAlgorithms, PlainGatherIsTakenOnlyOnCuda) {
-  const bool is_taken = expect_same_effect<byte>([](auto policy, auto s) {
-    return thrust::gather(policy, s.indices, s.indices + s.count, s.a, s.out) - s.out;
-  });
-  EXPECT_EQ(is_taken, THRUST_EXT_HAS_CUDA != 0);
-}
-
-#if THRUST_EXT_HAS_CUDA
-TEST_F(MapAlgorithms, SelectedGatherIsLeftToStock) {
-  EXPECT_FALSE(expect_same_effect<byte>([](auto policy, auto s) {
-    return thrust::gather_if(policy, s.indices, s.indices + s.count, s.b, s.a, s.out) - s.out;
-  }));
+  expect_same_effects<short>(true,
+                             SCENE_CALL(thrust::uninitialized_copy(on, s.a, s.a + s.count, s.out) - s.out),
+                             SCENE_CALL(thrust::uninitialized_copy_n(on, s.b, s.count, s.out) - s.out));
 }
 #endif
 
-TEST_F(MapAlgorithms, ScatterFollowsOnlySelectedIndices) {
-  expect_same_effects<short>(!THRUST_EXT_HAS_CUDA, [](auto policy, auto s) {
-    using T = element_of<decltype(s)>;
-    thrust::scatter(policy, s.a, s.a + s.count, s.indices, s.out);
-    thrust::scatter_if(policy, s.a, s.a + s.count, s.wild_indices, s.b, s.other_out, is_low<T>{});
-    return 0;
-  });
+TEST_F(MapAlgorithms, Replace) {
+  expect_same_effects<float>(
+      true, SCENE_CALL(thrust::replace(on, s.out, s.out + s.count, middle_value<T>(), T{7})),
+      SCENE_CALL(thrust::replace_if(on, s.out, s.out + s.count, is_low<T>{}, 300)),
+      SCENE_CALL(thrust::replace_if(on, s.out, s.out + s.count, s.b, is_low<T>{}, T{9})));
+}
+
+TEST_F(MapAlgorithms, ReplaceCopy) {
+  expect_same_effects<short>(
+      true, SCENE_CALL(thrust::replace_copy(on, s.a, s.a + s.count, s.out, middle_value<T>(), T{7}) - s.out),
+      SCENE_CALL(thrust::replace_copy_if(on, s.a, s.a + s.count, s.b, s.out, is_low<T>{}, T{9}) - s.out));
+}
+
+TEST_F(MapAlgorithms, TransformIf) {
+  expect_same_effects<short>(
+      true,
+      SCENE_CALL(thrust::transform_if(on, s.b, s.b + s.count, s.out, -_1, _1 < middle_value<T>()) - s.out),
+      SCENE_CALL(thrust::transform_if(on, s.a, s.a + s.count, s.b, s.out, -_1, is_low<T>{}) - s.out),
+      SCENE_CALL(
+          thrust::transform_if(on, s.a, s.a + s.count, s.out, s.b, s.out, _1 - _2, _1 < middle_value<T>()) -
+          s.out));
+}
+
+TEST_F(MapAlgorithms, Reverse) {
+  expect_same_effects<double>(true, SCENE_CALL(thrust::reverse(on, s.out, s.out + s.count)));
+  expect_same_effects<double>(!stock_copies_wide,
+                              SCENE_CALL(thrust::reverse_copy(on, s.a, s.a + s.count, s.out) - s.out));
+}
+
+TEST_F(MapAlgorithms, SwapRanges) {
+  using thrust::device_pointer_cast;
+  expect_same_effects<float>(true, SCENE_CALL(thrust::swap_ranges(on, device_pointer_cast(s.out),
+                                                                  device_pointer_cast(s.out + s.count),
+                                                                  device_pointer_cast(s.other_out))
+                                                  .get() -
+                                              s.out));
+}
+
+TEST_F(MapAlgorithms, Gather) {
+  expect_same_effects<float>(
+      on_cuda, SCENE_CALL(thrust::gather(on, s.indices, s.indices + s.count, s.a, s.out) - s.out));
+}
+
+TEST_F(MapAlgorithms, OnlySelectedIndicesAreFollowed) {
+  expect_same_effects<short>(
+      !on_cuda,
+      SCENE_CALL(
+          thrust::gather_if(on, s.wild_indices, s.wild_indices + s.count, s.b, s.a, s.out, is_low<T>{}) -
+          s.out),
+      SCENE_CALL(thrust::scatter_if(on, s.a, s.a + s.count, s.wild_indices, s.b, s.out, is_low<T>{})));
 }
 
 TEST_F(MapAlgorithms, AdjacentDifferenceApartAndInPlace) {
-  expect_same_effects<short>(true, [](auto policy, auto s) {
-    const auto* const in_place = s.other_out;
-    return (thrust::adjacent_difference(policy, s.a, s.a + s.count, s.out) - s.out) +
-           (thrust::adjacent_difference(policy, in_place, in_place + s.count, s.other_out) - s.out);
-  });
+  expect_same_effects<short>(true,
+                             SCENE_CALL(thrust::adjacent_difference(on, s.a, s.a + s.count, s.out) - s.out));
+  EXPECT_FALSE(expect_same_effect<byte>(
+      SCENE_CALL(thrust::adjacent_difference(on, static_cast<const T*>(s.out),
+                                             static_cast<const T*>(s.out) + s.count, s.out) -
+                 s.out)));
 }
 
 struct halve {
@@ -140,10 +118,11 @@ struct move_second_to_first {
 };
 
 TEST_F(MapAlgorithms, ForEachGetsTheRealElements) {
-  expect_same_effects<short>(!on_tbb, [](auto policy, auto s) {
+  expect_same_effects<short>(on_cuda,
+                             SCENE_CALL(thrust::for_each(on, s.out, s.out + s.count, halve{}) - s.out));
+  expect_same_effects<short>(on_cuda || on_omp, [](auto on, auto s) {
     const auto both = zip(thrust::device_pointer_cast(s.other_out), s.a);
-    return (thrust::for_each(policy, s.out, s.out + s.count, halve{}) - s.out) +
-           (thrust::for_each_n(policy, both, s.count, move_second_to_first{}) - both);
+    return thrust::for_each_n(on, both, s.count, move_second_to_first{}) - both;
   });
 }
 

@@ -48,22 +48,24 @@ auto backwards(Iterator first, std::ptrdiff_t count) {
 }
 
 TEST_F(MapIterators, FillOfAZipAndOfAReversal) {
-  expect_same_effects<short>(true, [](auto policy, auto s) {
-    const auto both = zip(s.out, backwards(thrust::device_pointer_cast(s.other_out), s.count));
-    thrust::fill(policy, both, both + s.count, thrust::make_tuple(1, 2.5));
-    return thrust::fill_n(policy, backwards(s.out, s.count), s.count / 2, 3).base() - s.out;
-  });
+  expect_same_effects<short>(
+      true,
+      [](auto on, auto s) {
+        const auto both = zip(s.out, backwards(thrust::device_pointer_cast(s.other_out), s.count));
+        thrust::fill(on, both, both + s.count, thrust::make_tuple(1, 2.5));
+      },
+      SCENE_CALL(thrust::fill_n(on, backwards(s.out, s.count), s.count / 2, 3).base() - s.out));
 }
 
 TEST_F(MapIterators, TransformFromAZip) {
-  expect_same_effects<short>(true, [](auto policy, auto s) {
-    using T = typename decltype(s)::element;
-    const auto both = zip(thrust::device_pointer_cast(s.a), backwards(s.b, s.count));
-    thrust::transform(policy, both, both + s.count, s.out, pair_difference<T>{});
-    return thrust::transform(policy, both, both + s.count, s.other_out,
-                             thrust::make_zip_function(::cuda::std::minus<T>{})) -
-           s.out;
-  });
+  const auto transform_with = [](auto make_op) {
+    return [=](auto on, auto s) {
+      const auto both = zip(thrust::device_pointer_cast(s.a), backwards(s.b, s.count));
+      return thrust::transform(on, both, both + s.count, s.out, make_op(on, s)) - s.out;
+    };
+  };
+  expect_same_effects<short>(true, transform_with(SCENE_CALL(pair_difference<T>{})),
+                             transform_with(SCENE_CALL(thrust::make_zip_function(::cuda::std::minus<>{}))));
 }
 
 TEST_F(MapIterators, CopyBetweenNestedZipsWithADiscardedPart) {
@@ -75,10 +77,12 @@ TEST_F(MapIterators, CopyBetweenNestedZipsWithADiscardedPart) {
 }
 
 TEST_F(MapIterators, TransformIteratorToTransformOutputIterator) {
-  expect_same_effects<short>(true, [](auto policy, auto s) {
+  expect_same_effects<short>(THRUST_EXT_HAS_CUDA != 0, [](auto policy, auto s) {
     const auto permuted =
         thrust::make_transform_iterator(thrust::make_permutation_iterator(s.a, s.indices), halved{});
     thrust::transform(policy, permuted, permuted + s.count, s.other_out, -_1);
+  });
+  expect_same_effects<short>(true, [](auto policy, auto s) {
     const auto from = thrust::make_transform_iterator(s.a, halved{});
     const auto to = thrust::make_transform_output_iterator(s.out, halved{});
     return thrust::transform(policy, from, from + s.count, to, -_1) - to;
@@ -96,12 +100,16 @@ struct take_first {
 };
 
 TEST_F(MapIterators, AFunctorMayWriteThroughItsTuple) {
-  expect_same_effect<byte>([](auto policy, auto s) {
-    const auto to = zip(s.out, s.other_out);
-    const auto from = zip(const_cast<byte*>(s.a), const_cast<byte*>(s.b));
-    thrust::transform(policy, from, from + s.count, to, take_first{});
-    return thrust::transform(policy, to, to + s.count, to, take_first{}) - to;
-  });
+  const auto transform_from = [](bool is_in_place) {
+    return [=](auto on, auto s) {
+      const auto to = zip(s.out, s.other_out);
+      const auto from = is_in_place ? to : zip(const_cast<byte*>(s.a), const_cast<byte*>(s.b));
+      return thrust::transform(on, from, from + s.count, to, take_first{}) - to;
+    };
+  };
+  EXPECT_EQ(expect_same_effect<byte>(transform_from(false)),
+            THRUST_EXT_HAS_CUDA || (!device_is_sequential && host_rounds_exactly));
+  EXPECT_FALSE(expect_same_effect<byte>(transform_from(true)));
 }
 
 struct not_const {
@@ -110,11 +118,13 @@ struct not_const {
 };
 
 TEST_F(MapIterators, EveryKindOfFunctorCompiles) {
-  expect_same_effect<byte>([](auto policy, auto s) {
-    thrust::transform_if(policy, s.a, s.a + s.count, s.b, s.out, not_const{}, not_const{});
-    const auto from = thrust::make_transform_iterator(s.a, ::cuda::proclaim_return_type<byte>(halved{}));
-    return thrust::copy_n(policy, from, s.count, s.other_out) - s.out;
-  });
+  EXPECT_FALSE(expect_same_effect<byte>(SCENE_CALL(
+      thrust::transform_if(on, s.a, s.a + s.count, s.b, s.out, not_const{}, not_const{}) - s.out)));
+  expect_same_effects<byte>(
+      !(THRUST_EXT_HAS_CUDA && thrust_ext::detail::stock_widens_copies), [](auto on, auto s) {
+        const auto from = thrust::make_transform_iterator(s.a, ::cuda::proclaim_return_type<byte>(halved{}));
+        return thrust::copy_n(on, from, s.count, s.other_out) - s.out;
+      });
 }
 
 struct first_is_less {
@@ -125,26 +135,32 @@ struct first_is_less {
 };
 
 TEST_F(MapIterators, Folds) {
-  expect_same_effects<float>(true, [](auto policy, auto s) {
-    const auto both = zip(s.a, s.b);
-    const auto halves = thrust::make_transform_iterator(s.a, halved{});
-    const auto reversed = backwards(s.b, s.count);
-    std::ptrdiff_t mixed = thrust::count_if(policy, both, both + s.count, first_is_less{});
-    mixed = mixed * 31 + (thrust::find_if(policy, both, both + s.count, first_is_less{}) - both);
-    mixed = mixed * 31 + (thrust::max_element(policy, halves, halves + s.count) - halves);
-    mixed = mixed * 31 + (thrust::is_sorted_until(policy, reversed, reversed + s.count) - reversed);
-    return mixed * 31 + thrust::equal(policy, halves, halves + s.count, reversed);
-  });
+  const auto halves = [](auto first) { return thrust::make_transform_iterator(first, halved{}); };
+  expect_same_effects<float>(
+      !(THRUST_EXT_HAS_CUDA && thrust_ext::detail::stock_searches_in_one_launch),
+      SCENE_CALL(thrust::find_if(on, zip(s.a, s.b), zip(s.a, s.b) + s.count, first_is_less{}) -
+                 zip(s.a, s.b)),
+      [=](auto on, auto s) {
+        return thrust::equal(on, halves(s.a), halves(s.a + s.count), backwards(s.b, s.count));
+      });
+  expect_same_effects<float>(
+      true, SCENE_CALL(thrust::is_sorted_until(on, backwards(s.b, s.count), backwards(s.b, 0)).base() - s.b),
+      SCENE_CALL(thrust::count(on, backwards(s.b, s.count), backwards(s.b, 0), middle_value<T>())));
+  expect_same_effects<float>(
+      THRUST_EXT_HAS_CUDA != 0,
+      SCENE_CALL(thrust::max_element(on, backwards(s.b, s.count), backwards(s.b, 0)).base() - s.b));
 }
 
 #if THRUST_EXT_HAS_CUDA_ZIP
 TEST_F(MapIterators, ThoseOfLibcudacxx) {
   expect_same_effects<short>(true, [](auto policy, auto s) {
     using T = typename decltype(s)::element;
-    const ::cuda::zip_iterator from(::cuda::transform_iterator(s.a, halved{}),
-                                    ::cuda::permutation_iterator(s.b, s.indices));
+    const ::cuda::zip_iterator from(::cuda::transform_iterator(s.a, halved{}), s.b);
     const ::cuda::transform_output_iterator to(s.out, halved{});
     thrust::transform(policy, from, from + s.count, to, ::cuda::zip_function<::cuda::std::minus<T>>{});
+  });
+  expect_same_effects<short>(true, [](auto policy, auto s) {
+    using T = typename decltype(s)::element;
     const ::cuda::zip_iterator both(s.a, s.b);
     return thrust::transform(policy, both, both + s.count,
                              ::cuda::std::reverse_iterator(s.other_out + s.count), pair_difference<T>{})

@@ -147,7 +147,7 @@ using thrust::placeholders::_1;
 
 static_assert(traits_of<::cuda::std::negate<>>::is_known && traits_of<std::negate<int>>::is_known);
 static_assert(traits_of<decltype(~(_1 << 2) * 3.0F)>::is_known &&
-              traits_of<decltype(~(_1 << 2) * 3.0F)>::operations == 3);
+              traits_of<decltype(~(_1 << 2) * 3.0F)>::shape.operations == 3);
 static_assert(traits_of<decltype(::cuda::proclaim_return_type<int>(_1 + 1))>::is_known);
 static_assert(!traits_of<decltype(_1 += 1)>::is_known && !traits_of<count_call>::is_known);
 static_assert(!traits_of<::cuda::std::negate<>, running_total>::is_known);

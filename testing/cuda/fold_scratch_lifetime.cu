@@ -70,6 +70,13 @@ TEST_F(ScratchProcess, TheSettingMovesTheBound) {
   });
 }
 
+TEST_F(ScratchProcess, TheOffSwitchHoldsNothing) {
+  expect_success([] {
+    thrust_ext::detail::process::switches = thrust_ext::detail::process::disables;
+    return trace_of([] { earn_held_memory(); }).empty() && !pool_serving(4 * mib) && !keeps_byte();
+  });
+}
+
 TEST_F(ScratchProcess, ABadSettingThrowsBeforeAnythingIsWritten) {
   expect_success([] {
     setenv("THRUST_EXT_SCRATCH_MIB", "lots", 1);

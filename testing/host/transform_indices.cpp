@@ -17,8 +17,7 @@ TEST(HostIndices, StayExactPast31Bits) {
     for (const auto kind : {host::store_kind::cached, host::store_kind::streamed}) {
       std::vector<double> actual(count, -1);
       const host::store_fence fence(kind);
-      host::map_run<host::loop_kind::vector>(kind, actual.data(), count, op,
-                                             thrust_ext::detail::index_operand{first});
+      host::map_run<true>(kind, actual.data(), count, op, thrust_ext::detail::index_operand{first});
       EXPECT_EQ(actual, expected);
     }
   }

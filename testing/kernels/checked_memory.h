@@ -76,6 +76,23 @@ struct emulated_memory {
   void prefetch(const void* /*address*/) const {}
 };
 
+// Thread 0 acts for its whole block, one thread after another.
+struct emulated_threads {
+  template <class Combine, class Work>
+  static auto combine(unsigned /*thread*/, unsigned threads, const Combine& combiner, const Work& work) {
+    auto total = work(0);
+    for (unsigned thread = 1; thread < threads; ++thread) {
+      total = thread % 2 == 0 ? combiner(total, work(thread)) : combiner(work(thread), total);
+    }
+    return total;
+  }
+
+  static bool ends_last(unsigned /*thread*/, unsigned& ended, unsigned blocks) { return ++ended == blocks; }
+  static bool any(bool condition) { return condition; }
+  static unsigned read(unsigned shared) { return shared; }
+  static void raise(unsigned& shared, unsigned value) { shared = std::max(shared, value); }
+};
+
 struct checked_memory : emulated_memory {
   explicit checked_memory(counted_buffer& written, const byte* input = nullptr, size_t input_bytes = 0)
       : output(&written), input_begin(input), input_end(input + input_bytes) {}

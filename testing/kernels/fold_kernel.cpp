@@ -3,6 +3,7 @@
 #include <thrust_ext/detail/fold/extreme_fold.h>
 #include <thrust_ext/detail/fold/search_fold.h>
 #include <thrust_ext/detail/fold/sum_fold.h>
+#include <thrust_ext/system/cuda/chunk_kernel.h>
 #include <thrust_ext/system/cuda/fold_kernel.h>
 
 #include <numeric>
@@ -10,22 +11,6 @@
 namespace {
 
 namespace folds = thrust_ext::detail;
-
-// Thread 0 acts for its whole block, one thread after another.
-struct emulated_threads {
-  template <class Fold, class Work>
-  static auto combine(unsigned /*thread*/, Fold& fold, const Work& work) {
-    auto total = work(0);
-    for (unsigned thread = 1; thread < kernels::block_threads; ++thread) {
-      total = thread % 2 == 0 ? fold.combine(total, work(thread)) : fold.combine(work(thread), total);
-    }
-    return total;
-  }
-  static bool ends_last(unsigned /*thread*/, unsigned& ended, unsigned blocks) { return ++ended == blocks; }
-  static bool any(bool condition) { return condition; }
-  static unsigned read(unsigned shared) { return shared; }
-  static void raise(unsigned& shared, unsigned value) { shared = std::max(shared, value); }
-};
 
 // Each thread fetches its warp's tile for itself.
 struct fold_memory : checked_memory {
@@ -129,6 +114,35 @@ TEST(FoldKernel, SearchesGrowOnlyWhileTheirLaunchesAreQuick) {
   constexpr size_t interval = kernels::stock_search_interval;
   EXPECT_EQ(kernels::next_search_elements(interval, interval, 10'000), 4 * interval);
   EXPECT_EQ(kernels::next_search_elements(interval, interval, 1'000'000), interval);
+}
+
+TEST(ChunkKernel, EachBlockSumsItsOwnChunkOfItsOwnRun) {
+  constexpr size_t chunk = 5000;
+  std::mt19937 random(7);
+  for (const size_t run_count : {1U, 16U, 17U}) {
+    std::vector<std::vector<int>> values(run_count);
+    std::vector<kernels::chunked_run<int>> runs;
+    std::vector<long> expected;
+    for (std::vector<int>& run : values) {
+      run.resize(1 + random() % (runs.size() % 2 == 0 ? 3 * chunk : 300));
+      std::iota(run.begin(), run.end(), static_cast<int>(random() % 100));
+      runs.push_back({expected.size(), run.size(), ::cuda::std::tuple<int*>(run.data())});
+      for (size_t begin = 0; begin < run.size(); begin += chunk) {
+        expected.push_back(
+            -std::accumulate(run.data() + begin, run.data() + std::min(run.size(), begin + chunk), 0L));
+      }
+    }
+    std::vector<long> sums(expected.size());
+    kernels::chunk_plan<emulated_threads, long, int> plan{{},    runs.data(), run_count,
+                                                          chunk, sums.size(), sums.data()};
+    std::copy_n(runs.begin(), std::min(run_count, kernels::max_listed_runs), plan.listed_runs);
+    std::plus<> combine;
+    std::negate<> term;
+    for (unsigned block = 0; block < plan.blocks(); ++block) {
+      plan.run(block, 0, emulated_memory{}, combine, term);
+    }
+    EXPECT_EQ(sums, expected);
+  }
 }
 
 TEST(FoldKernel, RandomRangesOfEveryShape) {

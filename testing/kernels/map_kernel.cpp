@@ -60,7 +60,7 @@ TEST(SwapKernel, WritesEachElementOnceInPlace) {
     std::vector<int> expected = values;
     std::transform(expected.begin(), expected.end() - 1, expected.begin(), [](int x) { return 2 * x + 1; });
     int* const first = values.data();
-    run_grid(kernels::swap_plan<int*, int*, int*>(first, count, 1, first, first), emulated_memory{},
+    run_grid(kernels::swap_plan<int*, int*, int*>(first, count, first, first), emulated_memory{},
              [](int a, int b) { return a + b + 1; });
     EXPECT_EQ(values, expected);
   }

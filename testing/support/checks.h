@@ -3,11 +3,12 @@
 
 #include <gtest/gtest.h>
 #include <testing/support/elements.h>
-#include <thrust_ext/detail/trace.h>
+#include <thrust_ext/dispatch/watch.h>
 
 #include <algorithm>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 #ifdef THRUST_WRAPPED_NAMESPACE
 namespace thrust = THRUST_NS_QUALIFIER;
@@ -28,12 +29,11 @@ inline testing::AssertionResult same_bytes(const byte_vector& actual, const byte
 // What THRUST_EXT_TRACE=1 prints during `call`.
 template <class Call>
 std::string trace_of(Call call) {
-  bool& enabled = thrust_ext::detail::trace_enabled();
-  const bool was_enabled = enabled;
-  enabled = true;
+  namespace process = thrust_ext::detail::process;
+  const unsigned before = std::exchange(process::switches, process::switches | process::traces);
   testing::internal::CaptureStderr();
   call();
-  enabled = was_enabled;
+  process::switches = before;
   return testing::internal::GetCapturedStderr();
 }
 

@@ -92,16 +92,19 @@ using scene_call = std::function<std::ptrdiff_t(const scene_plan&, const device_
 inline bool expect_same_effect(size_t element_bytes, const scene_call& ours, const scene_call& stock) {
   std::mt19937 random(static_cast<std::uint32_t>(element_bytes));
   std::string trace;
-  bool has_run_longest = false;
+  // The longest is for the host's unknown functors, which have one path.
+  int paths = 0;
   on_every_path([&] {
-    // The longest is for the host's unknown functors, which have one path.
-    const bool runs_longest = THRUST_EXT_HAS_CUDA || !std::exchange(has_run_longest, true);
+    const bool runs_longest = THRUST_EXT_HAS_CUDA || ++paths == 2;
     for (const size_t least : {0U, 1U, 40U, 600U, 3000U, runs_longest ? 70'000U : 5000U}) {
       const scene_plan plan(least + random() % (std::min<size_t>(least, 2000) + 1), element_bytes, random);
       const device_buffer actual(plan.bytes);
       const device_buffer expected(plan.bytes);
       std::ptrdiff_t result = 0;
-      trace += trace_of([&] { result = ours(plan, actual); });
+      const std::string lines = trace_of([&] { result = ours(plan, actual); });
+      ASSERT_LE(std::count(lines.begin(), lines.end(), '\n'), 1)
+          << "one taken call could hide another that is not";
+      trace += lines;
       ASSERT_EQ(result, stock(plan, expected)) << plan.count << " x " << element_bytes << " bytes";
       ASSERT_TRUE(same_bytes(actual.read(), expected.read()))
           << plan.count << " x " << element_bytes << " bytes";
@@ -110,30 +113,52 @@ inline bool expect_same_effect(size_t element_bytes, const scene_call& ours, con
   return mentions(trace, device_system);
 }
 
-// `call(policy, scene)` returns a number that must be stock's too. Returns whether thrust_ext took any call.
+template <class Call, class Policy, class Scene>
+std::ptrdiff_t number_from(const Call& call, const Policy& policy, const Scene& ranges) {
+  if constexpr (std::is_void_v<decltype(call(policy, ranges))>) {
+    return call(policy, ranges), 0;
+  } else {
+    return call(policy, ranges);
+  }
+}
+
+// `call(policy, scene)` makes one call of Thrust's, and returns a number that must be stock's too. Returns
+// whether thrust_ext took it in any scene.
 template <class T, class Call>
 bool expect_same_effect(Call call) {
   const auto with = [=](auto policy) {
-    return [=](const scene_plan& plan, const device_buffer& buffer) -> std::ptrdiff_t {
-      return call(policy, plan.in<T>(buffer));
+    return [=](const scene_plan& plan, const device_buffer& buffer) {
+      return number_from(call, policy, plan.in<T>(buffer));
     };
   };
   return expect_same_effect(sizeof(T), with(thrust::device), with(stock_device()));
 }
 
-// Bytes, which each parallel system that `takes_bytes` names must take, and `Other`. All sizes are slow to
-// build.
-template <class Other, class Call>
-void expect_same_effects(bool takes_bytes, Call call) {
-  const bool is_taken = expect_same_effect<byte>(call);
-  if (!device_is_sequential && (THRUST_EXT_HAS_CUDA || host_rounds_exactly)) {
-    EXPECT_TRUE(is_taken || !takes_bytes);
-  }
+// Each call runs on bytes, which a parallel system must take exactly if `takes_bytes`, and on `Other`. All
+// sizes are slow to build.
+template <class Other, class... Calls>
+void expect_same_effects(bool takes_bytes, Calls... calls) {
+  int number = 0;
+  const auto expect = [&](auto call) {
+    SCOPED_TRACE(testing::Message() << "call " << ++number);
+    const bool is_taken = expect_same_effect<byte>(call);
+    if (!device_is_sequential && (THRUST_EXT_HAS_CUDA || host_rounds_exactly)) {
+      EXPECT_EQ(is_taken, takes_bytes);
+    }
 #ifdef THRUST_EXT_TEST_EVERY_SIZE
-  for_each_type<short, float, std::int64_t>([&](auto each) { expect_same_effect<decltype(each)>(call); });
+    for_each_type<short, float, std::int64_t>([&](auto each) { expect_same_effect<decltype(each)>(call); });
 #else
-  if constexpr (!device_is_sequential) {
-    expect_same_effect<Other>(call);
-  }
+    if constexpr (!device_is_sequential) {
+      expect_same_effect<Other>(call);
+    }
 #endif
+  };
+  (expect(calls), ...);
 }
+
+// One call, in which `on` is the policy, `s` the scene and `T` its element.
+#define SCENE_CALL(...)                                       \
+  []([[maybe_unused]] auto on, auto s) {                      \
+    using T [[maybe_unused]] = typename decltype(s)::element; \
+    return __VA_ARGS__;                                       \
+  }

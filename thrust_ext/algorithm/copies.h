@@ -1,46 +1,79 @@
-// copy and copy_n, within one system.
+// copy, uninitialized_copy and reverse_copy, within one system.
 #pragma once
 
-#include <thrust_ext/algorithm/rewrite.h>
+#include <thrust_ext/algorithm/map.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
-
-namespace probe {
-THRUST_EXT_DECLARE_SYSTEM_DECOYS(copy, A, A, B);
-THRUST_EXT_DECLARE_SYSTEM_DECOYS(copy_n, A, C, B);
-THRUST_EXT_DEFINE_PROBE(copy);
-THRUST_EXT_DEFINE_PROBE(copy_n);
-}  // namespace probe
 
 template <class Input, class Output>
 using is_memcpy =
     std::conjunction<thrust::is_contiguous_iterator<Input>, thrust::is_contiguous_iterator<Output>,
                      std::is_same<value_t<Input>, value_t<Output>>>;
 
-template <class Policy, class Input, class Output>
-struct may_rewrite<names::copy, Policy, Input, Input, Output>
-    : only_on_cuda<Policy, need<reason::iterator, std::negation<is_memcpy<Input, Output>>>> {};
-
-template <class Policy, class Input, class Size, class Output>
-struct may_rewrite<names::copy_n, Policy, Input, Size, Output>
-    : std::conjunction<
-          in_parallel<Policy>, need<reason::size, std::is_integral<Size>>,
-          std::conditional_t<runs_on_cuda<Policy>, may_rewrite<names::copy, Policy, Input, Input, Output>,
-                             need<reason::none>>> {};
-
-template <class AsMap, class Input, class Output>
-auto rewrite(names::copy* /*name*/, AsMap as_map, Input first, Input last, Output output) {
-  return as_map(output, between{first, last}, output, copy_element{}, first);
+// Stock copies with memmove on one thread, and with cudaMemcpy on CUDA.
+template <class System, class Input, class Output>
+auto copy_range([[maybe_unused]] Input first, [[maybe_unused]] std::ptrdiff_t count,
+                [[maybe_unused]] Output output) {
+  if constexpr (!System::is_parallel || (System::is_cuda && is_memcpy<Input, Output>::value)) {
+    return left<reason::as_fast>{};
+  } else {
+    return detail::map<System>(count, output, copy_element{}, first);
+  }
 }
 
-template <class AsMap, class Input, class Size, class Output>
-auto rewrite(names::copy_n* /*name*/, AsMap as_map, Input first, Size count, Output output) {
-  return as_map(output, counted{count}, output, copy_element{}, first);
+// Constructing a number from a number is assigning it.
+template <class System, class Input, class Output>
+auto construct_range([[maybe_unused]] Input first, [[maybe_unused]] std::ptrdiff_t count,
+                     [[maybe_unused]] Output output) {
+  if constexpr (System::is_cuda) {
+    return left<reason::algorithm>{};
+  } else if constexpr (!is_plain_range<Output> || !is_number<value_t<Input>> || !is_number<value_t<Output>>) {
+    return left<reason::element>{};
+  } else {
+    return detail::copy_range<System>(first, count, output);
+  }
 }
 
-THRUST_EXT_IMPLEMENT_BY_REWRITE(copy);
-THRUST_EXT_IMPLEMENT_BY_REWRITE(copy_n);
+template <class System>
+struct algorithm<names::copy, System> {
+  template <class Input, class Output>
+  static auto rewrite(Input first, Input last, Output output) {
+    return detail::copy_range<System>(first, last - first, output);
+  }
+};
+
+template <class System>
+struct algorithm<names::copy_n, System> {
+  template <class Input, class Size, class Output, if_count<Size> = 0>
+  static auto rewrite(Input first, Size count, Output output) {
+    return detail::copy_range<System>(first, static_cast<std::ptrdiff_t>(count), output);
+  }
+};
+
+template <class System>
+struct algorithm<names::uninitialized_copy, System> {
+  template <class Input, class Output>
+  static auto rewrite(Input first, Input last, Output output) {
+    return detail::construct_range<System>(first, last - first, output);
+  }
+};
+
+template <class System>
+struct algorithm<names::uninitialized_copy_n, System> {
+  template <class Input, class Size, class Output, if_count<Size> = 0>
+  static auto rewrite(Input first, Size count, Output output) {
+    return detail::construct_range<System>(first, static_cast<std::ptrdiff_t>(count), output);
+  }
+};
+
+template <class System>
+struct algorithm<names::reverse_copy, System> {
+  template <class Input, class Output>
+  static auto rewrite(Input first, Input last, Output output) {
+    return detail::map<System>(last - first, output, copy_element{}, stock_reverse_iterator<Input>(last));
+  }
+};
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -33,11 +33,10 @@ struct equals_integer {
 template <class T>
 inline constexpr expression of_functor<equals_integer<T>>{expression::integers, 1};
 
-THRUST_EXT_NO_EXEC_CHECK
-template <class Policy, class Input, class Value>
-THRUST_EXT_HOST_DEVICE auto equality_with(const Value& value) {
+template <class System, class Input, class Value>
+auto equality_with(const Value& value) {
   using T = value_t<Input>;
-  if constexpr (!runs_on_cuda<Policy> && std::is_integral_v<T> && std::is_integral_v<Value> &&
+  if constexpr (!System::is_cuda && std::is_integral_v<T> && std::is_integral_v<Value> &&
                 sizeof(T) < sizeof(Value)) {
     const auto narrowed = static_cast<T>(value);
     return equals_integer<T>{narrowed, equals<Value>{value}(narrowed)};
@@ -46,16 +45,8 @@ THRUST_EXT_HOST_DEVICE auto equality_with(const Value& value) {
   }
 }
 
-// `Conditions` are those on the predicate that stands for the value.
-template <template <class, class, class> class Conditions, class Policy, class Input, class Value>
-struct with_equality
-    : Conditions<Policy, Input, decltype(detail::equality_with<Policy, Input>(std::declval<Value>()))> {};
-
-template <template <class, class, class> class Conditions, class Policy, class Input, class Value>
-using may_compare_with = std::conjunction<
-    is_foldable<Policy, Input>,
-    need<reason::element, std::bool_constant<is_plain_element<Value> && std::is_copy_constructible_v<Value>>>,
-    with_equality<Conditions, Policy, Input, Value>>;
+template <class Value>
+using if_plain_value = std::enable_if_t<is_plain_element<Value> && std::is_copy_constructible_v<Value>, int>;
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -1,52 +1,53 @@
-// generate and generate_n: a map of no input.
+// generate, tabulate and sequence: maps of nothing, or of the index.
 #pragma once
 
-#include <thrust/generate.h>
 #include <thrust_ext/algorithm/map.h>
-
-THRUST_NAMESPACE_BEGIN
-namespace detail {
-template <typename>
-struct fill_functor;
-}  // namespace detail
-THRUST_NAMESPACE_END
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-// On the host, a fill that was left to stock goes on as a generate.
-template <class Op>
-struct is_own_generator : std::true_type {};
-template <class T>
-struct is_own_generator<thrust::detail::fill_functor<T>> : std::false_type {};
-
-template <class Policy, class Output, class Op, class Size = std::ptrdiff_t>
-using may_generate =
-    std::conjunction<need<reason::size, std::is_integral<Size>>, need<reason::functor, is_own_generator<Op>>,
-                     may_map<Policy, Output, Op>,
-                     need<reason::overload, probe::no_user_generator<Policy, Output, Op, Size>>>;
-
-template <class Policy, class Output, class Op>
-struct implementation<names::generate, Policy, Output, Output, Op> : may_generate<Policy, Output, Op> {
-  THRUST_EXT_INLINE_MEMBER void run(Policy& policy, Output first, Output last, Op op) {
-    if (!detail::try_map("generate", policy, first, last - first, op)) {
-      if constexpr (may_decline<Policy, Output, Op>) {
-        thrust::generate(detail::on_stock(policy), first, last, op);
-      }
-    }
+template <class System>
+struct algorithm<names::generate, System> {
+  template <class Output, class Op>
+  static auto rewrite(Output first, Output last, Op op) {
+    return detail::map<System>(last - first, first, op);
   }
 };
 
-template <class Policy, class Output, class Size, class Op>
-struct implementation<names::generate_n, Policy, Output, Size, Op> : may_generate<Policy, Output, Op, Size> {
-  THRUST_EXT_INLINE_MEMBER Output run(Policy& policy, Output first, Size size, Op op) {
-    const auto count = static_cast<std::ptrdiff_t>(detail::count_from(size));
-    if (!detail::try_map("generate_n", policy, first, count, op)) {
-      if constexpr (may_decline<Policy, Output, Op>) {
-        return thrust::generate_n(detail::on_stock(policy), first, count, op);
-      }
-    }
-    return first + count;
+template <class System>
+struct algorithm<names::generate_n, System> {
+  template <class Output, class Size, class Op, if_count<Size> = 0>
+  static auto rewrite(Output first, Size count, Op op) {
+    return detail::map<System>(static_cast<std::ptrdiff_t>(count), first, op);
+  }
+};
+
+template <class System>
+struct algorithm<names::tabulate, System> {
+  template <class Output, class Op>
+  static auto rewrite(Output first, Output last, Op op) {
+    return detail::map<System>(last - first, first, op, index_operand{0});
+  }
+};
+
+template <class T>
+struct progression {
+  T init;
+  T step;
+  THRUST_EXT_HOST_DEVICE T operator()(std::ptrdiff_t index) const {
+    return static_cast<T>(init + step * static_cast<T>(index));
+  }
+};
+
+template <class T>
+inline constexpr expression of_functor<progression<T>> = of_type<T> + expression{expression::scaling, 2};
+
+template <class System>
+struct algorithm<names::sequence, System> {
+  template <class Output, class T = value_t<Output>,
+            std::enable_if_t<std::is_arithmetic_v<T> && !std::is_same_v<T, bool>, int> = 0>
+  static auto rewrite(Output first, Output last, T init = 0, T step = 1) {
+    return detail::map<System>(last - first, first, progression<T>{init, step}, index_operand{0});
   }
 };
 

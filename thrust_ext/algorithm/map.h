@@ -1,12 +1,9 @@
-// The map primitive: `output[i] = op(inputs[i]...)`. An algorithm tries it, and else calls stock.
+// The map primitive: `output[i] = op(inputs[i]...)`.
 #pragma once
 
+#include <thrust_ext/dispatch/call.h>
 #include <thrust_ext/dispatch/functors.h>
-#include <thrust_ext/dispatch/overloads.h>
-#include <thrust_ext/dispatch/user_overloads.h>
 #include <thrust_ext/system/cpp/host_map.h>
-#include <thrust_ext/system/cpp/host_nested_map.h>
-
 #if THRUST_EXT_HAS_CUDA
 #include <thrust_ext/system/cuda/cuda_map.h>
 #endif
@@ -14,76 +11,74 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-template <class Enable, class Policy, class Output, class Op, class... Inputs>
-struct lowered_map {
-  using out = output_t<Policy, Output>;
-  using system =
-      mapper<system_of<Policy>, functor_traits<std::remove_pointer_t<out>, Op, operand_t<Inputs>...>, out,
-             operand_t<Inputs>...>;
-
-  static THRUST_EXT_ALWAYS_INLINE bool try_map(const char* algorithm, Policy& policy, const Output& output,
-                                               size_t count, Op& op, const Inputs&... inputs) {
-    return system::try_map(algorithm, policy, detail::output_of<Policy>(output), count, op,
-                           detail::operand_of(inputs)...);
-  }
+// What the types of a map's operands say, for its system to run it by.
+template <class System, class Out, class Op, class... In>
+struct map_call {
+  static constexpr map_shape shape = detail::shape_of_map<!System::is_cuda, Out, Op, In...>();
+  static constexpr verdict gain = detail::choose(System{}, shape);
 };
 
-template <class Policy, class Output, class Op, class Zip, class... Parts, size_t... Index>
-auto unzipped_map(type_list<Parts...> /*parts*/, std::index_sequence<Index...> /*indices*/) {
-  using inner = lowered_map<void, Policy, Output, typename unzipped<Op>::type, Parts...>;
-  struct unzipping : inner {
-    static bool try_map(const char* algorithm, Policy& policy, const Output& output, size_t count, Op& op,
-                        const Zip& zip) {
-      return inner::try_map(algorithm, policy, output, count, unzipped<Op>::of(op),
-                            anatomy<Zip>::template part<Index>(zip)...);
+template <class System, class Output, class Op, class Zip, size_t... Part>
+auto map_unzipped(std::ptrdiff_t count, const Output& output, Op op, const Zip& zip,
+                  std::index_sequence<Part...> parts);
+
+// The job returns the end of the output. That may also be a `selection` of iterators, or `no_output`.
+template <class System, class Output, class Op, class... Inputs>
+auto map([[maybe_unused]] std::ptrdiff_t count, [[maybe_unused]] const Output& output,
+         [[maybe_unused]] const Op& op, [[maybe_unused]] const Inputs&... inputs) {
+  if constexpr (constexpr reason why = detail::first_of(why_unwritable<Output>, why_unreadable<Inputs>...);
+                why != reason::none) {
+    return left<why>{};
+  } else if constexpr (!std::is_void_v<typename unzipped<Op>::type> && sizeof...(Inputs) == 1 &&
+                       ((nesting_of<Inputs> == nesting::zip) && ...)) {
+    return detail::map_unzipped<System>(count, output, op, inputs...,
+                                        std::make_index_sequence<(anatomy<Inputs>::parts::size + ...)>{});
+  } else {
+    using out = output_t<System, Output>;
+    using call = map_call<System, out, Op, operand_t<Inputs>...>;
+    if constexpr (call::gain.why != reason::none) {
+      return left<call::gain.why>{};
+    } else {
+      const auto run = [=](auto& policy, std::ptrdiff_t& elements) __attribute__((always_inline)) {
+        return detail::map_on<call>(System{}, policy, detail::output_of<System>(output),
+                                    static_cast<size_t>(elements), op, detail::operand_of(inputs)...);
+      };
+      return detail::make_job<call::gain.least_count>(count, traced_bytes<out, operand_t<Inputs>...>, count,
+                                                      run)
+          .returning(offset_from{detail::written(output)});
     }
-  };
-  return unzipping{};
+  }
 }
 
 // A `zip_function` of a zip is its functor of the zip's parts.
-template <class Policy, class Output, class Op, class Zip>
-struct lowered_map<
-    std::enable_if_t<nesting_of<Zip> == nesting::zip && !std::is_void_v<typename unzipped<Op>::type>>, Policy,
-    Output, Op, Zip>
-    : decltype(detail::unzipped_map<Policy, Output, Op, Zip>(
-          typename anatomy<Zip>::parts{}, std::make_index_sequence<anatomy<Zip>::parts::size>{})) {};
-
-template <class Policy, class Output, class Op, class... Inputs>
-using mapper_of = typename lowered_map<void, Policy, Output, Op, Inputs...>::system;
-
-template <class Policy, class Output, class Op, class... Inputs>
-struct system_may_gain
-    : std::conjunction<
-          need<reason::element, std::bool_constant<mapper_of<Policy, Output, Op, Inputs...>::suits_elements>>,
-          need<reason::functor,
-               std::bool_constant<mapper_of<Policy, Output, Op, Inputs...>::suits_functor>>> {};
-
-// The policy is served. `Output` may also be a `selection` of iterators, or `no_output`.
-template <class Policy, class Output, class Op, class... Inputs>
-using may_map = std::conjunction<is_writable<Policy, Output>, is_readable<Policy, Inputs>...,
-                                 system_may_gain<Policy, Output, Op, Inputs...>>;
-
-// Whether `try_map` can return false. If not, stock's algorithm is never compiled.
-template <class Policy, class Output, class Op, class... Inputs>
-inline constexpr bool may_decline =
-    THRUST_EXT_HAS_DEVICE_CODE || !mapper_of<Policy, Output, Op, Inputs...>::takes_every_size;
-
-// Returns whether the map is done. If not, nothing has been written and `op` has not been called.
-THRUST_EXT_NO_EXEC_CHECK
-template <class Policy, class Output, class Op, class... Inputs>
-THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE bool try_map(const char* algorithm, Policy& policy,
-                                                             Output output, std::ptrdiff_t count, Op& op,
-                                                             Inputs... inputs) {
-  if (!THRUST_EXT_ON_HOST) {
-    return false;
-  }
-  if (count <= 0) {
-    return mapper_of<Policy, Output, Op, Inputs...>::takes_every_size;
-  }
-  return lowered_map<void, Policy, Output, Op, Inputs...>::try_map(algorithm, policy, output,
-                                                                   static_cast<size_t>(count), op, inputs...);
+template <class System, class Output, class Op, class Zip, size_t... Part>
+auto map_unzipped(std::ptrdiff_t count, const Output& output, Op op, const Zip& zip,
+                  std::index_sequence<Part...> /*parts*/) {
+  return detail::map<System>(count, output, unzipped<Op>::of(op), anatomy<Zip>::template part<Part>(zip)...);
 }
+
+template <class Output, class Stencil, class Predicate>
+selection<Output, Stencil, Predicate> where(Output output, Stencil stencil, Predicate predicate) {
+  return {output, stencil, predicate};
+}
+
+// The functors that several algorithms share.
+struct copy_element : ::cuda::std::identity {};
+
+template <>
+inline constexpr expression of_functor<copy_element>{};
+
+template <>
+inline constexpr bool stock_proclaims_copyable<copy_element> = stock_widens_copies;
+
+template <class Value>
+struct constant {
+  Value value;
+  THRUST_EXT_HOST_DEVICE const Value& operator()() const { return value; }
+};
+
+template <class Value>
+inline constexpr expression of_functor<constant<Value>> = of_type<Value>;
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

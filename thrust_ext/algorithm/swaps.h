@@ -1,47 +1,49 @@
-// swap_ranges of numbers. Other elements may have a swap of their own.
+// swap_ranges and reverse, of numbers. Other elements may have a swap of their own.
 #pragma once
 
-#include <thrust_ext/algorithm/rewrite.h>
+#include <thrust_ext/algorithm/map.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
-
-namespace probe {
-THRUST_EXT_DECLARE_DECOYS(swap_ranges, A, A, B);
-THRUST_EXT_DEFINE_PROBE(swap_ranges);
-}  // namespace probe
 
 template <class T>
 struct swap_values : works_in_place, unfetched_on_stock {
   THRUST_EXT_HOST_DEVICE ::cuda::std::tuple<T, T> operator()(T left, T right) const { return {right, left}; }
 };
+
 template <class T>
 inline constexpr expression of_functor<swap_values<T>>{};
 
-template <class AsMap, class Left, class Right, class Extent>
-auto as_swap(AsMap as_map, Left left, Right right, Extent extent) {
-  using both = ::cuda::std::tuple<Left, Right>;
-  return as_map(right, extent, thrust::zip_iterator<both>(both(left, right)), swap_values<value_t<Left>>{},
-                left, right);
+template <class System, class One, class Other>
+auto swap_elements([[maybe_unused]] One one, [[maybe_unused]] std::ptrdiff_t count,
+                   [[maybe_unused]] Other other) {
+  if constexpr (!is_number<value_t<One>> || !std::is_same_v<value_t<One>, value_t<Other>>) {
+    return left<reason::element>{};
+  } else if constexpr (!is_nested_output<One> || !is_nested_output<Other>) {
+    return left<reason::iterator>{};
+  } else {
+    using both = ::cuda::std::tuple<One, Other>;
+    return detail::map<System>(count, thrust::zip_iterator<both>(both(one, other)),
+                               swap_values<value_t<One>>{}, one, other)
+        .returning(offset_from{other});
+  }
 }
 
-template <class Left, class Right>
-using are_swappable =
-    std::conjunction<need<reason::iterator, is_nested_output<Left>, is_nested_output<Right>,
-                          std::bool_constant<survey_of<Left>.is_readable && survey_of<Right>.is_readable>>,
-                     holds_numbers<Left, Right>,
-                     need<reason::element, std::is_same<value_t<Left>, value_t<Right>>>>;
+template <class System>
+struct algorithm<names::swap_ranges, System> {
+  template <class One, class Other>
+  static auto rewrite(One first, One last, Other other) {
+    return detail::swap_elements<System>(first, last - first, other);
+  }
+};
 
-template <class Policy, class Left, class Right>
-struct may_rewrite<names::swap_ranges, Policy, Left, Left, Right>
-    : std::conjunction<in_parallel<Policy>, are_swappable<Left, Right>> {};
-
-template <class AsMap, class Left, class Right>
-auto rewrite(names::swap_ranges* /*name*/, AsMap as_map, Left first, Left last, Right right) {
-  return detail::as_swap(as_map, first, right, between{first, last});
-}
-
-THRUST_EXT_IMPLEMENT_BY_REWRITE(swap_ranges);
+template <class System>
+struct algorithm<names::reverse, System> {
+  template <class Iterator>
+  static auto rewrite(Iterator first, Iterator last) {
+    return detail::swap_elements<System>(first, (last - first) / 2, stock_reverse_iterator<Iterator>(last));
+  }
+};
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -1,43 +1,57 @@
-// Unary and binary transform.
+// transform, transform_if and for_each.
 #pragma once
 
-#include <thrust/transform.h>
 #include <thrust_ext/algorithm/map.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-template <class Policy, class Output, class Op, class First, class... Others>
-using may_transform =
-    std::conjunction<may_map<Policy, Output, Op, First, Others...>,
-                     need<reason::overload, probe::no_user_map<Policy, Output, Op, First, Others...>>>;
+template <class System>
+struct algorithm<names::transform, System> {
+  template <class Input, class Output, class Op>
+  static auto rewrite(Input first, Input last, Output output, Op op) {
+    return detail::map<System>(last - first, output, op, first);
+  }
 
-template <class Policy, class Input, class Output, class Op>
-struct implementation<names::transform, Policy, Input, Input, Output, Op>
-    : may_transform<Policy, Output, Op, Input> {
-  THRUST_EXT_INLINE_MEMBER Output run(Policy& policy, Input first, Input last, Output output, Op op) {
-    const auto count = static_cast<std::ptrdiff_t>(last - first);
-    if (!detail::try_map("transform", policy, output, count, op, first)) {
-      if constexpr (may_decline<Policy, Output, Op, Input>) {
-        return thrust::transform(detail::on_stock(policy), first, last, output, op);
-      }
-    }
-    return output + count;
+  template <class Input1, class Input2, class Output, class Op>
+  static auto rewrite(Input1 first1, Input1 last1, Input2 first2, Output output, Op op) {
+    return detail::map<System>(last1 - first1, output, op, first1, first2);
   }
 };
 
-template <class Policy, class Input1, class Input2, class Output, class Op>
-struct implementation<names::transform, Policy, Input1, Input1, Input2, Output, Op>
-    : may_transform<Policy, Output, Op, Input1, Input2> {
-  THRUST_EXT_INLINE_MEMBER Output run(Policy& policy, Input1 first1, Input1 last1, Input2 first2,
-                                      Output output, Op op) {
-    const auto count = static_cast<std::ptrdiff_t>(last1 - first1);
-    if (!detail::try_map("transform", policy, output, count, op, first1, first2)) {
-      if constexpr (may_decline<Policy, Output, Op, Input1, Input2>) {
-        return thrust::transform(detail::on_stock(policy), first1, last1, first2, output, op);
-      }
-    }
-    return output + count;
+template <class System>
+struct algorithm<names::transform_if, System> {
+  template <class Input, class Output, class Op, class Predicate>
+  static auto rewrite(Input first, Input last, Output output, Op op, Predicate predicate) {
+    return detail::map<System>(last - first, detail::where(output, first, predicate), op, first);
+  }
+
+  template <class Input, class Stencil, class Output, class Op, class Predicate>
+  static auto rewrite(Input first, Input last, Stencil stencil, Output output, Op op, Predicate predicate) {
+    return detail::map<System>(last - first, detail::where(output, stencil, predicate), op, first);
+  }
+
+  template <class Input1, class Input2, class Stencil, class Output, class Op, class Predicate>
+  static auto rewrite(Input1 first1, Input1 last1, Input2 first2, Stencil stencil, Output output, Op op,
+                      Predicate predicate) {
+    return detail::map<System>(last1 - first1, detail::where(output, stencil, predicate), op, first1, first2);
+  }
+};
+
+template <class System>
+struct algorithm<names::for_each, System> {
+  template <class Input, class Op>
+  static auto rewrite(Input first, Input last, Op op) {
+    return detail::map<System>(last - first, no_output{}, op, first).returning(offset_from{first});
+  }
+};
+
+template <class System>
+struct algorithm<names::for_each_n, System> {
+  template <class Input, class Size, class Op, if_count<Size> = 0>
+  static auto rewrite(Input first, Size count, Op op) {
+    return detail::map<System>(static_cast<std::ptrdiff_t>(count), no_output{}, op, first)
+        .returning(offset_from{first});
   }
 };
 

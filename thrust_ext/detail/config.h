@@ -80,8 +80,6 @@
 #define THRUST_EXT_HAS_CUDA_ZIP (THRUST_VERSION >= 300200)
 #define THRUST_EXT_HAS_THRUST_REVERSE_ITERATOR (THRUST_VERSION < 300200)
 #define THRUST_EXT_HAS_DEVICE_ACCESSORS (THRUST_VERSION >= 300100)
-#define THRUST_EXT_SEQUENCE_FUNCTOR_HAS_TWO_PARAMETERS (THRUST_VERSION < 300100)
-
 #define THRUST_EXT_ALLOW_DEPRECATED_BEGIN _CCCL_SUPPRESS_DEPRECATED_PUSH
 #define THRUST_EXT_ALLOW_DEPRECATED_END _CCCL_SUPPRESS_DEPRECATED_POP
 
@@ -132,15 +130,12 @@ inline constexpr bool has_large_parameters = true;
 inline constexpr bool stock_fetches_in_bulk = false;
 #endif
 
-// Whether stock `fill` and `generate` wait for the stream even when the range is empty.
-inline constexpr bool empty_fill_synchronizes = THRUST_VERSION >= 300200;
-
 // Whether stock's CUDA kernels use wide words for functors that proclaim their arguments copyable, and for
 // `generate` and `tabulate`.
 inline constexpr bool stock_widens_proclaimed_functors = THRUST_VERSION >= 300100;
 inline constexpr bool stock_widens_generators = THRUST_VERSION >= 300200;
 
-// Whether they do so for a `copy` that converts, and `uninitialized_copy` is a `copy` where it can be.
+// Whether they do so for a `copy` that converts.
 inline constexpr bool stock_widens_copies = THRUST_VERSION >= 300200;
 
 // Whether stock's CUDA search is one kernel that stops early, and not a reduction of each interval.

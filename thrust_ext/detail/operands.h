@@ -46,6 +46,11 @@ struct basic_index_operand {
 using index_operand = basic_index_operand<std::ptrdiff_t, -1>;
 using narrow_index_operand = basic_index_operand<std::int32_t, INT32_MAX>;
 
+// Vectors are slow to compute with 64-bit integers. For such an output, the index is narrowed to 31 bits.
+template <class T, class Operand>
+inline constexpr bool narrows_index =
+    std::is_same_v<Operand, index_operand> && (std::is_floating_point_v<T> || sizeof(T) < 8);
+
 template <class Operand>
 using argument_t = decltype(*std::declval<Operand&>());
 
@@ -106,12 +111,15 @@ inline constexpr footprint footprint_of<T*>{1, sizeof(T), sizeof(T)};
 template <class Operand>
 inline constexpr footprint footprint_of<Operand, std::enable_if_t<is_nested<Operand>>> = Operand::memory;
 
+template <class... Operands>
+inline constexpr footprint total_footprint = (footprint_of<Operands> + ... + footprint{});
+
 template <class Operand>
 inline constexpr size_t stored_bytes = footprint_of<Operand>.bytes;
 template <class... Operands>
 inline constexpr size_t total_stored_bytes = (stored_bytes<Operands> + ... + 0);
 template <class... Operands>
-inline constexpr size_t widest_stored_bytes = (footprint_of<Operands> + ... + footprint{}).widest_bytes;
+inline constexpr size_t widest_stored_bytes = total_footprint<Operands...>.widest_bytes;
 template <class Operand>
 inline constexpr bool is_indirect = footprint_of<Operand>.indirect_bytes != 0;
 

@@ -34,6 +34,16 @@ inline constexpr bool is_selection = false;
 template <class Out, class Stencil, class Predicate>
 inline constexpr bool is_selection<selection<Out, Stencil, Predicate>> = true;
 
+template <class Out>
+const Out& written(const Out& out) {
+  return out;
+}
+
+template <class Out, class Stencil, class Predicate>
+const Out& written(const selection<Out, Stencil, Predicate>& target) {
+  return target.out;
+}
+
 // What the trace counts for each element: the output, or where there is none the inputs.
 template <class Out, class... In>
 inline constexpr size_t traced_bytes = stored_bytes<Out> != 0 ? stored_bytes<Out> : total_stored_bytes<In...>;
@@ -70,13 +80,6 @@ struct works_in_place {};
 // One that derives from this maps narrow integers in place and returns most as they were. Those need no
 // store.
 struct keeps_most_bytes {};
-
-// A functor that is handed elements may write them, or return references to them, as the output is assigned.
-template <class Op, class Out, class... In>
-bool may_buffer([[maybe_unused]] const Out& out, [[maybe_unused]] size_t count,
-                [[maybe_unused]] const In&... in) {
-  return std::is_base_of_v<works_in_place, Op> || !(detail::overlap(out, in, count) || ...);
-}
 
 // Stock gives such a call a kernel that, unlike its transform, does not fetch the inputs ahead.
 struct unfetched_on_stock {};

@@ -3,17 +3,16 @@
 
 #include <thrust_ext/detail/errors.h>
 
-#include <algorithm>
-#include <vector>
+#include <thrust_ext/detail/run_index.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
 template <class T, bool OneValueEach>
-class span_list {
+class span_list : public run_index {
  public:
   explicit span_list(size_t spans) {
-    spans_.reserve(spans);
+    firsts_.reserve(spans);
     values_.reserve(OneValueEach ? spans : 1);
   }
 
@@ -34,16 +33,12 @@ class span_list {
     if (OneValueEach || values_.empty()) {
       values_.push_back({static_cast<std::remove_cv_t<T>>(value)});
     }
-    spans_.push_back({first, elements() + count});
+    firsts_.push_back(first);
+    run_index::add(count);
   }
 
-  size_t size() const { return spans_.size(); }
-  size_t elements() const { return start(size()); }
-
-  // The elements of all spans are numbered in one sequence.
-  size_t start(size_t span) const { return span == 0 ? 0 : spans_[span - 1].end; }
-  size_t count(size_t span) const { return spans_[span].end - start(span); }
-  T* first(size_t span) const { return spans_[span].first; }
+  size_t size() const { return firsts_.size(); }
+  T* first(size_t span) const { return firsts_[span]; }
   const std::remove_cv_t<T>& value(size_t span) const { return values_[OneValueEach ? span : 0].value; }
 
   bool has_overlap() const {
@@ -60,22 +55,12 @@ class span_list {
            }) != bounds.end();
   }
 
-  size_t span_of(size_t element) const {
-    return static_cast<size_t>(std::partition_point(spans_.begin(), spans_.end(),
-                                                    [=](const entry& each) { return each.end <= element; }) -
-                               spans_.begin());
-  }
-
  private:
-  struct entry {
-    T* first;
-    size_t end;
-  };
   struct boxed {  // A vector of bool would hold bits.
     std::remove_cv_t<T> value;
   };
 
-  std::vector<entry> spans_;
+  std::vector<T*> firsts_;
   std::vector<boxed> values_;
 };
 

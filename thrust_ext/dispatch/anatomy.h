@@ -111,7 +111,7 @@ struct unzipped<thrust::zip_function<Op>> {
   static Op& of(thrust::zip_function<Op>& op) { return op.underlying_function(); }
 };
 template <class Op>
-inline constexpr expression of_functor<thrust::zip_function<Op>> = of_functor<Op>;
+inline constexpr expression of_functor<thrust::zip_function<Op>> = of_functor<Op> + expression{};
 
 #if THRUST_EXT_HAS_THRUST_REVERSE_ITERATOR
 template <class Base>
@@ -159,7 +159,7 @@ struct unzipped<::cuda::zip_function<Op>> {
   static Op& of(::cuda::zip_function<Op>& op) { return op.__fun(); }
 };
 template <class Op>
-inline constexpr expression of_functor<::cuda::zip_function<Op>> = of_functor<Op>;
+inline constexpr expression of_functor<::cuda::zip_function<Op>> = of_functor<Op> + expression{};
 #endif
 
 template <class Iterator>

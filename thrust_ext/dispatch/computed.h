@@ -43,7 +43,7 @@ inline constexpr bool is_constant<::cuda::constant_iterator<T, Index>> = std::is
 #endif
 
 template <class Iterator>
-using is_computed = std::bool_constant<is_counter<Iterator> || is_constant<Iterator>>;
+inline constexpr bool is_computed = is_counter<Iterator> || is_constant<Iterator>;
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

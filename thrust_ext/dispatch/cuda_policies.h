@@ -2,7 +2,7 @@
 #pragma once
 
 #include <thrust_ext/dispatch/stock_policy.h>
-#include <thrust_ext/system/cuda/launch.h>
+#include <thrust_ext/system/cuda/status.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {

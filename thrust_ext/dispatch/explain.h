@@ -1,47 +1,30 @@
-// With THRUST_EXT_EXPLAIN, the trace names each call that is left to stock, and why.
+// With THRUST_EXT_EXPLAIN, the trace and the report also have the calls that are never ours.
 #pragma once
 
-#include <thrust_ext/dispatch/user_overloads.h>
+#include <thrust_ext/dispatch/call.h>
 
-#include <utility>
+// clang-format off
+#define THRUST_EXT_UNROUTED(ROW) \
+  ROW(binary_search) ROW(copy_if) ROW(equal_range) ROW(exclusive_scan) ROW(exclusive_scan_by_key) \
+  ROW(inclusive_scan) ROW(inclusive_scan_by_key) ROW(is_partitioned) ROW(lower_bound) ROW(merge) ROW(merge_by_key) \
+  ROW(partition) ROW(partition_copy) ROW(partition_point) ROW(reduce_by_key) ROW(reduce_into) ROW(remove) \
+  ROW(remove_copy) ROW(remove_copy_if) ROW(remove_if) ROW(scatter) ROW(set_difference) ROW(set_difference_by_key) \
+  ROW(set_intersection) ROW(set_intersection_by_key) ROW(set_symmetric_difference) \
+  ROW(set_symmetric_difference_by_key) ROW(set_union) ROW(set_union_by_key) ROW(shuffle) ROW(shuffle_copy) \
+  ROW(sort) ROW(sort_by_key) ROW(stable_partition) ROW(stable_partition_copy) ROW(stable_sort) \
+  ROW(stable_sort_by_key) ROW(transform_exclusive_scan) ROW(transform_if_n) ROW(transform_inclusive_scan) \
+  ROW(transform_n) ROW(unique) ROW(unique_by_key) ROW(unique_by_key_copy) ROW(unique_copy) ROW(unique_count) \
+  ROW(upper_bound)
 
 THRUST_NAMESPACE_BEGIN
-namespace system::detail::generic {
-struct thrust_ext_lookup;
-}  // namespace system::detail::generic
+namespace system::detail::generic { struct thrust_ext_lookup; }
 THRUST_NAMESPACE_END
+// clang-format on
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-// Lives through one call. What stock calls in the course of it is not reported again.
-class explanation {
- public:
-  explanation(const char* algorithm, reason blamed) : algorithm_(algorithm) {
-    // Where the system has no form of the algorithm, the one that stock builds it on knows the reason.
-    if (depth()++ == 0 || pending_reason() == reason::policy) {
-      pending_reason() = blamed;
-    }
-  }
-  explanation(const explanation&) = delete;
-  explanation& operator=(const explanation&) = delete;
-
-  ~explanation() {
-    constexpr const char* reasons[] = {"policy", "iterator", "element", "functor", "overload", "size"};
-    if (--depth() == 0 && pending_reason() != reason::none && trace_enabled()) {
-      std::fprintf(stderr, "thrust_ext: algorithm=%s path=stock reason=%s\n", algorithm_,
-                   reasons[static_cast<size_t>(pending_reason())]);
-    }
-  }
-
- private:
-  static unsigned& depth() {
-    static thread_local unsigned calls = 0;
-    return calls;
-  }
-
-  const char* algorithm_;
-};
+inline const bool is_explained = process::report.covers_every_call = true;
 
 // A policy as it goes on, past the overloads below. Its second argument leads lookup to Thrust's generic
 // algorithms, which may not be declared yet.
@@ -50,37 +33,56 @@ struct explained : Policy {};
 
 template <class Policy>
 std::enable_if_t<!std::is_final_v<Policy>, Policy> policy_to_explain(const policy_base<Policy>&);
+
 template <class Policy>
 void policy_to_explain(const explained<Policy>&) = delete;
+
 template <class Policy>
 void policy_to_explain(const probe::unlisted<Policy>&) = delete;
+
+// The bytes of a call's first range, if they are quick to count.
+template <class First, class Second, class... Others>
+size_t first_range_bytes([[maybe_unused]] const First& first, [[maybe_unused]] const Second& second,
+                         const Others&... /*others*/) {
+  if constexpr (why_unknown<First> == reason::iterator) {
+    return 0;
+  } else if constexpr (std::is_integral_v<Second>) {
+    return detail::count_from(second) * survey_of<First>.memory.bytes;
+  } else {
+    return detail::count_from(second - first) * survey_of<First>.memory.bytes;
+  }
+}
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END
 
 #ifdef __CUDA_ARCH__
-#define THRUST_EXT_EXPLAIN_CALL(name, blamed)
+#define THRUST_EXT_WATCH(name, why)
 #else
-#define THRUST_EXT_EXPLAIN_CALL(name, blamed) const ::thrust_ext::detail::explanation scope(#name, blamed)
+#define THRUST_EXT_WATCH(name, why)                                                           \
+  const ::thrust_ext::detail::watch watched(::thrust_ext::detail::system_of<Policy>{}, #name, \
+                                            ::thrust_ext::detail::first_range_bytes(arguments...), why)
 #endif
 
-// Catches the calls that are not ours, where the program makes them or where Thrust dispatches them.
-#define THRUST_EXT_DEFINE_CATCH(name)                                                                   \
+// Catches a call that is not ours, where the program makes it or where Thrust dispatches it.
+#define THRUST_EXT_CATCH(name, ...)                                                                     \
   THRUST_EXT_NO_EXEC_CHECK                                                                              \
   template <class Given, class... Arguments,                                                            \
             class Policy = decltype(::thrust_ext::detail::policy_to_explain(::std::declval<Given&>())), \
-            class Call =                                                                                \
-                ::thrust_ext::detail::is_ours<::thrust_ext::detail::names::name, Policy, Arguments...>, \
-            ::std::enable_if_t<!Call::value, int> = 0>                                                  \
-  THRUST_EXT_HOST_DEVICE auto name(const Given& policy, Arguments... arguments) {                       \
-    THRUST_EXT_EXPLAIN_CALL(name, Call::blamed);                                                        \
+            ::thrust_ext::detail::reason Why = __VA_ARGS__,                                             \
+            ::std::enable_if_t<Why != ::thrust_ext::detail::reason::none, int> = 0>                     \
+  THRUST_EXT_HOST_DEVICE auto name(const Given& policy, Arguments&&... arguments) {                     \
+    THRUST_EXT_WATCH(name, Why);                                                                        \
     return name(                                                                                        \
         static_cast<::thrust_ext::detail::explained<Policy>&>(::thrust_ext::detail::derived(policy)),   \
-        arguments...);                                                                                  \
+        static_cast<Arguments&&>(arguments)...);                                                        \
   }
+#define THRUST_EXT_CATCH_ROUTED(name, ...)                                                         \
+  THRUST_EXT_CATCH(name, ::thrust_ext::detail::why_left<::thrust_ext::detail::names::name, Policy, \
+                                                        ::std::decay_t<Arguments>...>)
+#define THRUST_EXT_CATCH_UNROUTED(name) THRUST_EXT_CATCH(name, ::thrust_ext::detail::reason::algorithm)
 
 THRUST_NAMESPACE_BEGIN
-THRUST_EXT_FOR_EACH_ALGORITHM(THRUST_EXT_DEFINE_CATCH)
+THRUST_EXT_ROUTES(THRUST_EXT_CATCH_ROUTED)
+THRUST_EXT_UNROUTED(THRUST_EXT_CATCH_UNROUTED)
 THRUST_NAMESPACE_END
-
-#undef THRUST_EXT_DEFINE_CATCH

@@ -19,23 +19,33 @@
 #include <functional>
 #endif
 
-THRUST_NAMESPACE_BEGIN
-namespace system::detail::generic::detail {
-#if THRUST_EXT_SEQUENCE_FUNCTOR_HAS_TWO_PARAMETERS
-template <typename, typename>
-#else
-template <typename>
-#endif
-struct compute_sequence_value;
-template <typename, typename, typename>
-struct new_value_if;
-template <typename>
-struct constant_unary;
-}  // namespace system::detail::generic::detail
-THRUST_NAMESPACE_END
-
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
+
+// The operators that stock uses where a call names none. CUB chooses its order of summing by their types.
+#if THRUST_EXT_HAS_THRUST_OPERATORS
+namespace stock_operators = THRUST_NS_QUALIFIER;
+#else
+namespace stock_operators = ::cuda::std;
+#endif
+
+// Which library operator a functor is, where that matters. A commutative one is also associative on integers.
+enum class operation : std::uint8_t {
+  other,
+  plus,
+  multiplies,
+  bit_and,
+  bit_or,
+  bit_xor,
+  minimum,
+  maximum,
+  less,
+  greater
+};
+
+constexpr bool is_commutative(operation kind) {
+  return kind != operation::other && kind != operation::less && kind != operation::greater;
+}
 
 // What an expression holds anywhere within it. Adding two gives what they hold together.
 struct expression {
@@ -55,6 +65,7 @@ struct expression {
 
   unsigned parts = 0;
   unsigned operations = 0;
+  operation kind = operation::other;
 
   constexpr bool has(unsigned any_of) const { return (parts & any_of) != 0; }
   constexpr expression operator+(expression other) const {
@@ -80,27 +91,39 @@ template <class Op>
 inline constexpr expression of_functor{expression::unknown};
 
 // clang-format off
-#define THRUST_EXT_OPERATOR(name, parts) \
-  template <class T> inline constexpr expression of_functor<name<T>> = of_type<T> + expression{parts, 1};
+#define THRUST_EXT_OPERATOR(name, extra, kind) \
+  template <class T> inline constexpr expression of_functor<name<T>>{of_type<T>.parts | (extra), 1, operation::kind};
 #if THRUST_EXT_HAS_THRUST_OPERATORS
-#define THRUST_EXT_OLD_OPERATOR(name, parts) THRUST_EXT_OPERATOR(thrust::name, parts)
+#define THRUST_EXT_OLD_OPERATOR(name, ...) THRUST_EXT_OPERATOR(thrust::name, __VA_ARGS__)
 #else
-#define THRUST_EXT_OLD_OPERATOR(name, parts)
+#define THRUST_EXT_OLD_OPERATOR(name, ...)
 #endif
-#define THRUST_EXT_STD_OPERATOR(name, parts) \
-  THRUST_EXT_OPERATOR(::std::name, parts) THRUST_EXT_OPERATOR(::cuda::std::name, parts) THRUST_EXT_OLD_OPERATOR(name, parts)
-THRUST_EXT_STD_OPERATOR(plus, 0) THRUST_EXT_STD_OPERATOR(minus, 0) THRUST_EXT_STD_OPERATOR(negate, 0)
-THRUST_EXT_STD_OPERATOR(bit_and, 0) THRUST_EXT_STD_OPERATOR(bit_or, 0)
-THRUST_EXT_STD_OPERATOR(bit_xor, 0) THRUST_EXT_OPERATOR(::std::bit_not, 0) THRUST_EXT_OPERATOR(::cuda::std::bit_not, 0)
-THRUST_EXT_STD_OPERATOR(divides, expression::division) THRUST_EXT_STD_OPERATOR(modulus, expression::division)
-THRUST_EXT_STD_OPERATOR(multiplies, expression::scaling) THRUST_EXT_OPERATOR(thrust::square, expression::scaling)
-THRUST_EXT_STD_OPERATOR(equal_to, expression::scaling) THRUST_EXT_STD_OPERATOR(not_equal_to, expression::scaling)
-THRUST_EXT_STD_OPERATOR(less, expression::scaling) THRUST_EXT_STD_OPERATOR(less_equal, expression::scaling)
-THRUST_EXT_STD_OPERATOR(greater, expression::scaling) THRUST_EXT_STD_OPERATOR(greater_equal, expression::scaling)
-THRUST_EXT_STD_OPERATOR(logical_and, expression::scaling) THRUST_EXT_STD_OPERATOR(logical_or, expression::scaling)
-THRUST_EXT_STD_OPERATOR(logical_not, expression::scaling)
-THRUST_EXT_OPERATOR(::cuda::maximum, expression::scaling) THRUST_EXT_OPERATOR(::cuda::minimum, expression::scaling)
-THRUST_EXT_OLD_OPERATOR(maximum, expression::scaling) THRUST_EXT_OLD_OPERATOR(minimum, expression::scaling)
+#define THRUST_EXT_STD_OPERATOR(name, ...) \
+  THRUST_EXT_OPERATOR(::std::name, __VA_ARGS__) THRUST_EXT_OPERATOR(::cuda::std::name, __VA_ARGS__) THRUST_EXT_OLD_OPERATOR(name, __VA_ARGS__)
+
+THRUST_EXT_STD_OPERATOR(plus, 0U, plus)
+THRUST_EXT_STD_OPERATOR(minus, 0U, other)
+THRUST_EXT_STD_OPERATOR(negate, 0U, other)
+THRUST_EXT_STD_OPERATOR(bit_and, 0U, bit_and)
+THRUST_EXT_STD_OPERATOR(bit_or, 0U, bit_or)
+THRUST_EXT_STD_OPERATOR(bit_xor, 0U, bit_xor)
+THRUST_EXT_STD_OPERATOR(divides, expression::division, other)
+THRUST_EXT_STD_OPERATOR(modulus, expression::division, other)
+THRUST_EXT_STD_OPERATOR(multiplies, expression::scaling, multiplies)
+THRUST_EXT_STD_OPERATOR(equal_to, expression::scaling, other)
+THRUST_EXT_STD_OPERATOR(not_equal_to, expression::scaling, other)
+THRUST_EXT_STD_OPERATOR(less, expression::scaling, less)
+THRUST_EXT_STD_OPERATOR(less_equal, expression::scaling, other)
+THRUST_EXT_STD_OPERATOR(greater, expression::scaling, greater)
+THRUST_EXT_STD_OPERATOR(greater_equal, expression::scaling, other)
+THRUST_EXT_STD_OPERATOR(logical_and, expression::scaling, other)
+THRUST_EXT_STD_OPERATOR(logical_or, expression::scaling, other)
+THRUST_EXT_STD_OPERATOR(logical_not, expression::scaling, other)
+THRUST_EXT_OPERATOR(::std::bit_not, 0U, other) THRUST_EXT_OPERATOR(::cuda::std::bit_not, 0U, other)
+THRUST_EXT_OPERATOR(thrust::square, expression::scaling, other)
+THRUST_EXT_OPERATOR(::cuda::maximum, expression::scaling, maximum) THRUST_EXT_OLD_OPERATOR(maximum, expression::scaling, maximum)
+THRUST_EXT_OPERATOR(::cuda::minimum, expression::scaling, minimum) THRUST_EXT_OLD_OPERATOR(minimum, expression::scaling, minimum)
+
 #undef THRUST_EXT_STD_OPERATOR
 #undef THRUST_EXT_OLD_OPERATOR
 #undef THRUST_EXT_OPERATOR
@@ -119,22 +142,12 @@ template <class... Ops> inline constexpr expression of_functor<placeholders::com
 
 template <> inline constexpr expression of_functor<::cuda::std::identity>{};
 template <class Result, class Op>
-inline constexpr expression of_functor<::cuda::__detail::__return_type_wrapper<Result, Op>> = of_functor<Op>;
+inline constexpr expression of_functor<::cuda::__detail::__return_type_wrapper<Result, Op>> = of_functor<Op> + expression{};
 
-// The functors with which the host's systems replace.
-template <class Predicate, class Value, class Result>
-inline constexpr expression of_functor<thrust::system::detail::generic::detail::new_value_if<Predicate, Value, Result>> =
-    of_functor<Predicate> + of_type<Value> + of_type<Result>;
-template <class Value>
-inline constexpr expression of_functor<thrust::system::detail::generic::detail::constant_unary<Value>> = of_type<Value>;
-
-// The functor that thrust::sequence hands to tabulate: `init + step * index`.
-template <class Op> inline constexpr bool is_sequence_functor = false;
-template <class... T>
-inline constexpr bool is_sequence_functor<thrust::system::detail::generic::detail::compute_sequence_value<T...>> = true;
-template <class... T>
-inline constexpr expression of_functor<thrust::system::detail::generic::detail::compute_sequence_value<T...>> =
-    (of_type<T> + ... + expression{expression::scaling, 2});
+// Whether a library operator takes a T without converting it.
+template <class Op, class T> inline constexpr bool operates_on = false;
+template <template <class> class Op, class Argument, class T>
+inline constexpr bool operates_on<Op<Argument>, T> = std::is_void_v<Argument> || std::is_same_v<Argument, T>;
 // clang-format on
 
 }  // namespace detail

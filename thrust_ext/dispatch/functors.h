@@ -1,7 +1,7 @@
-// All that a system may ask about the functor of a map.
+// What the types of a call tell about its functor.
 #pragma once
 
-#include <thrust_ext/dispatch/expressions.h>
+#include <thrust_ext/detail/shapes.h>
 #include <thrust_ext/dispatch/lowering.h>
 
 #include <cuda/__functional/address_stability.h>
@@ -60,55 +60,86 @@ inline constexpr bool may_run_ahead<selection<Out, Stencil, Predicate>, true> =
     may_run_ahead<selection<Out, Stencil, Predicate>, false> ||
     !of_type<std::remove_pointer_t<Out>>.has(expression::unknown);
 
-// `T` is the element that is written, or an output that is no pointer. The functions look at the call
-// operator, so only the host's systems may call them.
+// `T` is the element that is written, or an output that is no pointer.
 template <class T, class Op, class... In>
 struct functor_traits {
   static constexpr expression computed = (of_functor<Op> + ... + of_operand<In>);
-
-  // A known functor has no effect and reads no memory, so nothing can tell when or where it ran.
   static constexpr bool is_known =
       !(computed + of_type<T>).has(expression::unknown | expression::indirection);
-  static constexpr bool uses_floats = (computed + of_type<T>).has(expression::floats);
-  static constexpr unsigned operations = computed.operations;
-  static constexpr bool may_test_ahead = may_run_ahead<T, !computed.has(expression::unknown)>;
-
   // Integer division has no vector instruction.
   static constexpr bool is_cheap =
       is_known && !(computed.has(expression::division) && computed.has(expression::integers));
-
-  // Inlined beside its literals, the functor may become other instructions: a shift, or narrower arithmetic.
   static constexpr bool gains_from_literals =
       (computed.has(expression::integer_constant) && computed.has(expression::scaling)) ||
       (computed.has(expression::float_constant | expression::double_constant) &&
        computed.has(expression::division)) ||
       (computed.has(expression::double_constant) && !std::is_same_v<T, double>);
-
-  static constexpr bool has_stored_input = total_stored_bytes<In...> != 0;
-  // The call is a `generate` or a `tabulate`.
-  static constexpr bool is_generator = (std::is_same_v<In, index_operand> && ...);
-
   static constexpr bool proclaims_copyable =
       ::cuda::proclaims_copyable_arguments<Op>::value || stock_proclaims_copyable<Op>;
-  static constexpr bool is_fetched_on_stock = !std::is_base_of_v<unfetched_on_stock, Op>;
+  static constexpr bool has_stored_input = total_stored_bytes<In...> != 0;
+  static constexpr functor_shape shape{is_known,
+                                       is_cheap,
+                                       (computed + of_type<T>).has(expression::floats),
+                                       gains_from_literals,
+                                       proclaims_copyable,
+                                       computed.operations};
 
-  // The result may be assigned elsewhere, and its bytes moved to the element.
-  static constexpr bool has_movable_result() {
-    if constexpr (is_callable<void, Op, argument_t<In>...>) {
-      return assigns_as_bytes<T, call_result_t<Op, argument_t<In>...>>;
-    } else {
-      return false;
-    }
-  }
-
-  static constexpr bool is_const_callable() { return is_callable<void, const Op, argument_t<In>...>; }
-
-  // A kernel may ask this too.
+  // This looks at the call operator, so on CUDA only a kernel may ask it.
   THRUST_EXT_HOST_DEVICE static constexpr bool ignores_addresses() {
     return is_known || !has_stored_input || proclaims_copyable ||
            takes_values<typename without_return_type<Op>::type, type_list<argument_t<In>...>>;
   }
 };
+
+template <class Out>
+struct output_parts {
+  static constexpr output_kind kind = std::is_pointer_v<Out> ? output_kind::array
+                                      : is_nested<Out>       ? output_kind::nested
+                                                             : output_kind::none;
+  using out = Out;
+  using stencil = no_output;
+  static constexpr bool is_const_callable() { return true; }
+};
+
+template <class Out, class Stencil, class Predicate>
+struct output_parts<selection<Out, Stencil, Predicate>> {
+  static constexpr output_kind kind = output_kind::selection;
+  using out = Out;
+  using stencil = Stencil;
+  static constexpr bool is_const_callable() {
+    return is_callable<void, const Predicate, argument_t<Stencil>>;
+  }
+};
+
+template <bool IsOnHost, class Out, class Op, class... In>
+constexpr map_shape shape_of_map() {
+  using T = std::remove_pointer_t<Out>;
+  using traits = functor_traits<T, Op, In...>;
+  using parts = output_parts<Out>;
+  map_shape shape{};
+  shape.functor = traits::shape;
+  shape.kind = parts::kind;
+  shape.out = footprint_of<typename parts::out>;
+  shape.stencil = footprint_of<typename parts::stencil>;
+  shape.in = total_footprint<In...>;
+  shape.out_alignment = alignof(T);
+  shape.inputs = sizeof...(In);
+  shape.has_nested_input = (is_nested<In> || ...);
+  shape.has_zipped_input = ((footprint_of<In>.runs > 1) || ...);
+  shape.reads_only_memory = ((stored_bytes<In> != 0) && ...);
+  shape.is_generator = (std::is_same_v<In, index_operand> && ...);
+  shape.is_swap = std::is_base_of_v<works_in_place, Op>;
+  shape.is_fetched_on_stock = !std::is_base_of_v<unfetched_on_stock, Op>;
+  shape.may_test_ahead = may_run_ahead<T, !traits::computed.has(expression::unknown)>;
+  shape.narrows_index = (narrows_index<T, In> || ...);
+  if constexpr (IsOnHost && !traits::is_cheap) {
+    shape.is_const_callable = is_callable<void, const Op, argument_t<In>...> && parts::is_const_callable();
+    if constexpr (std::is_pointer_v<Out> && is_callable<void, Op, argument_t<In>...>) {
+      shape.has_movable_result = assigns_as_bytes<T, call_result_t<Op, argument_t<In>...>>;
+    }
+  }
+  return shape;
+}
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -7,27 +7,27 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-// One thread's loop over a nested iterator is left to the compiler.
-template <class Policy, class Iterator, template <class> class IsNested, class Otherwise>
-using nested_or = std::conditional_t<
-    nesting_of<Iterator> == nesting::none, Otherwise,
-    need<reason::iterator, std::bool_constant<runs_in_parallel<Policy>>, IsNested<Iterator>>>;
+template <class Iterator>
+inline constexpr reason why_unreadable =
+    nesting_of<Iterator> != nesting::none ? detail::unless(is_nested_input<Iterator>, reason::iterator)
+    : is_computed<Iterator>               ? reason::none
+                                          : why_not_plain<Iterator>;
 
-template <class Policy, class Iterator>
-struct is_readable
-    : nested_or<
-          Policy, Iterator, is_nested_input,
-          std::conditional_t<is_computed<Iterator>::value, need<reason::none>, is_plain_range<Iterator>>> {};
+template <class Iterator>
+inline constexpr reason why_unwritable =
+    nesting_of<Iterator> != nesting::none ? detail::unless(is_nested_output<Iterator>, reason::iterator)
+                                          : why_not_plain<Iterator>;
 
-template <class Policy, class Iterator>
-struct is_writable : nested_or<Policy, Iterator, is_nested_output, is_plain_range<Iterator>> {};
+template <>
+inline constexpr reason why_unwritable<no_output> = reason::none;
 
-template <class Policy>
-struct is_writable<Policy, no_output> : need<reason::none> {};
+template <class Output, class Stencil, class Predicate>
+inline constexpr reason why_unwritable<selection<Output, Stencil, Predicate>> =
+    detail::first_of(why_unwritable<Output>, why_unreadable<Stencil>);
 
-template <class Policy, class Output, class Stencil, class Predicate>
-struct is_writable<Policy, selection<Output, Stencil, Predicate>>
-    : std::conjunction<is_writable<Policy, Output>, is_readable<Policy, Stencil>> {};
+template <class Iterator>
+inline constexpr reason why_unknown =
+    why_unwritable<Iterator> == reason::none ? reason::none : why_unreadable<Iterator>;
 
 // The range must not be empty.
 THRUST_EXT_NO_EXEC_CHECK
@@ -35,7 +35,7 @@ template <handed As = handed::raw, class Iterator>
 THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE auto operand_of(const Iterator& first) {
   if constexpr (nesting_of<Iterator> != nesting::none) {
     return nested_operand<Iterator, As>{first};
-  } else if constexpr (is_computed<Iterator>::value || std::is_same_v<Iterator, no_output>) {
+  } else if constexpr (is_computed<Iterator> || std::is_same_v<Iterator, no_output>) {
     return first;
   } else {
     return detail::raw_pointer(first);
@@ -45,20 +45,20 @@ THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE auto operand_of(const Iterator& 
 template <class Iterator, handed As = handed::raw>
 using operand_t = decltype(detail::operand_of<As>(std::declval<Iterator>()));
 
-template <class Policy, class Output>
+template <class System, class Output>
 THRUST_EXT_ALWAYS_INLINE auto output_of(const Output& first) {
-  return detail::operand_of<(runs_on_cuda<Policy> ? handed::as_is : handed::raw)>(first);
+  return detail::operand_of<(System::is_cuda ? handed::as_is : handed::raw)>(first);
 }
 
-template <class Policy, class Output, class Stencil, class Predicate>
+template <class System, class Output, class Stencil, class Predicate>
 auto output_of(const selection<Output, Stencil, Predicate>& target) {
-  using out = decltype(detail::output_of<Policy>(target.out));
-  return selection<out, operand_t<Stencil>, Predicate>{detail::output_of<Policy>(target.out),
+  using out = decltype(detail::output_of<System>(target.out));
+  return selection<out, operand_t<Stencil>, Predicate>{detail::output_of<System>(target.out),
                                                        detail::operand_of(target.stencil), target.predicate};
 }
 
-template <class Policy, class Output>
-using output_t = decltype(detail::output_of<Policy>(std::declval<Output>()));
+template <class System, class Output>
+using output_t = decltype(detail::output_of<System>(std::declval<Output>()));
 
 template <class Operand>
 inline constexpr expression of_operand = is_nested<Operand>     ? of_type<Operand>

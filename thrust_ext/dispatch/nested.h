@@ -66,10 +66,10 @@ constexpr survey take_survey(type_list<Parts...> /*parts*/) {
       all.computed = all.computed + of_type<value_t<Iterator>>;
     }
     return all;
-  } else if constexpr (is_computed<Iterator>::value) {
+  } else if constexpr (is_computed<Iterator>) {
     using value = plain_t<argument_t<Iterator>>;
     return {true, false, {}, is_constant<Iterator> ? of_constant<value> : of_type<value>};
-  } else if constexpr (is_plain_range<Iterator>::value) {
+  } else if constexpr (is_plain_range<Iterator>) {
     using T = element_t<Iterator>;
     return {true, is_number<T> && !std::is_const_v<T> && leaf_maker<Iterator>::value, footprint_of<T*>,
             of_type<plain_t<T>>};
@@ -82,14 +82,14 @@ constexpr survey take_survey(type_list<Parts...> /*parts*/) {
 inline constexpr size_t max_nested_bytes = 512;
 
 template <class Iterator>
-struct is_nested_input
-    : std::bool_constant<survey_of<Iterator>.is_readable && sizeof(Iterator) <= max_nested_bytes> {};
+inline constexpr bool is_nested_input =
+    survey_of<Iterator>.is_readable && sizeof(Iterator) <= max_nested_bytes;
 
 template <class Iterator>
-struct is_nested_output
-    : std::bool_constant<(nesting_of<Iterator> == nesting::permutation ? survey_of<Iterator>.is_readable
-                                                                       : survey_of<Iterator>.is_stageable) &&
-                         sizeof(Iterator) <= max_nested_bytes> {};
+inline constexpr bool is_nested_output =
+    (nesting_of<Iterator> == nesting::permutation ? survey_of<Iterator>.is_readable
+                                                  : survey_of<Iterator>.is_stageable) &&
+    sizeof(Iterator) <= max_nested_bytes;
 
 // Calls `visit(leaf, run)` for each contiguous iterator underneath.
 template <direction Way, class Iterator>
@@ -101,7 +101,7 @@ struct leaves {
     if constexpr (nesting_of<Iterator> != nesting::none) {
       each_part(iterator, visit, typename anatomy<Iterator>::parts{},
                 std::make_index_sequence<anatomy<Iterator>::parts::size>{});
-    } else if constexpr (!is_computed<Iterator>::value) {
+    } else if constexpr (!is_computed<Iterator>) {
       // A reverse iterator stands one past its element.
       visit(iterator, run<element_t<Iterator>, Way>{
                           detail::raw_pointer(Way == direction::forward ? iterator : iterator - 1)});

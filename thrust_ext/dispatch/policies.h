@@ -21,17 +21,13 @@ THRUST_NAMESPACE_END
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-namespace cpp {
-template <class>
-struct host_system;
-}  // namespace cpp
-
-namespace cuda {
-struct system;
-}  // namespace cuda
-
 // The system of every policy that is left to stock Thrust.
-struct stock_system {};
+struct stock_system {
+  static constexpr const char* name = "stock";
+  static constexpr bool is_cuda = false;
+  static constexpr bool is_parallel = false;
+  static constexpr bool uses_workers = true;
+};
 
 // Stock runs a policy that derives from `Base`, and overloads nothing, as `System` does.
 template <class System, template <class> class Base>
@@ -76,18 +72,7 @@ template <class Policy>
 using system_of = typename policy_system<Policy>::system;
 
 template <class Policy>
-using is_served = std::negation<std::is_same<system_of<Policy>, stock_system>>;
-
-template <class Policy>
-inline constexpr bool runs_on_cuda = std::is_same_v<system_of<Policy>, cuda::system>;
-
-template <class System>
-inline constexpr bool is_parallel = std::is_same_v<System, cuda::system>;
-template <class Executor>
-inline constexpr bool is_parallel<cpp::host_system<Executor>> = Executor::is_parallel;
-
-template <class Policy>
-inline constexpr bool runs_in_parallel = is_parallel<system_of<Policy>>;
+inline constexpr bool is_served = !std::is_same_v<system_of<Policy>, stock_system>;
 
 // Whether the policy's temporary buffers of T come from memory that we hold.
 template <class System, class Policy, class T>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <thrust_ext/detail/operands.h>
-#include <thrust_ext/dispatch/algorithms.h>
+#include <thrust_ext/detail/verdict.h>
 
 #include <thrust/detail/raw_reference_cast.h>
 #include <thrust/type_traits/is_contiguous_iterator.h>
@@ -27,15 +27,21 @@ template <class Iterator>
 using difference_t = typename ::cuda::std::iterator_traits<Iterator>::difference_type;
 
 template <class Iterator>
-struct refers_to_elements : std::is_lvalue_reference<raw_reference_t<Iterator>> {};
+constexpr reason find_why_not_plain() {
+  if constexpr (!thrust::is_contiguous_iterator<Iterator>::value) {
+    return reason::iterator;
+  } else if constexpr (!std::is_lvalue_reference_v<raw_reference_t<Iterator>>) {
+    return reason::iterator;
+  } else {
+    return detail::unless(is_plain_element<element_t<Iterator>>, reason::element);
+  }
+}
 
 template <class Iterator>
-struct has_plain_elements : std::bool_constant<is_plain_element<element_t<Iterator>>> {};
+inline constexpr reason why_not_plain = detail::find_why_not_plain<Iterator>();
 
 template <class Iterator>
-using is_plain_range = std::conjunction<
-    need<reason::iterator, thrust::is_contiguous_iterator<Iterator>, refers_to_elements<Iterator>>,
-    need<reason::element, has_plain_elements<Iterator>>>;
+inline constexpr bool is_plain_range = why_not_plain<Iterator> == reason::none;
 
 // Dereferences the iterator, so the range must not be empty.
 THRUST_EXT_NO_EXEC_CHECK

@@ -1,63 +1,95 @@
 // Thrust's temporary buffers on CUDA come from us, unless the policy has memory of its own.
 #pragma once
 
-#include <thrust_ext/dispatch/cuda_policies.h>
-#include <thrust_ext/dispatch/user_overloads.h>
-#include <thrust_ext/system/cuda/result.h>
-#include <thrust_ext/system/cuda/scratch_pool.h>
-
-#include <thrust/detail/pointer.h>
-
 #include <cuda/std/__utility/pair.h>
+#include <thrust/detail/pointer.h>
+#include <thrust_ext/dispatch/routes.h>
+#include <thrust_ext/dispatch/watch.h>
+#include <thrust_ext/system/cuda/scratch_pool.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
 namespace probe {
+
+THRUST_EXT_PROBE_ROW(return_temporary_buffer, , (generic, A, std::ptrdiff_t), (generic, A))
+THRUST_EXT_PROBE_ROW(malloc, , (cuda, size_t))
+THRUST_EXT_PROBE_ROW(free, , (cuda, A))
+
+// Its element type is an explicit argument, which no row can say.
 template <class T, class Policy>
 decoy_wins get_temporary_buffer(thrust::execution_policy<Policy>&, std::ptrdiff_t);
-THRUST_EXT_DECLARE_DECOY(thrust, return_temporary_buffer, A, std::ptrdiff_t);
-THRUST_EXT_DECLARE_DECOY(thrust, return_temporary_buffer, A);
-THRUST_EXT_DECLARE_DECOYS(malloc, size_t);
-THRUST_EXT_DECLARE_DECOYS(free, A);
-template <class Policy>
-decoy_wins synchronize_stream(thrust::cuda_cub::execution_policy<Policy>&);
-THRUST_EXT_DEFINE_PROBE(return_temporary_buffer);
-THRUST_EXT_DEFINE_PROBE(malloc);
-THRUST_EXT_DEFINE_PROBE(free);
-THRUST_EXT_DEFINE_PROBE(synchronize_stream);
 
 template <class Policy, class T, class = void>
-struct no_user_get_temporary_buffer : std::true_type {};
+inline constexpr bool overloads_get_temporary_buffer = false;
+
 template <class Policy, class T>
-struct no_user_get_temporary_buffer<
+inline constexpr bool overloads_get_temporary_buffer<
     Policy, T,
-    std::enable_if_t<!std::is_same_v<
-        decltype(get_temporary_buffer<T>(std::declval<unlisted<Policy>&>(), std::ptrdiff_t{})), decoy_wins>>>
-    : std::false_type {};
+    std::enable_if_t<!std::is_same_v<decltype(get_temporary_buffer<T>(std::declval<unlisted<Policy>&>(),
+                                                                      std::ptrdiff_t{})),
+                                     decoy_wins>>> = true;
 
 // Thrust's own overloads count too: those for an allocator, and from CCCL 3.0 on those for `par_nosync`.
 template <class Policy, class T>
-using no_user_memory = std::conjunction<
-    no_user_get_temporary_buffer<Policy, T>, no_user_malloc<void, Policy, size_t>,
-    no_user_return_temporary_buffer<void, Policy, thrust::pointer<T, Policy>, std::ptrdiff_t>,
-    no_user_return_temporary_buffer<void, Policy, thrust::pointer<T, Policy>>,
-    no_user_free<void, Policy, thrust::pointer<T, Policy>>>;
+inline constexpr bool has_own_memory =
+    overloads_get_temporary_buffer<Policy, T> || overloads_malloc<void, Policy, size_t> ||
+    overloads_return_temporary_buffer<void, Policy, thrust::pointer<T, Policy>, std::ptrdiff_t> ||
+    overloads_return_temporary_buffer<void, Policy, thrust::pointer<T, Policy>> ||
+    overloads_free<void, Policy, thrust::pointer<T, Policy>>;
+
 }  // namespace probe
+
 THRUST_EXT_DEFINE_STOCK_CALL(malloc)
 THRUST_EXT_DEFINE_STOCK_CALL(free)
 
+#ifndef THRUST_CACHING_DEVICE_MALLOC
 template <class Policy, class T>
-struct takes_held_scratch<cuda::system, Policy, T>
-#ifdef THRUST_CACHING_DEVICE_MALLOC
-    : std::false_type {
-#else
-    : probe::no_user_memory<Policy, T> {
+struct takes_held_scratch<cuda::system, Policy, T> : std::bool_constant<!probe::has_own_memory<Policy, T>> {};
 #endif
+
+// Adds its own lifetime to the report's time for temporary memory.
+class buffer_timer {
+ public:
+  buffer_timer() : start_((process::switches & process::reports) != 0 ? process::nanoseconds_now() : 0) {}
+  buffer_timer(const buffer_timer&) = delete;
+  buffer_timer& operator=(const buffer_timer&) = delete;
+  ~buffer_timer() {
+    add(process::report.buffer_nanoseconds, start_ == 0 ? 0 : process::nanoseconds_now() - start_);
+  }
+
+  void add(process::tally& total, process::tally amount) const {
+    if (start_ != 0) {
+      process::add_to(total, amount);
+    }
+  }
+
+ private:
+  process::tally start_;
 };
 
 template <class Policy>
-struct cuda::has_own_wait : std::negation<probe::no_user_synchronize_stream<void, Policy>> {};
+void* get_scratch(Policy& policy, size_t bytes) {
+  const buffer_timer timer;
+  bool is_pooled = true;
+  const auto stock_malloc = [&]() -> void* {
+    is_pooled = false;
+    return lookup::stock_malloc::run_stock(policy, bytes);
+  };
+  void* const address = detail::is_disabled() ? stock_malloc() : cuda::allocate_scratch(bytes, stock_malloc);
+  timer.add(process::report.buffers, 1);
+  timer.add(process::report.pooled_buffers, is_pooled ? 1 : 0);
+  timer.add(process::report.buffer_bytes, bytes);
+  return address;
+}
+
+template <class Policy, class Pointer>
+void return_scratch(Policy& policy, Pointer buffer) {
+  const buffer_timer timer;
+  if (!cuda::return_to_pool(thrust::raw_pointer_cast(buffer))) {
+    lookup::stock_free::run_stock(policy, buffer);
+  }
+}
 
 namespace overloads {
 
@@ -67,8 +99,8 @@ THRUST_EXT_HOST_DEVICE ::cuda::std::pair<T*, std::ptrdiff_t> get_temporary_buffe
                                                                                   std::ptrdiff_t count) {
   auto& own = const_cast<Policy&>(policy);
   const size_t bytes = sizeof(T) * static_cast<size_t>(count);
-  const auto stock_malloc = [&]() -> void* { return lookup::stock_malloc(own, bytes); };
-  void* const address = THRUST_EXT_ON_HOST ? cuda::allocate_scratch(bytes, stock_malloc) : stock_malloc();
+  void* const address =
+      THRUST_EXT_ON_HOST ? detail::get_scratch(own, bytes) : lookup::stock_malloc::run_stock(own, bytes);
   return {static_cast<T*>(address), address == nullptr ? 0 : count};
 }
 
@@ -78,11 +110,10 @@ template <class Policy, class Pointer,
 THRUST_EXT_HOST_DEVICE void return_temporary_buffer(const Policy& policy, Pointer buffer,
                                                     std::ptrdiff_t /*count*/) {
   auto& own = const_cast<Policy&>(policy);
-  if (!THRUST_EXT_ON_HOST || !cuda::return_to_pool(thrust::raw_pointer_cast(buffer))) {
-    lookup::stock_free(own, buffer);
-  }
+  THRUST_EXT_ON_HOST ? detail::return_scratch(own, buffer) : lookup::stock_free::run_stock(own, buffer);
 }
 
 }  // namespace overloads
+
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

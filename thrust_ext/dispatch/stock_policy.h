@@ -28,11 +28,6 @@ struct stock_policy : policy_system<std::decay_t<Policy>>::template stock_base<s
 template <class Policy>
 struct policy_system<wrapped::stock_policy<Policy>> : left_to_stock {};
 
-template <class Policy>
-THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE wrapped::stock_policy<Policy&> on_stock(Policy& policy) {
-  return wrapped::stock_policy<Policy&>(policy);
-}
-
 // These leave it to argument-dependent lookup to find Thrust's function, whose header may come after ours.
 namespace lookup {
 
@@ -54,17 +49,19 @@ THRUST_EXT_HOST_DEVICE void return_buffer(Policy& policy, Pointer buffer, std::p
 
 }  // namespace lookup
 
-// Defines `lookup::stock_<name>(policy, arguments...)`.
-#define THRUST_EXT_DEFINE_STOCK_CALL(name)                                                           \
-  namespace lookup {                                                                                 \
-  void name();                                                                                       \
-  THRUST_EXT_NO_EXEC_CHECK                                                                           \
-  template <class Policy, class... Arguments>                                                        \
-  THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE auto stock_##name(Policy& policy,                  \
-                                                                    const Arguments&... arguments) { \
-    auto stock = detail::on_stock(policy);                                                           \
-    return name(stock, arguments...);                                                                \
-  }                                                                                                  \
+// Defines `lookup::stock_<name>::run_stock(policy, arguments...)`.
+#define THRUST_EXT_DEFINE_STOCK_CALL(name)                                                                 \
+  namespace lookup {                                                                                       \
+  void name();                                                                                             \
+  struct stock_##name {                                                                                    \
+    THRUST_EXT_NO_EXEC_CHECK                                                                               \
+    template <class Policy, class... Arguments>                                                            \
+    THRUST_EXT_HOST_DEVICE static THRUST_EXT_ALWAYS_INLINE auto run_stock(Policy& policy,                  \
+                                                                          const Arguments&... arguments) { \
+      wrapped::stock_policy<Policy&> stock(policy);                                                        \
+      return name(stock, arguments...);                                                                    \
+    }                                                                                                      \
+  };                                                                                                       \
   }
 
 template <class Pointer>

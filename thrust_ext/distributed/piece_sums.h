@@ -9,6 +9,8 @@
 
 #if THRUST_EXT_HAS_CUDA
 #include <thrust_ext/system/cuda/chunk_kernel.h>
+#include <thrust_ext/system/cuda/device_block.h>
+#include <thrust_ext/system/cuda/launch.h>
 #include <thrust_ext/system/cuda/result.h>
 
 #include <thrust/detail/temporary_array.h>
@@ -37,8 +39,8 @@ template <class... In>
 struct chunk_list {
   const std::vector<input_piece<In...>>& pieces;
   size_t chunk_elements = 0;
-  // The number of each piece's first chunk, and then of all.
-  std::vector<size_t> starts{0};
+  // Numbers the chunks of all pieces.
+  run_index numbers;
 
   chunk_list(const std::vector<input_piece<In...>>& all, size_t chunks) : pieces(all) {
     size_t count = 0;
@@ -47,7 +49,7 @@ struct chunk_list {
     }
     chunk_elements = smaller(round_up(larger(1, count / chunks), min_chunk_elements), max_chunk_elements);
     for (const auto& piece : pieces) {
-      starts.push_back(starts.back() + detail::ceil_div(piece.count, chunk_elements));
+      numbers.add(detail::ceil_div(piece.count, chunk_elements));
     }
   }
 };
@@ -66,13 +68,14 @@ class gpu_chunks {
               runs_.push_back({numbers_.size(), piece.count, ::cuda::std::tuple<In*...>(first...)});
             },
             piece.firsts);
-        for (size_t chunk = list.starts[i]; chunk != list.starts[i + 1]; ++chunk) {
+        for (size_t chunk = list.numbers.start(i); chunk != list.numbers.start(i + 1); ++chunk) {
           numbers_.push_back(chunk);
         }
       }
     }
     const place_guard guard(where);
-    cuda::chunk_plan<T, In...> plan{{}, nullptr, runs_.size(), list.chunk_elements, numbers_.size(), nullptr};
+    cuda::chunk_plan<cuda::device_block, T, In...> plan{
+        {}, nullptr, runs_.size(), list.chunk_elements, numbers_.size(), nullptr};
     const size_t list_bytes = runs_.size() <= cuda::max_listed_runs ? 0 : runs_.size() * sizeof(run);
     auto& memory = memory_.emplace(policy_, numbers_.size() * sizeof(T), list_bytes);
     if (list_bytes == 0) {
@@ -84,7 +87,7 @@ class gpu_chunks {
                   "thrust_ext: failed to copy the list of segments");
     }
     plan.results = memory.template result_place<T>();
-    cuda::launch(plan, cuda::stream_of(policy_), combine, term);
+    cuda::launch<cuda::reduce_segments_kernel>(plan, cuda::stream_of(policy_), combine, term);
   }
   gpu_chunks(const gpu_chunks&) = delete;
   gpu_chunks& operator=(const gpu_chunks&) = delete;
@@ -131,15 +134,14 @@ void reduce_host_chunks(const HostPolicy& policy, const chunk_list<In...>& list,
                         std::vector<partial<T>>& results, const Combine& combine, const Term& term) {
   std::vector<size_t> chunks;
   for (size_t i = 0; i < list.pieces.size(); ++i) {
-    for (size_t chunk = list.starts[i]; list.pieces[i].where.is_host() && chunk != list.starts[i + 1];
-         ++chunk) {
+    for (size_t chunk = list.numbers.start(i);
+         list.pieces[i].where.is_host() && chunk != list.numbers.start(i + 1); ++chunk) {
       chunks.push_back(chunk);
     }
   }
   detail::run_host_tasks(policy, chunks, [&](size_t chunk) {
-    const auto number = static_cast<size_t>(std::upper_bound(list.starts.begin(), list.starts.end(), chunk) -
-                                            list.starts.begin() - 1);
-    const size_t begin = (chunk - list.starts[number]) * list.chunk_elements;
+    const size_t number = list.numbers.run_of(chunk);
+    const size_t begin = (chunk - list.numbers.start(number)) * list.chunk_elements;
     const size_t count = detail::smaller(list.chunk_elements, list.pieces[number].count - begin);
     results[chunk].value = std::apply(
         [&](In*... first) { return detail::reduce_chunk<T>(count, combine, term, first + begin...); },
@@ -156,7 +158,7 @@ std::optional<T> reduce_pieces([[maybe_unused]] const HostPolicy& host_policy,
                                const std::vector<input_piece<In...>>& pieces, std::optional<T> start,
                                const T& sample, Combine combine, Term term) {
   const chunk_list<In...> list(pieces, target_chunks<T>);
-  std::vector<partial<T>> results(list.starts.back(), {sample});
+  std::vector<partial<T>> results(list.numbers.elements(), {sample});
 #if THRUST_EXT_HAS_CUDA
   std::vector<place> places{place::host()};
   for (const auto& piece : pieces) {

@@ -13,7 +13,7 @@ void check_range(const char* role, const segmented_iterator<T>& first, const seg
   if (first.table() == nullptr || first.table() != last.table()) {
     refuse("thrust_ext: the iterators of the %s are not of one range", role);
   }
-  detail::check_bounds(role, first.index(), last.index(), first.table()->size());
+  detail::check_bounds(role, first.index(), last.index(), first.table()->elements());
 }
 
 template <class T>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust_ext/async/fill_async.h>
+#include <thrust_ext/detail/run_index.h>
 
 #include <thrust/device_ptr.h>
 
@@ -117,15 +118,8 @@ constexpr size_t block_start(size_t count, size_t parts, size_t part) {
 }
 
 template <class T>
-struct segment_table {
+struct segment_table : run_index {
   std::vector<segment<T>> segments;
-  std::vector<size_t> ends;
-
-  size_t start(size_t number) const { return number == 0 ? 0 : ends[number - 1]; }
-  size_t size() const { return start(ends.size()); }
-  size_t segment_of(size_t index) const {
-    return static_cast<size_t>(std::upper_bound(ends.begin(), ends.end(), index) - ends.begin());
-  }
 };
 
 // Iterators share the table, so they outlive the range object, though not its memory.
@@ -146,10 +140,10 @@ class segmented_iterator : public position<segmented_iterator<T>> {
   // What is left of the segment from here, up to `count` elements. This is not the end.
   segment<T> piece(size_t count) const {
     const auto at = static_cast<size_t>(this->index());
-    const size_t number = table_->segment_of(at);
+    const size_t number = table_->run_of(at);
     const segment<T>& whole = table_->segments[number];
-    return {whole.data() + (at - table_->start(number)), detail::smaller(count, table_->ends[number] - at),
-            whole.place()};
+    return {whole.data() + (at - table_->start(number)),
+            detail::smaller(count, table_->start(number + 1) - at), whole.place()};
   }
 
   T& operator*() const { return *piece(1).begin(); }
@@ -186,11 +180,11 @@ class segmented_span {
       if (part.size() != 0) {
         detail::check_pointer("segment", part.data(), part.size());
       }
-      if (detail::overflows(part.size(), sizeof(T), table->size() * sizeof(T))) {
+      if (detail::overflows(part.size(), sizeof(T), table->elements() * sizeof(T))) {
         detail::refuse("thrust_ext: the size of the range overflows at a segment of %llu elements",
                        part.size());
       }
-      table->ends.push_back(table->size() + part.size());
+      table->add(part.size());
     }
     table->segments = std::move(parts);
     table_ = std::move(table);
@@ -203,7 +197,7 @@ class segmented_span {
   ~segmented_span() = default;
 
   const std::vector<segment<T>>& segments() const { return table_->segments; }
-  std::size_t size() const { return table_->size(); }
+  std::size_t size() const { return table_->elements(); }
   iterator begin() const { return {table_, 0}; }
   iterator end() const { return {table_, size()}; }
 

@@ -1,19 +1,19 @@
 // Shows our overloads to argument-dependent lookup on Thrust's policies, and on those that derive from them.
 #pragma once
 
-#include <thrust_ext/dispatch/overloads.h>
+#include <thrust_ext/dispatch/call.h>
 
-#define THRUST_EXT_ROUTE(name) using ::thrust_ext::detail::overloads::name;
+#define THRUST_EXT_ROUTE(name, ...) using ::thrust_ext::detail::overloads::name;
 
 THRUST_NAMESPACE_BEGIN
 namespace system::detail::sequential {  // Every policy of the host derives from the sequential one.
-THRUST_EXT_FOR_EACH_ALGORITHM(THRUST_EXT_ROUTE)
+THRUST_EXT_ROUTES(THRUST_EXT_ROUTE)
 }
 namespace cuda_cub {
-THRUST_EXT_FOR_EACH_ALGORITHM(THRUST_EXT_ROUTE)
+THRUST_EXT_ROUTES(THRUST_EXT_ROUTE)
 #if THRUST_EXT_HAS_CUDA
-THRUST_EXT_ROUTE(get_temporary_buffer)
-THRUST_EXT_ROUTE(return_temporary_buffer)
+THRUST_EXT_ROUTE(get_temporary_buffer, )
+THRUST_EXT_ROUTE(return_temporary_buffer, )
 #endif
 }  // namespace cuda_cub
 THRUST_NAMESPACE_END

@@ -37,7 +37,8 @@ void fill_spans([[maybe_unused]] const char* algorithm, Policy& policy, const Sp
   }
   if constexpr (fills_runs<Policy, T>) {
     if (list.size() != 0 && !shares_padding && !(OneValueEach && list.has_overlap())) {
-      detail::fill_batch_on(system_of<Policy>{}, algorithm, policy, list);
+      const watch call(system_of<Policy>{}, algorithm, list.elements() * sizeof(T), reason::none);
+      call.settle(detail::fill_batch_on(system_of<Policy>{}, policy, list));
       return;
     }
   }

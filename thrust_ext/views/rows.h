@@ -19,7 +19,13 @@ namespace detail {
 
 // A policy with a loop of its own keeps it.
 template <class Policy, class T, class Op>
-using maps_views = std::conjunction<is_served<Policy>, probe::no_user_loop<Policy, T*, Op>>;
+constexpr bool maps_views() {
+  if constexpr (is_served<Policy>) {
+    return !probe::foundation<Policy, T*, Op>::loop();
+  } else {
+    return false;
+  }
+}
 
 // Transforms one element, given its number. This serves every view that its system does not take.
 template <class Inputs, class T, class Op, class... In>
@@ -39,15 +45,21 @@ struct element_transform<std::index_sequence<View...>, T, Op, In...> {
   }
 };
 
+template <class Policy, size_t Views, class T, class Op, class... In>
+bool map_rows(const char* algorithm, Policy& policy, const layout<Views>& shape, T* out, Op& op, In*... in) {
+  const watch call(system_of<Policy>{}, algorithm, shape.elements() * sizeof(T), reason::none);
+  return call.settle(detail::map_rows_on<map_call<system_of<Policy>, T*, Op, In*...>>(
+      system_of<Policy>{}, policy, shape, std::index_sequence_for<In...>{}, out, op, in...));
+}
+
 THRUST_EXT_NO_EXEC_CHECK
 template <class Policy, size_t Views, class T, class Op, class... In>
 THRUST_EXT_HOST_DEVICE void transform_layout([[maybe_unused]] const char* algorithm, Policy& policy,
                                              const layout<Views>& shape, T* out, Op& op, In*... in) {
   using inputs = std::index_sequence_for<In...>;
   using one_by_one = element_transform<inputs, T, Op, In...>;
-  if constexpr (maps_views<Policy, T, Op>::value) {
-    if (THRUST_EXT_ON_HOST && detail::try_map_rows<functor_traits<T, Op, In*...>>(
-                                  system_of<Policy>{}, algorithm, policy, shape, inputs{}, out, op, in...)) {
+  if constexpr (detail::maps_views<Policy, T, Op>()) {
+    if (THRUST_EXT_ON_HOST && detail::map_rows(algorithm, policy, shape, out, op, in...)) {
       return;
     }
   }
@@ -59,12 +71,12 @@ THRUST_EXT_NO_EXEC_CHECK
 template <class Policy, class T, class Op, class First, class... Others>
 THRUST_EXT_HOST_DEVICE void transform_flat(Policy& policy, T* out, size_t count, Op& op, First* first,
                                            Others*... others) {
-  if constexpr (std::conjunction_v<is_served<Policy>, may_transform<Policy, T*, Op, First*, Others*...>>) {
-    if (detail::try_map("transform", policy, out, static_cast<std::ptrdiff_t>(count), op, first, others...)) {
-      return;
-    }
+  // Without the drop-in, Thrust would not find our overload.
+  if constexpr (why_left<names::transform, Policy, First*, First*, Others*..., T*, Op> == reason::none) {
+    overloads::transform(policy, first, first + count, others..., out, op);
+  } else {
+    thrust::transform(policy, first, first + count, others..., out, op);
   }
-  thrust::transform(policy, first, first + count, others..., out, op);
 }
 
 THRUST_EXT_NO_EXEC_CHECK
@@ -98,12 +110,6 @@ void transform_catching(const policy_base<Policy>& policy, Out* out, size_t coun
   }
 }
 
-template <class T>
-struct constant_generator {
-  T value;
-  THRUST_EXT_HOST_DEVICE const T& operator()() const { return value; }
-};
-
 // Plain nested loops, which unroll where a kernel fills a small view of fixed size.
 THRUST_EXT_NO_EXEC_CHECK
 template <size_t Dimension, class T, size_t Rank, class Value>
@@ -118,6 +124,14 @@ THRUST_EXT_HOST_DEVICE void fill_nested(const pitched_view<T, Rank>& view, T* fi
   }
 }
 
+template <class Policy, class T>
+void fill_rows(Policy& policy, const layout<1>& shape, T* out, const T& value) {
+  const watch call(system_of<Policy>{}, "fill", shape.elements() * sizeof(T), reason::none);
+  call.settle(shape.rank == 1 && shape.has_contiguous_rows({{sizeof(T)}})
+                  ? detail::fill_on(system_of<Policy>{}, policy, out, shape.elements(), value)
+                  : detail::fill_view_on(system_of<Policy>{}, policy, shape, out, value));
+}
+
 THRUST_EXT_NO_EXEC_CHECK
 template <class Policy, class T, size_t Rank>
 THRUST_EXT_HOST_DEVICE void fill_view(Policy& policy, const pitched_view<T, Rank>& view,
@@ -129,13 +143,9 @@ THRUST_EXT_HOST_DEVICE void fill_view(Policy& policy, const pitched_view<T, Rank
   if (!THRUST_EXT_ON_HOST) {
     detail::fill_nested<0>(view, view.data_handle(), value);
   } else if constexpr (fills_runs<Policy, T> && !may_share_padding<T>()) {
-    if (shape.rank == 1 && shape.has_contiguous_rows({{sizeof(T)}})) {
-      detail::fill_elements("fill", policy, view.data_handle(), shape.elements(), value);
-    } else {
-      detail::fill_view_on(system_of<Policy>{}, policy, shape, view.data_handle(), value);
-    }
+    detail::fill_rows(policy, shape, view.data_handle(), value);
   } else {
-    constant_generator<std::remove_cv_t<T>> op{value};
+    constant<std::remove_cv_t<T>> op{value};
     detail::transform_layout("fill", policy, shape, view.data_handle(), op);
   }
 }

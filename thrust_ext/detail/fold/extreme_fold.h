@@ -12,7 +12,7 @@ namespace detail {
 enum class extreme : std::uint8_t { least, greatest };
 
 // Whether the comparator is `<` or `>`.
-enum class order : std::int8_t { descending = -1, unknown = 0, ascending = 1 };
+enum class order : std::int8_t { descending = -1, ascending = 1 };
 
 template <class T, size_t Count>
 struct extremes_found {

@@ -9,12 +9,14 @@ namespace detail {
 // What a search asks its predicate: of each operand's element, or of the next element and this one.
 enum class sought : std::uint8_t { match, mismatch, descent };
 
+inline constexpr size_t nowhere = SIZE_MAX;
+
 template <class Traits, class Op, sought Sought, shown What = shown::element>
 struct search_fold {
   using predicate = predicate_call<bool, What>;
   using traits = Traits;
   using result = size_t;
-  static constexpr size_t none = SIZE_MAX;
+  static constexpr size_t none = nowhere;
   static constexpr size_t reach = Sought == sought::descent ? 1 : 0;
   static constexpr fold_kind kind = fold_kind::search;
   static constexpr bool may_stop = true;

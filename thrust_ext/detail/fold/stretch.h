@@ -11,19 +11,10 @@
 #pragma once
 
 #include <thrust_ext/detail/assign.h>
-#include <thrust_ext/detail/operands.h>
+#include <thrust_ext/detail/shapes.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
-
-enum class fold_kind : std::uint8_t { search, sum, extreme };
-
-// Folds the operands `In` on one system. It has:
-//   suits_functor      whether such a fold is faster than on stock.
-//   takes_every_size   whether `try_fold` always returns true.
-//   try_fold(algorithm, policy, result, count, fold, in...)   sets the result, or returns false.
-template <class System, class Fold, class... In>
-struct folder;
 
 // The elements that one of `Lanes` lanes takes, when each in turn takes `Together` neighbours.
 // `Whole` is their number, or 0 if only the run knows it.

@@ -2,7 +2,7 @@
 // state.
 #pragma once
 
-#include <thrust_ext/detail/trace.h>
+#include <thrust_ext/detail/shapes.h>
 
 #if !defined(__x86_64__) && !defined(__aarch64__)
 #include <cfenv>
@@ -30,11 +30,11 @@ inline constexpr float_mode program_float_mode = float_mode::exact;
 #endif
 
 // An unknown functor may compute in floating point whatever its types are.
-template <class Traits>
-inline constexpr bool rounds_as_stock =
-    program_float_mode == float_mode::exact ||
-    (Traits::is_known &&
-     (!Traits::uses_floats || (program_float_mode == float_mode::fused && Traits::operations <= 1)));
+constexpr bool rounds_as_stock(const functor_shape& op) {
+  return program_float_mode == float_mode::exact ||
+         (op.is_known &&
+          (!op.uses_floats || (program_float_mode == float_mode::fused && op.operations <= 1)));
+}
 
 // Whether this thread rounds to the nearest, keeps subnormals and traps nothing. Otherwise it would show
 // which thread gets an element, and whether a search looks past its match.
@@ -51,16 +51,8 @@ THRUST_EXT_ALWAYS_INLINE bool has_default_float_state() {
 #endif
 }
 
-template <class Traits>
-inline constexpr bool may_use_floats = Traits::uses_floats || !Traits::is_known;
-
-template <class Traits>
-THRUST_EXT_ALWAYS_INLINE bool suits_float_state() {
-  if (may_use_floats<Traits> && !cpp::has_default_float_state()) {
-    detail::blame(reason::functor);
-    return false;
-  }
-  return true;
+THRUST_EXT_ALWAYS_INLINE bool suits_float_state(const functor_shape& op) {
+  return (op.is_known && !op.uses_floats) || cpp::has_default_float_state();
 }
 
 }  // namespace detail::cpp

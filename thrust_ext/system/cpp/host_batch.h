@@ -8,18 +8,17 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cpp {
 
 template <class Executor, class Policy, class T, bool OneValueEach>
-void fill_batch_on(host_system<Executor> /*system*/, const char* algorithm, Policy& /*policy*/,
-                   const span_list<T, OneValueEach>& list) {
+outcome fill_batch_on(host_system<Executor> /*system*/, Policy& /*policy*/,
+                      const span_list<T, OneValueEach>& list) {
   const size_t bytes = list.elements() * sizeof(T);
-  const size_t middle = list.span_of(list.elements() / 2);
+  const size_t middle = list.run_of(list.elements() / 2);
   const store_kind kind =
       cpp::choose_stores<Executor>(list.first(middle), list.count(middle) * sizeof(T), bytes);
-  detail::trace(algorithm, Executor::name, bytes, name_of(kind));
 
   Executor::split(bytes, fill_task_bytes, [&](size_t begin_bytes, size_t end_bytes) {
     const size_t end = ceil_div(end_bytes, sizeof(T));
     const store_fence fence(kind);
-    for (size_t next = ceil_div(begin_bytes, sizeof(T)), span = list.span_of(next); next < end; ++span) {
+    for (size_t next = ceil_div(begin_bytes, sizeof(T)), span = list.run_of(next); next < end; ++span) {
       T* const out = list.first(span) + (next - list.start(span));
       const size_t count = detail::smaller(end, list.start(span + 1)) - next;
       if (count * sizeof(T) <=
@@ -33,6 +32,7 @@ void fill_batch_on(host_system<Executor> /*system*/, const char* algorithm, Poli
       next += count;
     }
   });
+  return done(name_of(kind));
 }
 
 }  // namespace detail::cpp

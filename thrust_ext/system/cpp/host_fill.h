@@ -3,9 +3,7 @@
 
 #include <thrust_ext/detail/pattern.h>
 #include <thrust_ext/detail/split.h>
-#include <thrust_ext/detail/trace.h>
-#include <thrust_ext/system/cpp/float_mode.h>
-#include <thrust_ext/system/cpp/sequential.h>
+#include <thrust_ext/system/cpp/gains.h>
 #include <thrust_ext/system/cpp/stores.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -77,12 +75,11 @@ __attribute__((noinline)) void fill_part(store_kind kind, byte* first, size_t be
 }
 
 template <class Executor, size_t Period>
-void fill_bytes(const char* algorithm, byte* first, size_t bytes, const line_pattern<Period>& value) {
+outcome fill_bytes(byte* first, size_t bytes, const line_pattern<Period>& value) {
   const store_kind kind = cpp::choose_stores<Executor>(first, bytes);
   // In the cache, the C library's memset has stores that the compiler does not emit. On new pages they are
   // slower.
   const bool uses_memset = kind == store_kind::cached && detail::repeats_one_byte(value);
-  detail::trace(algorithm, Executor::name, bytes, uses_memset ? "memset" : name_of(kind));
   const auto fill = [=, &value](size_t begin, size_t end) {
     if (uses_memset) {
       std::memset(first + begin, value.bytes()[0], end - begin);
@@ -91,6 +88,7 @@ void fill_bytes(const char* algorithm, byte* first, size_t bytes, const line_pat
     }
   };
   Executor::split(bytes, fill_task_bytes, fill, leaves_cache(kind) ? placement::free : placement::as_stock);
+  return done(uses_memset ? "memset" : name_of(kind));
 }
 
 template <class T>
@@ -130,60 +128,43 @@ THRUST_EXT_ALWAYS_INLINE void fill_short(T* out, size_t count, const T& element)
 }
 
 template <class Executor, class T>
-__attribute__((noinline)) void fill_patterned(const char* algorithm, T* out, size_t count, const T& element) {
-  cpp::fill_bytes<Executor>(algorithm, reinterpret_cast<byte*>(out), count * sizeof(T),
-                            detail::make_pattern<line_bytes>(element));
+__attribute__((noinline)) outcome fill_patterned(T* out, size_t count, const T& element) {
+  return cpp::fill_bytes<Executor>(reinterpret_cast<byte*>(out), count * sizeof(T),
+                                   detail::make_pattern<line_bytes>(element));
 }
 
 // Stock's loop becomes a memset where the value is a literal zero, so little may stand before ours.
 template <class Executor, class T>
-__attribute__((noinline)) void fill_long(const char* algorithm, T* out, size_t count, T element) {
+__attribute__((noinline)) outcome fill_long(T* out, size_t count, T element) {
   const byte* const bytes = &reinterpret_cast<const byte&>(element);
   if (count <= max_direct_memset_bytes / sizeof(T) && std::memcmp(bytes, bytes + 1, sizeof(T) - 1) == 0) {
-    detail::trace(algorithm, Executor::name, count * sizeof(T), "memset");
     std::memset(static_cast<void*>(out), bytes[0], count * sizeof(T));
-  } else {
-    cpp::fill_patterned<Executor>(algorithm, out, count, element);
+    return done("memset");
   }
-}
-
-// Stock's threads each convert the value, in their own floating-point state.
-template <class Executor, class T, class Value>
-auto needs_stock_fill(host_system<Executor> /*system*/, T* /*out*/, size_t /*count*/,
-                      const Value& /*value*/) {
-  if constexpr (Executor::is_parallel && !std::is_same_v<T, Value> &&
-                (std::is_floating_point_v<T> || std::is_floating_point_v<Value>)) {
-    detail::blame(reason::element);
-    return !cpp::has_default_float_state();
-  } else {
-    return std::false_type{};
-  }
+  return cpp::fill_patterned<Executor>(out, count, element);
 }
 
 template <class Executor, class Policy, class T, class Value>
-THRUST_EXT_ALWAYS_INLINE void fill_on(host_system<Executor> /*system*/, const char* algorithm,
-                                      Policy& /*policy*/, T* out, size_t count, const Value& value) {
-  if (!Executor::is_parallel && count <= max_inline_fill_bytes(sizeof(T)) / sizeof(T)) {
-    // Stock's loop. Calling stock for it would open a second NVTX range on new CCCL.
-    const auto element = static_cast<T>(value);
-    for (T* const end = out + count; out != end; ++out) {
-      *out = element;
-    }
-  } else if (!Executor::is_parallel || count > max_short_fill_bytes(sizeof(T)) / sizeof(T)) {
-    cpp::fill_long<Executor>(algorithm, out, count, static_cast<T>(value));
-  } else {
-    detail::trace(algorithm, Executor::name, count * sizeof(T), "short");
-    // Seeing a small array here, the compiler would warn of stores that only a longer one reaches.
-    asm("" : "+r"(out));
-    cpp::fill_short(out, count, static_cast<T>(value));
+THRUST_EXT_ALWAYS_INLINE outcome fill_on(host_system<Executor> /*system*/, Policy& /*policy*/, T* out,
+                                         size_t count, const Value& value) {
+  // Stock's threads each convert the value, in their own floating-point state.
+  constexpr bool rounds =
+      !std::is_same_v<T, Value> && (std::is_floating_point_v<T> || std::is_floating_point_v<Value>);
+  if (Executor::is_parallel && rounds && !cpp::has_default_float_state()) {
+    return declined(reason::rounding);
   }
+  if (!Executor::is_parallel || count > max_short_fill_bytes(sizeof(T)) / sizeof(T)) {
+    return cpp::fill_long<Executor>(out, count, static_cast<T>(value));
+  }
+  // Seeing a small array here, the compiler would warn of stores that only a longer one reaches.
+  asm("" : "+r"(out));
+  cpp::fill_short(out, count, static_cast<T>(value));
+  return done("short");
 }
 
 }  // namespace detail::cpp
 
 namespace detail {
 using cpp::fill_on;
-using cpp::finish_empty_fill;
-using cpp::needs_stock_fill;
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -2,10 +2,8 @@
 #pragma once
 
 #include <thrust_ext/detail/fold/stretch.h>
-#include <thrust_ext/detail/trace.h>
-#include <thrust_ext/system/cpp/float_mode.h>
+#include <thrust_ext/system/cpp/gains.h>
 #include <thrust_ext/system/cpp/map_loops.h>
-#include <thrust_ext/system/cpp/sequential.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -46,7 +44,7 @@ THRUST_EXT_VECTOR_CODE result_t<Fold> fold_in_vectors(Fold fold, size_t begin, s
 }
 
 template <class Fold, class... In>
-result_t<Fold> fold_part(const Fold& fold, size_t begin, size_t end, In... in) {
+__attribute__((noinline)) result_t<Fold> fold_part(const Fold& fold, size_t begin, size_t end, In... in) {
   if constexpr (Fold::traits::is_cheap) {
     if (runs_vector_code()) {
       return cpp::fold_in_vectors(fold, begin, end, in...);
@@ -119,100 +117,64 @@ result_t<Fold> fold_in_shares(Fold& fold, size_t count, size_t least_part, In...
       });
 }
 
-}  // namespace cpp
-
 template <class Executor, class Fold, class... In>
-struct folder<cpp::host_system<Executor>, Fold, In...> {
-  using traits = typename Fold::traits;
-  using result = typename Fold::result;
-  static constexpr size_t element_bytes = total_stored_bytes<In...>;
-  // Stock's inline loop sees the literals of a longer expression, and may do less work for it. It also keeps
-  // the larger of two 64-bit integers sooner than vectors do.
-  static constexpr bool beats_inline_loop =
-      traits::is_cheap && !(traits::gains_from_literals && traits::operations > 1) &&
-      !(Fold::kind == fold_kind::extreme && element_bytes == 8 && !traits::uses_floats);
-  // Stock counts in 64 bits, which slows only short elements, and its search carries an index throughout.
-  static constexpr bool beats_reduction = traits::is_cheap || Fold::kind == fold_kind::search ||
-                                          (Fold::kind == fold_kind::sum && element_bytes <= 2);
-  static constexpr bool suits_functor = cpp::rounds_as_stock<traits> &&
-                                        !(Fold::kind == fold_kind::extreme && (is_nested<In> || ...)) &&
-                                        (Executor::is_parallel ? beats_reduction : beats_inline_loop);
-  static constexpr bool takes_every_size = Executor::is_parallel && traits::is_cheap && !traits::uses_floats;
-
-  template <class Policy>
-  static THRUST_EXT_ALWAYS_INLINE bool try_fold(const char* algorithm, Policy& /*policy*/, result& folded,
-                                                size_t count, Fold& fold, In... in) {
-    if constexpr (Executor::is_parallel) {
-      if ((!traits::is_cheap && count < min_unknown_count) || !cpp::suits_float_state<traits>()) {
-        return false;
-      }
-      folded = fold_in_parallel(algorithm, count, fold, in...);
-    } else if (__builtin_expect(count <= cpp::min_fold_elements, 1) || !cpp::suits_float_state<traits>()) {
-      return false;
-    } else if constexpr (Fold::kind == fold_kind::search) {
-      if (!finds_early(folded, fold, in...)) {
-        folded = fold_alone(algorithm, cpp::min_fold_elements, count, fold, in...);
-      }
-    } else {
-      folded = fold_alone(algorithm, 0, count, fold, in...);
-    }
-    if constexpr (Fold::kind == fold_kind::extreme) {
-      Fold::settle(folded, in...);
-    }
-    return true;
-  }
-
- private:
+result_t<Fold> fold_in_parallel(size_t count, Fold& fold, In... in) {
+  constexpr bool is_cheap = Fold::traits::is_cheap;
   // An unknown functor may be heavy, so its work is split as finely as stock's.
-  static constexpr size_t least_part = traits::is_cheap ? cpp::fold_task_bytes / element_bytes : 1;
-  static constexpr size_t max_unshared = traits::is_cheap ? cpp::unshared_fold_tasks * least_part : 1;
-
-  static constexpr size_t min_unknown_count =
-      Fold::kind == fold_kind::search ? cpp::min_unknown_search_elements : cpp::min_unknown_count_elements;
-
-  static void trace_call(const char* algorithm, size_t count) {
-    detail::trace(algorithm, Executor::name, count * element_bytes, "fold");
+  constexpr size_t least_part = is_cheap ? fold_task_bytes / total_stored_bytes<In...> : 1;
+  if (is_cheap && count <= unshared_fold_tasks * least_part) {
+    return cpp::fold_part(fold, 0, count, in...);
   }
-
-  // An inline loop starts each search, so that an early match costs no more than on stock. It tests four
-  // elements a round, because the place of a shorter loop in memory can halve its speed.
-  static THRUST_EXT_ALWAYS_INLINE bool finds_early(size_t& index, Fold& fold, In... in) {
-    for (index = 0; index != cpp::min_fold_elements; ++index) {
-      if (fold.is_sought(index, in...) || fold.is_sought(++index, in...) || fold.is_sought(++index, in...) ||
-          fold.is_sought(++index, in...)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  __attribute__((noinline)) static result fold_alone(const char* algorithm, size_t begin, size_t count,
-                                                     Fold fold, In... in) {
-    trace_call(algorithm, count);
-    return cpp::fold_part(fold, begin, count, in...);
-  }
-
-  static result fold_in_parallel(const char* algorithm, size_t count, Fold& fold, In... in) {
-    trace_call(algorithm, count);
-    if (count <= max_unshared) {
-      return cpp::fold_part(fold, 0, count, in...);
-    }
+  if constexpr (Fold::kind == fold_kind::search && is_cheap) {
+    // A match this early is found before the other threads would have started.
+    const size_t found = cpp::fold_part(fold, 0, least_part, in...);
+    return Fold::is_final(found) ? found
+                                 : cpp::search_in_turns<Executor>(fold, least_part, count, least_part, in...);
+  } else {
     if constexpr (Fold::kind == fold_kind::search) {
-      if constexpr (traits::is_cheap) {
-        // A match this early is found before the other threads would have started.
-        const result found = cpp::fold_part(fold, 0, least_part, in...);
-        return Fold::is_final(found)
-                   ? found
-                   : cpp::search_in_turns<Executor>(fold, least_part, count, least_part, in...);
-      } else if (count > cpp::stock_search_interval) {
+      if (count > stock_search_interval) {
         return cpp::search_in_turns<Executor>(fold, 0, count, least_part, in...);
       }
     }
-    if constexpr (Fold::kind != fold_kind::search || !traits::is_cheap) {
-      return cpp::fold_in_shares<Executor>(fold, count, least_part, in...);
+    return cpp::fold_in_shares<Executor>(fold, count, least_part, in...);
+  }
+}
+
+// An inline loop starts each search on one thread, so that an early match costs no more than on stock. It
+// tests four elements a round, because the place of a shorter loop in memory can halve its speed.
+template <class Fold, class... In>
+THRUST_EXT_ALWAYS_INLINE bool finds_early(size_t& index, Fold& fold, In... in) {
+  for (index = 0; index != min_fold_elements; ++index) {
+    if (fold.is_sought(index, in...) || fold.is_sought(++index, in...) || fold.is_sought(++index, in...) ||
+        fold.is_sought(++index, in...)) {
+      return true;
     }
   }
-};
+  return false;
+}
+
+template <class Executor, class Policy, class Fold, class... In>
+THRUST_EXT_ALWAYS_INLINE outcome fold_on(host_system<Executor> /*system*/, Policy& /*policy*/,
+                                         result_t<Fold>& found, size_t count, Fold fold, In... in) {
+  if (!cpp::suits_float_state(Fold::traits::shape)) {
+    return declined(reason::rounding);
+  }
+  if constexpr (Executor::is_parallel) {
+    found = cpp::fold_in_parallel<Executor>(count, fold, in...);
+  } else if constexpr (Fold::kind != fold_kind::search) {
+    found = cpp::fold_part(fold, 0, count, in...);
+  } else if (!cpp::finds_early(found, fold, in...)) {
+    found = cpp::fold_part(Fold(fold), min_fold_elements, count, in...);
+  }
+  if constexpr (Fold::kind == fold_kind::extreme) {
+    Fold::settle(found, in...);
+  }
+  return done("fold");
+}
+
+}  // namespace cpp
+
+using cpp::fold_on;
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

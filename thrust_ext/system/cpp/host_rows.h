@@ -44,15 +44,13 @@ store_kind choose_row_stores(const layout<Views>& shape, T* out) {
 }
 
 template <class Executor, class Policy, class T>
-void fill_view_on(host_system<Executor> /*system*/, Policy& /*policy*/, const layout<1>& shape, T* out,
-                  const T& value) {
+outcome fill_view_on(host_system<Executor> /*system*/, Policy& /*policy*/, const layout<1>& shape, T* out,
+                     const T& value) {
   const size_t pitch_bytes = shape.dimensions[0].pitch_bytes.of[0];
   const size_t row_bytes = shape.dimensions[0].extent * sizeof(T);
   const bool is_strided = pitch_bytes != sizeof(T);
   const store_kind kind = is_strided ? store_kind::cached : cpp::choose_row_stores<Executor>(shape, out);
   const bool uses_pattern = leaves_cache(kind) || row_bytes >= min_pattern_row_bytes(sizeof(T));
-  detail::trace("fill", Executor::name, shape.elements() * sizeof(T), is_strided ? "strided" : "rows");
-
   const size_t rows = shape.elements() / shape.dimensions[0].extent;
   const bool prefetches = !is_strided && row_bytes <= max_prefetched_row_bytes &&
                           rows * line_bytes >= near_cache_bytes_per_thread;
@@ -91,6 +89,7 @@ void fill_view_on(host_system<Executor> /*system*/, Policy& /*policy*/, const la
       }
     });
   });
+  return done(is_strided ? "strided" : "rows");
 }
 
 // An operand whose elements lie a fixed number of bytes apart.
@@ -104,46 +103,43 @@ struct strided {
   void operator++() { first = detail::offset_by(first, pitch_bytes); }
 };
 
-template <class Traits, class Executor, class Policy, size_t Views, size_t... View, class T, class Op,
+template <class Call, class Executor, class Policy, size_t Views, size_t... View, class T, class Op,
           class... In>
-bool try_map_rows(host_system<Executor> /*system*/, const char* algorithm, Policy& /*policy*/,
-                  const layout<Views>& shape, std::index_sequence<View...> /*inputs*/, T* out, const Op& op,
-                  In*... in) {
+outcome map_rows_on(host_system<Executor> /*system*/, Policy& /*policy*/, const layout<Views>& shape,
+                    std::index_sequence<View...> /*inputs*/, T* out, const Op& op, In*... in) {
   constexpr bool is_plain = is_plain_element<T> && (is_plain_element<In> && ...);
-  constexpr loop_kind loop = is_plain ? best_loop<Executor, Traits, T>() : loop_kind::plain;
+  constexpr path way = is_plain ? Call::gain.way : path::stock;
   const bool has_rows = shape.has_contiguous_rows({{sizeof(T), sizeof(In)...}});
-  detail::trace(algorithm, Executor::name, shape.elements() * sizeof(T), has_rows ? "rows" : "strided");
-  const bool uses_runs =
-      loop != loop_kind::plain && has_rows && shape.dimensions[0].extent >= group_elements<T>;
+  const bool uses_runs = way != path::stock && has_rows && shape.dimensions[0].extent >= group_elements<T>;
   const store_kind kind = !uses_runs || ((detail::address_of(in) == detail::address_of(out)) || ...)
                               ? store_kind::cached
                               : cpp::choose_row_stores<Executor>(shape, out);
 
-  Executor::split(
-      shape.elements(), map_grain<Traits, total_stored_bytes<T*, In*...>>, [&](size_t begin, size_t end) {
-        const store_fence fence(kind);
-        const per_view<Views> pitch = shape.dimensions[0].pitch_bytes;
-        Op own_op = op;
-        cpp::for_each_row(shape, begin, end, [=, &own_op](per_view<Views> offset, size_t count) {
-          T* const row = detail::offset_by(out, offset.of[0]);
-          if constexpr (loop != loop_kind::plain) {
-            if (uses_runs) {
-              cpp::map_run<loop>(kind, row, count, own_op, detail::offset_by(in, offset.of[View + 1])...);
-              return;
-            }
-          }
-          size_t done = 0;
-          cpp::map_elements(strided<T>{row, pitch.of[0]}, count, done, own_op,
-                            strided<In>{detail::offset_by(in, offset.of[View + 1]), pitch.of[View + 1]}...);
-        });
-      });
-  return true;
+  Executor::split(shape.elements(), cpp::grain_of(Call::shape), [&](size_t begin, size_t end) {
+    const store_fence fence(kind);
+    const per_view<Views> pitch = shape.dimensions[0].pitch_bytes;
+    Op own_op = op;
+    cpp::for_each_row(shape, begin, end, [=, &own_op](per_view<Views> offset, size_t count) {
+      T* const row = detail::offset_by(out, offset.of[0]);
+      if constexpr (way != path::stock) {
+        if (uses_runs) {
+          cpp::map_run<way != path::streamed>(kind, row, count, own_op,
+                                              detail::offset_by(in, offset.of[View + 1])...);
+          return;
+        }
+      }
+      size_t mapped = 0;
+      cpp::map_elements(strided<T>{row, pitch.of[0]}, count, mapped, own_op,
+                        strided<In>{detail::offset_by(in, offset.of[View + 1]), pitch.of[View + 1]}...);
+    });
+  });
+  return done(has_rows ? "rows" : "strided");
 }
 
 }  // namespace detail::cpp
 
 namespace detail {
 using cpp::fill_view_on;
-using cpp::try_map_rows;
+using cpp::map_rows_on;
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -1,16 +1,11 @@
-// The loops of a host map.
+// The loops of a host map, for one thread's part of the range.
 #pragma once
 
 #include <thrust_ext/detail/outputs.h>
-#include <thrust_ext/detail/split.h>
-#include <thrust_ext/system/cpp/stores.h>
+#include <thrust_ext/system/cpp/result_buffer.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cpp {
-
-// A group is the fewest elements that make whole lines.
-template <class T>
-inline constexpr size_t group_elements = line_bytes / alignment_of(sizeof(T), line_bytes);
 
 // A loop's counter, which is added to `total` even if the functor throws.
 struct tally {
@@ -57,26 +52,6 @@ THRUST_EXT_VECTOR_CODE void map_groups(T* __restrict out, size_t groups, size_t&
                     cpp::through<in_place{Input} == Place>(out, in)...);
 }
 
-// Results on their way to the output. If the functor throws, those before it are stored, as on stock.
-template <class T>
-struct result_buffer {
-  static constexpr size_t capacity =
-      detail::round_up(ceil_div(result_buffer_bytes, sizeof(T)), group_elements<T>);
-
-  union {
-    alignas(line_bytes) T elements[capacity];
-  };
-  T* unstored = nullptr;
-  size_t done = 0;
-
-  result_buffer() {}  // NOLINT(modernize-use-equals-default, *-member-init): that may be deleted.
-  ~result_buffer() {
-    if (unstored != nullptr) {
-      std::memcpy(static_cast<void*>(unstored), elements, smaller(done, capacity) * sizeof(T));
-    }
-  }
-};
-
 // The processor's own prefetcher starts afresh on each page, and falls behind while results are stored.
 template <size_t Elements, class Operand>
 THRUST_EXT_ALWAYS_INLINE void prefetch_input(const Operand& operand) {
@@ -91,33 +66,127 @@ THRUST_EXT_ALWAYS_INLINE void prefetch_input(const Operand& operand) {
   });
 }
 
-// Calls `loop(to, count, done, in...)` on each stretch of a run. Past the cache, `to` is a buffer wherever
-// whole lines can be stored from it. There is one call, so that the functor is compiled once.
-template <class T, class Loop, class... In>
-THRUST_EXT_ALWAYS_INLINE void map_through_buffer(store_kind kind, bool aligns, T* out, size_t count,
-                                                 Loop loop, In... in) {
-  constexpr size_t capacity = result_buffer<T>::capacity;
-  result_buffer<T> buffer;
+template <class T, class Operand>
+inline constexpr bool points_to = std::is_same_v<Operand, T*> || std::is_same_v<Operand, const T*>;
+
+template <class T, class Operand>
+auto for_vectors(const Operand& operand) {
+  if constexpr (narrows_index<T, Operand>) {
+    return narrow_index_operand{static_cast<std::int32_t>(operand.index)};
+  } else {
+    return operand;
+  }
+}
+
+template <class T, class Operand>
+bool suits_vectors([[maybe_unused]] size_t count, [[maybe_unused]] const Operand& operand) {
+  if constexpr (narrows_index<T, Operand>) {
+    return static_cast<size_t>(operand.index) + count <= INT32_MAX;
+  } else {
+    return true;
+  }
+}
+
+// Does as many whole groups as it can.
+template <class T, class Op, size_t... Input, class... In>
+THRUST_EXT_ALWAYS_INLINE void map_in_vectors(T* out, size_t count, size_t& done, Op& op,
+                                             std::index_sequence<Input...> inputs, In... in) {
+  const size_t groups = count / group_elements<T>;
+  const int overlapping = (int{detail::overlap(out, in, count)} + ... + 0);
+  if (groups == 0 || overlapping > 1 || !(cpp::suits_vectors<T>(count, in) && ...)) {
+    return;
+  }
+  if (overlapping == 0) {
+    cpp::map_groups<in_place::none>(out, groups, done, op, inputs, cpp::for_vectors<T>(in)...);
+  }
+  [[maybe_unused]] const auto try_in_place = [&](auto place, auto operand) {
+    if constexpr (points_to<T, decltype(operand)>) {
+      if (operand == out) {
+        cpp::map_groups<in_place{place()}>(out, groups, done, op, inputs, in...);
+      }
+    }
+  };
+  (try_in_place(std::integral_constant<std::uint8_t, Input>{}, in), ...);
+}
+
+// Maps one run into an array. Past the cache, the results go through a buffer wherever whole lines can be
+// streamed from it. The caller fences the stores.
+//
+// The loop is written once, so that a heavy functor is compiled once. Its own copy of the functor lets the
+// compiler keep the functor's state in registers.
+template <bool InVectors, class T, class Op, class... In>
+THRUST_EXT_FLAT_CODE void map_run(store_kind kind, T* out, size_t count, const Op& shared_op, In... in) {
+  constexpr size_t capacity = result_buffer<T*>::capacity;
+  Op op = shared_op;
+  result_buffer<T*> buffer;  // NOLINT(*-member-init)
   const size_t to_boundary =
       detail::smaller(count, detail::elements_to_boundary<sizeof(T)>(detail::address_of(out), line_bytes));
   // Elements that are less aligned than their size may never start on a line.
   const bool buffers = leaves_cache(kind) && detail::address_of(out + to_boundary) % line_bytes == 0;
   // Aligning a short run costs more in single elements than it saves.
-  const size_t head = buffers || (aligns && count * sizeof(T) >= page_bytes) ? to_boundary : 0;
+  const size_t head = buffers || (InVectors && count * sizeof(T) >= page_bytes) ? to_boundary : 0;
   for (size_t begin = 0, length = 0; begin != count; begin += length) {
     const bool is_buffered = buffers && begin >= head && count - begin >= capacity;
     length = is_buffered ? capacity : (begin < head ? head : count) - begin;
     if (is_buffered) {
       (cpp::prefetch_input<capacity>(detail::advanced(in, begin)), ...);
-      buffer.unstored = out + begin;
     }
-    buffer.done = 0;
-    loop(is_buffered ? buffer.elements : out + begin, length, buffer.done, detail::advanced(in, begin)...);
+    T* const to = is_buffered ? buffer.stand_in_for(out) : out + begin;
+    unstored_results<T*> results{is_buffered ? &buffer : nullptr, out + begin};
+    if constexpr (InVectors) {
+      if (runs_vector_code()) {
+        cpp::map_in_vectors(to, length, results.count, op, std::index_sequence_for<In...>{},
+                            detail::advanced(in, begin)...);
+      }
+    }
+    cpp::map_elements(to + results.count, length - results.count, results.count, op,
+                      detail::advanced(in, begin + results.count)...);
+    results.buffer = nullptr;
     if (is_buffered) {
-      buffer.unstored = nullptr;
-      cpp::stream_lines<sizeof(buffer.elements)>(reinterpret_cast<byte*>(out + begin),
-                                                 reinterpret_cast<const byte*>(buffer.elements));
+      buffer.stream_to(out + begin);
     }
+  }
+}
+
+// Maps into a nested output. Nothing else can point into the buffer, so the compiler may use vectors. If
+// every result is the same, the buffer is filled once.
+template <bool IsConstant, class Out, class Op, class... In>
+THRUST_EXT_ALWAYS_INLINE void map_nested(store_kind kind, Out out, size_t count, Op op, In... in) {
+  constexpr size_t capacity = result_buffer<Out>::capacity;
+  result_buffer<Out> buffer;  // NOLINT(*-member-init)
+  const size_t head = detail::smaller(count, cpp::elements_before_line(out));
+  for (size_t begin = 0, length = 0; begin != count; begin += length) {
+    const Out part = detail::advanced(out, begin);
+    if (begin < head || count - begin < capacity) {
+      length = (begin < head ? head : count) - begin;
+      size_t done = 0;
+      cpp::map_elements(part, length, done, op, detail::advanced(in, begin)...);
+    } else {
+      length = capacity;
+      (cpp::prefetch_input<capacity>(detail::advanced(in, begin)), ...);
+      if (!IsConstant || begin == head) {
+        unstored_results<Out> results{&buffer, part};
+        cpp::map_elements(buffer.stand_in_for(part), capacity, results.count, op,
+                          detail::advanced(in, begin)...);
+        results.buffer = nullptr;
+      }
+      buffer.store_to(kind, part, capacity);
+    }
+  }
+}
+
+// Each element depends on its own place alone, so no buffer is needed to let the compiler use vectors.
+template <class Out, class Op, class... In>
+THRUST_EXT_ALWAYS_INLINE void map_in_place(Out out, size_t count, Op op, In... in) {
+  const size_t whole = count / line_bytes * line_bytes;
+#if !defined(__clang__) && !defined(__CUDACC__)
+#pragma GCC ivdep
+#endif
+  for (size_t i = 0; i != whole; ++i, ++out, (++in, ...)) {
+    detail::assign_result(*out, op, *in...);
+  }
+  for (size_t i = 0; i != count % line_bytes; ++i, ++out, (++in, ...)) {
+    detail::assign_result(*out, op, *in...);
   }
 }
 

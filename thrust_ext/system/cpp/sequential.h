@@ -8,7 +8,12 @@ namespace detail::cpp {
 
 // The host algorithms serve every `host_system`. The executor shares out their work.
 template <class Executor>
-struct host_system {};
+struct host_system {
+  static constexpr const char* name = Executor::name;
+  static constexpr bool is_cuda = false;
+  static constexpr bool is_parallel = Executor::is_parallel;
+  static constexpr bool uses_workers = is_parallel;
+};
 
 // Whether the program could tell which thread does an item: by its results, or by where pages and lines lie.
 enum class placement : std::uint8_t { as_stock, free };
@@ -31,9 +36,6 @@ struct calling_thread {
 struct seq_thread : calling_thread {
   static constexpr const char* name = "seq";
 };
-
-template <class Executor, class Policy>
-void finish_empty_fill(host_system<Executor> /*system*/, Policy& /*policy*/) {}
 
 using system = host_system<calling_thread>;
 using seq_system = host_system<seq_thread>;

@@ -79,13 +79,6 @@ THRUST_EXT_ALWAYS_INLINE void store_line(store_kind kind, byte* to, const byte* 
   copy_line(to, from);
 }
 
-template <size_t Bytes>
-THRUST_EXT_ALWAYS_INLINE void stream_lines(byte* to, const byte* from) {
-  for (size_t offset = 0; offset < Bytes; offset += line_bytes) {
-    store_line(store_kind::streamed, to + offset, from + offset);
-  }
-}
-
 // Streaming stores are weakly ordered: each thread must fence its own before its task ends.
 class store_fence {
  public:

@@ -4,9 +4,9 @@
 // lacks.
 #pragma once
 
-#include <thrust_ext/system/cuda/launch.h>
+#include <thrust_ext/detail/assign.h>
+#include <thrust_ext/system/cuda/tuning.h>
 
-#include <cub/block/block_reduce.cuh>
 #include <cuda/std/tuple>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -22,7 +22,7 @@ struct chunked_run {
 // So many runs travel as the kernel's parameters, which saves a copy.
 inline constexpr size_t max_listed_runs = 16;
 
-template <class T, class... In>
+template <class Block, class T, class... In>
 struct chunk_plan {
   chunked_run<In...> listed_runs[max_listed_runs];
   const chunked_run<In...>* copied_runs;
@@ -34,8 +34,8 @@ struct chunk_plan {
   size_t blocks() const { return chunks; }
 
   template <class Memory, class Combine, class Term>
-  __device__ void run(unsigned block, unsigned thread, Memory /*memory*/, Combine& combine,
-                      Term& term) const {
+  THRUST_EXT_HOST_DEVICE void run(unsigned block, unsigned thread, Memory /*memory*/, Combine& combine,
+                                  Term& term) const {
     const chunked_run<In...>* const runs = run_count <= max_listed_runs ? listed_runs : copied_runs;
     size_t low = 0;
     for (size_t high = run_count; high - low > 1;) {
@@ -49,30 +49,30 @@ struct chunk_plan {
 
  private:
   template <class Combine, class Term, size_t... Input>
-  __device__ void reduce(unsigned block, unsigned thread, unsigned count, Combine& combine, Term& term,
-                         chunked_run<In...> run, size_t begin,
-                         std::index_sequence<Input...> /*inputs*/) const {
+  THRUST_EXT_HOST_DEVICE void reduce(unsigned block, unsigned thread, unsigned count, Combine& combine,
+                                     Term& term, chunked_run<In...> run, size_t begin,
+                                     std::index_sequence<Input...> /*inputs*/) const {
     const auto add = [&](const T& a, const T& b) -> T { return static_cast<T>(detail::call(combine, a, b)); };
     const auto term_at = [&](size_t index) -> T {
       return static_cast<T>(detail::call(term, ::cuda::std::get<Input>(run.firsts)[begin + index]...));
     };
     constexpr unsigned steps = cuda::fold_lane_elements((sizeof(In) + ...), /*is_known=*/true);
-    T total = term_at(thread < count ? thread : 0);
-    size_t next = thread + block_threads;
-    for (; next + (steps - 1) * block_threads < count; next += steps * block_threads) {
-      for (unsigned step = 0; step < steps; ++step) {
-        total = add(total, term_at(next + step * block_threads));
-      }
-    }
-    for (; next < count; next += block_threads) {
-      total = add(total, term_at(next));
-    }
-
-    using reducer = CUB_NS_QUALIFIER::BlockReduce<T, block_threads>;
-    __shared__ typename reducer::TempStorage storage;
-    total = reducer(storage).Reduce(total, add, static_cast<int>(smaller(count, block_threads)));
+    const T sum =
+        Block::combine(thread, static_cast<unsigned>(smaller(count, block_threads)), add, [&](unsigned each) {
+          T total = term_at(each < count ? each : 0);
+          size_t next = each + block_threads;
+          for (; next + (steps - 1) * block_threads < count; next += steps * block_threads) {
+            for (unsigned step = 0; step < steps; ++step) {
+              total = add(total, term_at(next + step * block_threads));
+            }
+          }
+          for (; next < count; next += block_threads) {
+            total = add(total, term_at(next));
+          }
+          return total;
+        });
     if (thread == 0) {
-      results[block] = total;
+      results[block] = sum;
     }
   }
 };

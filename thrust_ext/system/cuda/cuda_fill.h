@@ -1,8 +1,6 @@
 // Fills a contiguous range on CUDA.
 #pragma once
 
-#include <thrust_ext/detail/operands.h>
-#include <thrust_ext/detail/trace.h>
 #include <thrust_ext/system/cuda/fill_kernel.h>
 #include <thrust_ext/system/cuda/launch.h>
 
@@ -20,21 +18,16 @@ inline bool memset_may_replace_kernel(const void* first, cudaStream_t stream) {
   return !cuda::is_capturing(stream) && cuda::is_in_device_memory(first);
 }
 
-template <size_t Period, size_t WordBytes, size_t WordsPerThread>
-inline constexpr bool is_dependent_in_graphs<fill_plan<Period, WordBytes, WordsPerThread>> = true;
-
 template <size_t Period>
-void fill_bytes(const char* algorithm, cudaStream_t stream, byte* first, size_t bytes,
-                const word_pattern<Period>& value) {
+outcome fill_bytes(cudaStream_t stream, byte* first, size_t bytes, const word_pattern<Period>& value) {
   if (bytes <= max_memset_bytes && detail::repeats_one_byte(value) &&
       cuda::memset_may_replace_kernel(first, stream)) {
-    trace(algorithm, system::name, bytes, "memset");
     cuda::check(cudaMemsetAsync(first, value.bytes()[0], bytes, stream),
                 "thrust_ext: cudaMemsetAsync failed");
-  } else {
-    trace(algorithm, system::name, bytes, "wide");
-    cuda::launch(fill_plan<Period>(first, bytes, value), stream);
+    return done("memset");
   }
+  cuda::launch<fill_kernel>(fill_plan<Period>(first, bytes, value), stream);
+  return done("wide");
 }
 
 // Stock converts the value on the GPU, which saturates, makes its own NaNs, may flush subnormals, and rounds
@@ -55,33 +48,23 @@ bool converts_as_on_gpu([[maybe_unused]] Value value) {
   }
 }
 
-template <class T, class Value>
-auto needs_stock_fill(system /*system*/, T* /*out*/, [[maybe_unused]] size_t count,
-                      [[maybe_unused]] const Value& value) {
-  if constexpr (may_share_padding<T>()) {
-    return count == 1;
-  } else if constexpr (!std::is_same_v<T, Value> &&
-                       (std::is_floating_point_v<T> || std::is_floating_point_v<Value>)) {
-    detail::blame(reason::element);
-    return !cuda::converts_as_on_gpu<T>(value);
-  } else {
-    return std::false_type{};
-  }
-}
-
 template <class Policy, class T, class Value>
-void fill_on(system /*system*/, const char* algorithm, Policy& policy, T* out, size_t count,
-             const Value& value) {
-  cuda::fill_bytes(algorithm, cuda::stream_of(policy), reinterpret_cast<byte*>(out), count * sizeof(T),
-                   cuda::make_word_pattern(static_cast<T>(value)));
+outcome fill_on(system /*system*/, Policy& policy, T* out, size_t count, const Value& value) {
+  if constexpr (!std::is_same_v<T, Value> &&
+                (std::is_floating_point_v<T> || std::is_floating_point_v<Value>)) {
+    if (!cuda::converts_as_on_gpu<T>(value)) {
+      return declined(reason::rounding);
+    }
+  }
+  const outcome how = cuda::fill_bytes(cuda::stream_of(policy), reinterpret_cast<byte*>(out),
+                                       count * sizeof(T), cuda::make_word_pattern(static_cast<T>(value)));
   cuda::finish(policy);
+  return how;
 }
 
 }  // namespace detail::cuda
 
 namespace detail {
 using cuda::fill_on;
-using cuda::finish_empty_fill;
-using cuda::needs_stock_fill;
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

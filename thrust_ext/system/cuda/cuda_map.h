@@ -1,32 +1,14 @@
-// The map on CUDA: when tiles beat stock's kernels.
+// The map on CUDA: what only the run can show, and the launch.
 #pragma once
 
-#include <thrust_ext/detail/mapper.h>
-#include <thrust_ext/detail/trace.h>
 #include <thrust_ext/system/cuda/gather_kernel.h>
 #include <thrust_ext/system/cuda/launch.h>
-#include <thrust_ext/system/cuda/map_gains.h>
 #include <thrust_ext/system/cuda/map_kernel.h>
 #include <thrust_ext/system/cuda/result.h>
 #include <thrust_ext/system/cuda/swap_kernel.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
-namespace detail {
-namespace cuda {
-
-template <class Enable, class Op, class Out, class... In>
-struct plan_choice {
-  using type = map_plan<Out, In...>;
-};
-template <class Op, class T, class In>
-struct plan_choice<std::enable_if_t<is_indirect<In>>, Op, T*, In> {
-  using type = gather_plan<T*, In>;
-};
-template <class Op, class Out, class Left, class Right>
-struct plan_choice<std::enable_if_t<std::is_base_of_v<works_in_place, Op> && stored_bytes<Left> >= 4>, Op,
-                   Out, Left, Right> {
-  using type = swap_plan<Out, Left, Right>;
-};
+namespace detail::cuda {
 
 template <class... In>
 bool are_in_device_memory(const In&... in) {
@@ -35,52 +17,60 @@ bool are_in_device_memory(const In&... in) {
   return all;
 }
 
-}  // namespace cuda
-
-template <class Traits, class Out, class... In>
-struct mapper<cuda::system, Traits, Out, In...> {
-  static constexpr cuda::gain gain = cuda::gain_of<Traits, Out, In...>;
-  // Stock gives a functor of the index shorter blocks, which suit it better if it diverges or reads much.
-  static constexpr bool is_unknown_of_index =
-      !Traits::is_known && !Traits::has_stored_input && !is_selection<Out>;
-  static constexpr bool suits_functor =
-      !cuda::stock_is_wide<Traits, Out, In...>() && !is_unknown_of_index && Traits::may_test_ahead;
-  static constexpr bool suits_elements = gain != cuda::gain::never;
-  static constexpr bool takes_every_size = false;
-  // Tiles fetch elements that such a functor may never read. That is cheap in the device's own memory alone.
-  static constexpr bool may_fetch_in_vain =
-      !Traits::is_known && (std::is_same_v<Out, no_output> || (is_nested<In> || ...));
-
-  // Partly overlapping ranges get no special care: they race on stock too.
-  template <class Policy, class Op>
-  static bool try_map(const char* algorithm, Policy& policy, const Out& out, size_t count, Op& op,
-                      const In&... in) {
-    constexpr cuda::map_tuning tuning = cuda::tile_tuning<Out, In...>;
-    const size_t rounds =
-        cuda::tile_rounds(tuning, count / (cuda::resident_threads() * tuning.round_elements));
-    if (rounds == 0 ||
-        (gain == cuda::gain::late && count < cuda::min_late_lane_elements * cuda::resident_threads())) {
-      return false;
-    }
-    if ((is_nested<Out> && !detail::may_buffer<Op>(out, count, in...)) ||
-        (may_fetch_in_vain && !cuda::are_in_device_memory(in...))) {
-      detail::blame(reason::iterator);
-      return false;
-    }
-    const typename cuda::plan_choice<void, Op, Out, In...>::type plan(out, count, rounds, in...);
-    if (!plan.is_wide()) {
-      detail::blame(reason::element);
-      return false;
-    }
-    detail::trace(algorithm, cuda::system::name, count * traced_bytes<Out, In...>, "wide");
-    cuda::launch(plan, cuda::stream_of(policy), op);
-    cuda::finish(policy);
-    if constexpr (std::is_base_of_v<has_buffer_on_stock, Op>) {
-      cuda::wait_as_stocks_buffer_does(policy);
-    }
-    return true;
+template <path Way, class Out, class... In>
+auto plan_map(const Out& out, size_t count, size_t rounds, const In&... in) {
+  if constexpr (Way == path::gather) {
+    return gather_plan<Out, In...>(out, count, in...);
+  } else if constexpr (Way == path::swap) {
+    return swap_plan<Out, In...>(out, count, in...);
+  } else {
+    return map_plan<Out, In...>(out, count, rounds, in...);
   }
-};
+}
 
+template <class Call>
+using map_kernel = std::conditional_t<
+    Call::shape.kind == output_kind::selection, transform_if_kernel,
+    std::conditional_t<
+        Call::shape.kind == output_kind::none, for_each_kernel,
+        std::conditional_t<Call::shape.is_swap, swap_kernel,
+                           std::conditional_t<Call::gain.way == path::gather, gather_kernel,
+                                              std::conditional_t<Call::shape.is_generator, generate_kernel,
+                                                                 transform_kernel>>>>>;
+
+// Arrays that overlap in part get no special care: they race on stock too.
+template <class Call, class Policy, class Out, class Op, class... In>
+outcome map_on(system /*system*/, Policy& policy, const Out& out, size_t count, Op op, const In&... in) {
+  constexpr map_shape map = Call::shape;
+  constexpr map_tuning tuning = tile_tuning<Out, In...>;
+  const size_t rounds = cuda::tile_rounds(tuning, count / (resident_threads() * tuning.round_elements));
+  if (rounds == 0 || count < Call::gain.least_count * resident_threads()) {
+    return declined(reason::size);
+  }
+  // A functor that is handed tuples may write through them, or return references, as the output is assigned.
+  if (map.kind == output_kind::nested && !map.is_swap && (detail::overlap(out, in, count) || ...)) {
+    return declined(reason::overlap);
+  }
+  // Tiles fetch elements that such a functor may never read. That is cheap in the device's own memory alone.
+  if (!map.functor.is_known && (map.kind == output_kind::none || map.has_nested_input) &&
+      !cuda::are_in_device_memory(in...)) {
+    return declined(reason::memory);
+  }
+  const auto plan = cuda::plan_map<Call::gain.way>(out, count, rounds, in...);
+  if (!plan.is_wide()) {
+    return declined(reason::element);
+  }
+  cuda::launch<map_kernel<Call>>(plan, cuda::stream_of(policy), op);
+  cuda::finish(policy);
+  if constexpr (std::is_base_of_v<has_buffer_on_stock, Op>) {
+    cuda::wait_as_stocks_buffer_does(policy);
+  }
+  return done("wide");
+}
+
+}  // namespace detail::cuda
+
+namespace detail {
+using cuda::map_on;
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

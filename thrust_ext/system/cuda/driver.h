@@ -1,7 +1,7 @@
 // Contexts, which CUDA's runtime does not show. They come from the driver, without its header or its library.
 #pragma once
 
-#include <thrust_ext/system/cuda/launch.h>
+#include <thrust_ext/system/cuda/status.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {

@@ -43,7 +43,8 @@ class fold_plan {
   template <class Memory, class Fold, size_t... Input>
   THRUST_EXT_HOST_DEVICE void run(unsigned block, unsigned thread, Memory memory, Fold& fold,
                                   std::index_sequence<Input...> /*inputs*/) const {
-    Result total = Block::combine(thread, fold, [&](unsigned each) {
+    const auto combiner = [&](const Result& a, const Result& b) { return fold.combine(a, b); };
+    Result total = Block::combine(thread, block_threads, combiner, [&](unsigned each) {
       return take_turns(block, each, memory, fold, ::cuda::std::get<Input>(in_)...);
     });
     if (blocks() != 1) {
@@ -54,7 +55,7 @@ class fold_plan {
       if (!Block::ends_last(thread, progress_->ended_blocks, blocks())) {
         return;
       }
-      total = Block::combine(thread, fold, [&](unsigned each) {
+      total = Block::combine(thread, block_threads, combiner, [&](unsigned each) {
         Result result = fold.start(::cuda::std::get<Input>(in_)...);
         for (unsigned other = each; other < blocks(); other += block_threads) {
           result = fold.combine(result, partials[other]);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <thrust_ext/system/cuda/map_tile.h>
+#include <cuda/std/bit>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
@@ -13,7 +14,7 @@ namespace detail::cuda {
 template <class Out, class In>
 class gather_plan {
  public:
-  gather_plan(Out out, size_t count, size_t /*rounds*/, const In& in)
+  gather_plan(Out out, size_t count, const In& in)
       : out_(out),
         in_(in),
         count_(count),
@@ -59,7 +60,7 @@ class gather_plan {
             static_cast<size_t>(*indices.at(lane)) - static_cast<size_t>(*indices.first) + reach <= 2 * reach;
       }
     });
-    return memory.most_lanes(is_near);
+    return ::cuda::std::popcount(memory.lanes_where(is_near)) > int{warp_threads / 2};
   }
 
   Out out_;

@@ -1,6 +1,7 @@
 // Runs work on a policy's stream, and brings one value back.
 #pragma once
 
+#include <thrust_ext/detail/probe.h>
 #include <thrust_ext/system/cuda/result_pages.h>
 
 THRUST_NAMESPACE_BEGIN
@@ -11,11 +12,16 @@ class temporary_array;
 THRUST_NAMESPACE_END
 
 THRUST_EXT_NAMESPACE_BEGIN
-namespace detail::cuda {
+namespace detail::probe {
 
-// Whether the program has overloaded `synchronize_stream` for the policy.
 template <class Policy>
-struct has_own_wait;
+decoy_wins synchronize_stream(thrust::cuda_cub::execution_policy<Policy>&);
+
+THRUST_EXT_PROBE(synchronize_stream)
+
+}  // namespace detail::probe
+
+namespace detail::cuda {
 
 template <class T>
 inline constexpr bool fits_result_page =
@@ -72,7 +78,7 @@ class call_memory {
 
   // Waits for the stream.
   void read(void* result) {
-    if constexpr (has_own_wait<Policy>::value) {
+    if constexpr (probe::overloads_synchronize_stream<void, Policy>) {
       cuda::check(thrust::cuda_cub::synchronize(policy_), "thrust_ext: failed to synchronize");
     }
     if (page_ == nullptr) {
@@ -85,13 +91,6 @@ class call_memory {
     if (page_ != nullptr) {
       std::memcpy(result, page_->bytes, result_bytes_);
     }
-  }
-
-  template <class T>
-  T read() {
-    alignas(T) byte result[sizeof(T)];
-    read(result);
-    return *__builtin_launder(reinterpret_cast<const T*>(result));
   }
 
  private:

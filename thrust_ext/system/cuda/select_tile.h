@@ -5,8 +5,8 @@
 #pragma once
 
 #include <thrust_ext/system/cuda/map_tile.h>
+#include <cuda/std/bit>
 
-#ifdef __CUDACC__
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
 
@@ -14,8 +14,9 @@ inline constexpr unsigned all_lanes = ~0U;
 
 // Calls `visit(element, is_whole)` for one selected element in each sector's worth of each run. Lane `i`
 // holds the votes on the tile's `i`th stretch of 32 elements.
-template <unsigned MaxElements, class Operand, class Visit>
-__device__ void for_each_selected_sector(const Operand& operand, unsigned votes, unsigned lane, Visit visit) {
+template <unsigned MaxElements, class Operand, class Memory, class Visit>
+THRUST_EXT_HOST_DEVICE void for_each_selected_sector(const Operand& operand, unsigned votes, unsigned lane,
+                                                     Memory memory, Visit visit) {
   detail::for_each_run(operand, [&](auto each) {
     constexpr auto sector_elements =
         static_cast<unsigned>(sector_bytes / alignment_of(sizeof(*each.first), sector_bytes));
@@ -23,20 +24,17 @@ __device__ void for_each_selected_sector(const Operand& operand, unsigned votes,
     THRUST_EXT_UNROLL
     for (unsigned start = 0; start < MaxElements; start += warp_threads * sector_elements) {
       const unsigned first = start + lane * sector_elements;
-      const unsigned selected =
-          __shfl_sync(all_lanes, votes, static_cast<int>(first / warp_threads)) >> first % warp_threads &
-          whole;
+      const unsigned selected = memory.from_lane(first / warp_threads, votes) >> first % warp_threads & whole;
       if (selected != 0) {
-        visit(each.at(first + static_cast<unsigned>(__ffs(static_cast<int>(selected))) - 1),
-              selected == whole);
+        visit(each.at(first + static_cast<unsigned>(::cuda::std::countr_zero(selected))), selected == whole);
       }
     }
   });
 }
 
 template <class Out, class Stencil, class Predicate, class Memory, class Op, class... In>
-__device__ void select_tile(selection<Out, Stencil, Predicate>& target, unsigned count, unsigned thread,
-                            Memory memory, Op& op, const In&... in) {
+THRUST_EXT_HOST_DEVICE void map_tile(selection<Out, Stencil, Predicate> target, unsigned count,
+                                     unsigned thread, Memory memory, Op& op, In... in) {
   constexpr unsigned longest = max_tile_elements<selection<Out, Stencil, Predicate>, In...>;
   constexpr unsigned round_steps = round_elements<selection<Out, Stencil, Predicate>, In...> / warp_threads;
   static_assert(longest <= warp_threads * warp_threads);
@@ -50,7 +48,7 @@ __device__ void select_tile(selection<Out, Stencil, Predicate>& target, unsigned
   unsigned votes = 0;
   const auto vote = [&](unsigned step, bool is_inside) {
     const bool is_own = is_inside && detail::is_selected(target.predicate, stencil, step * warp_threads);
-    const unsigned all = __ballot_sync(all_lanes, is_own);
+    const unsigned all = memory.lanes_where(is_own);
     own_steps |= is_own ? 1U << step : 0;
     votes = step == lane ? all : votes;
   };
@@ -65,7 +63,7 @@ __device__ void select_tile(selection<Out, Stencil, Predicate>& target, unsigned
   for (; steps * warp_threads < count; ++steps) {
     vote(steps, steps * warp_threads + lane < count);
   }
-  if (!__any_sync(all_lanes, own_steps != 0)) {
+  if (memory.lanes_where(own_steps != 0) == 0) {
     return;
   }
 
@@ -73,14 +71,15 @@ __device__ void select_tile(selection<Out, Stencil, Predicate>& target, unsigned
   [[maybe_unused]] const auto touch = [&](const void* element, bool /*is_whole*/) {
     seen |= *static_cast<const byte*>(element);
   };
-  (cuda::for_each_selected_sector<longest>(in, votes, lane, touch), ...);
-  cuda::for_each_selected_sector<longest>(target.out, votes, lane, [&](const void* element, bool is_whole) {
-    if (!is_whole) {
-      memory.prefetch(element);  // The cache must merge such a store with the rest of its sector.
-    }
-  });
+  (cuda::for_each_selected_sector<longest>(in, votes, lane, memory, touch), ...);
+  cuda::for_each_selected_sector<longest>(
+      target.out, votes, lane, memory, [&](const void* element, bool is_whole) {
+        if (!is_whole) {
+          memory.prefetch(element);  // The cache must merge such a store with the rest of its sector.
+        }
+      });
   sink = seen;
-  __syncwarp();
+  memory.await_lanes();
 
   THRUST_EXT_NO_UNROLL
   for (unsigned first = lane; first - lane < count;
@@ -94,16 +93,5 @@ __device__ void select_tile(selection<Out, Stencil, Predicate>& target, unsigned
   }
 }
 
-template <class Out, class Stencil, class Predicate, class Memory, class Op, class... In>
-THRUST_EXT_HOST_DEVICE void map_tile([[maybe_unused]] selection<Out, Stencil, Predicate> target,
-                                     [[maybe_unused]] unsigned count, [[maybe_unused]] unsigned thread,
-                                     [[maybe_unused]] Memory memory, [[maybe_unused]] Op& op,
-                                     [[maybe_unused]] In... in) {
-#ifdef __CUDA_ARCH__
-  cuda::select_tile(target, count, thread, memory, op, in...);
-#endif
-}
-
 }  // namespace detail::cuda
 THRUST_EXT_NAMESPACE_END
-#endif

@@ -13,7 +13,7 @@ namespace detail::cuda {
 template <class Out, class Left, class Right>
 class swap_plan {
  public:
-  swap_plan(const Out& out, size_t count, size_t /*rounds*/, const Left& left, const Right& right)
+  swap_plan(const Out& out, size_t count, const Left& left, const Right& right)
       : out_(out), left_(left), right_(right), count_(count) {}
 
   bool is_wide() const { return true; }

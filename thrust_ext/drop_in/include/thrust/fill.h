@@ -1,4 +1,4 @@
-// Stands in front of Thrust's header of the same name. Thrust's uninitialized_fill.h includes it too.
+// Stands in front of Thrust's header of the same name. It also tells activate.h whose headers come first.
 #pragma GCC system_header
 
 #if defined(THRUST_EXT_PROBING_INCLUDE_ORDER) && !defined(THRUST_VERSION)
@@ -9,7 +9,7 @@
 #include <thrust_ext/drop_in/notice.h>
 
 #if THRUST_EXT_IS_SERVED
-#include <thrust_ext/algorithm/fills.h>
+#include <thrust_ext/algorithm/elementwise.h>
 #include <thrust_ext/drop_in/route.h>
 #endif
 #endif

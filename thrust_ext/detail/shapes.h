@@ -1,0 +1,73 @@
+// What a system may know of a call when it decides whether the call pays.
+#pragma once
+
+#include <thrust_ext/detail/operands.h>
+#include <thrust_ext/detail/verdict.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+struct functor_shape {
+  // It has no effect and reads no memory, so nothing can tell when or where it ran.
+  bool is_known;
+  // It is known, and vector instructions can compute it.
+  bool is_cheap;
+  bool uses_floats;
+  // Inlined beside its literals, it may become other instructions: a shift, or narrower arithmetic.
+  bool gains_from_literals;
+  // It tells stock that it does not look at the addresses of its arguments.
+  bool proclaims_copyable;
+  unsigned operations;
+};
+
+struct fill_shape {
+  size_t element_bytes;
+  bool may_share_padding;
+};
+
+enum class output_kind : std::uint8_t { array, nested, selection, none };
+
+struct map_shape {
+  functor_shape functor;
+  output_kind kind;
+  footprint out;
+  footprint stencil;
+  footprint in;
+  size_t out_alignment;
+  size_t inputs;
+  bool has_nested_input;
+  bool has_zipped_input;
+  // No input counts or repeats a value.
+  bool reads_only_memory;
+  // The call is a `generate` or a `tabulate`.
+  bool is_generator;
+  bool narrows_index;
+  bool is_swap;
+  bool is_fetched_on_stock;
+  // The stencil's predicate may run on many elements before the functor runs on the first.
+  bool may_test_ahead;
+  // These look at the call operator, which the host cannot do for a `__device__` lambda. They are false on
+  // CUDA, and for cheap functors.
+  bool has_movable_result;
+  bool is_const_callable;
+};
+
+enum class fold_kind : std::uint8_t { search, sum, extreme };
+
+struct fold_shape {
+  functor_shape functor;
+  fold_kind kind;
+  footprint in;
+  // How many elements the functor gets.
+  size_t arguments;
+  bool has_nested_input;
+  bool has_zipped_input;
+};
+
+template <class Fold, class... In>
+inline constexpr fold_shape shape_of_fold{Fold::traits::shape,    Fold::kind,
+                                          total_footprint<In...>, sizeof...(In) + Fold::reach,
+                                          (is_nested<In> || ...), ((footprint_of<In>.runs > 1) || ...)};
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,107 @@
+// The one way in. Thrust finds our overload of an algorithm, which runs the algorithm's job or calls stock.
+#pragma once
+
+#include <thrust_ext/dispatch/inner_calls.h>
+#include <thrust_ext/dispatch/job.h>
+#include <thrust_ext/dispatch/lowering.h>
+#include <thrust_ext/dispatch/routes.h>
+#include <thrust_ext/dispatch/watch.h>
+#if THRUST_EXT_HAS_CUDA
+#include <thrust_ext/dispatch/scratch.h>
+#endif
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+template <class Enable, class Algorithm, class... Arguments>
+inline constexpr reason why_not_rewritten = reason::algorithm;
+
+template <class Algorithm, class... Arguments>
+inline constexpr reason why_not_rewritten<
+    std::void_t<decltype(Algorithm::rewrite(std::declval<const Arguments&>()...))>, Algorithm, Arguments...> =
+    decltype(Algorithm::rewrite(std::declval<const Arguments&>()...))::why;
+
+// Each question is asked only if those before it have passed, because it may not compile otherwise.
+template <class Name, class Policy, class First = void, class... Others>
+constexpr reason find_reason() {
+  using system = system_of<Policy>;
+  if constexpr (!is_served<Policy>) {
+    return reason::policy;
+  } else if constexpr ((probe::is_inner_argument<First> || ... || probe::is_inner_argument<Others>)) {
+    return reason::functor;
+  } else if constexpr (!system::is_cuda && why_unknown<First> != reason::none) {
+    return why_unknown<First>;  // A rewrite subtracts iterators, which CUDA's always allow.
+  } else if constexpr (THRUST_EXT_HAS_DEVICE_CODE && !system::is_parallel &&
+                       !(std::is_trivially_copy_constructible_v<Others> && ...)) {
+    return reason::functor;  // The call may be a kernel's, with an argument that the host cannot copy.
+  } else if constexpr (constexpr reason why =
+                           why_not_rewritten<void, algorithm<Name, system>, First, Others...>;
+                       why != reason::none) {
+    return why;
+  } else {
+    return detail::unless(!Name::template is_overloaded<Policy, First, Others...>, reason::overload);
+  }
+}
+
+// Why no call with these types is ours.
+template <class Name, class Policy, class... Arguments>
+inline constexpr reason why_left = detail::find_reason<Name, Policy, Arguments...>();
+
+template <class First, class Second, class... Others>
+inline constexpr bool has_count = std::is_integral_v<Second>;
+
+// Even at -Os, nothing is left of a job that is too short to run.
+template <class Algorithm, class... Arguments>
+__attribute__((flatten)) THRUST_EXT_ALWAYS_INLINE auto job_of(const Arguments&... arguments) {
+  return Algorithm::rewrite(arguments...);
+}
+
+template <class Name, class Policy, class... Arguments>
+THRUST_EXT_ALWAYS_INLINE auto run_call(Policy& policy, const Arguments&... arguments) {
+  using system = system_of<Policy>;
+  using result = decltype(Name::run_stock(policy, arguments...));
+  auto work = detail::job_of<algorithm<Name, system>>(arguments...);
+  const watch call(system{}, Name::text, detail::count_from(work.count) * work.element_bytes, reason::size);
+  // One thread's short calls are the ones that a jump would slow.
+  if (__builtin_expect(work.count >= std::ptrdiff_t{decltype(work)::least_count}, system::is_parallel) &&
+      call.settle(detail::is_disabled() ? detail::declined(reason::disabled)
+                                        : work.run(policy, work.found))) {
+    return static_cast<result>(work.finish(work.found));
+  }
+  // A negative count means nothing to do, as in the standard library. Some of stock's loops would never end.
+  if constexpr (has_count<Arguments...>) {
+    if (work.count < 0) {
+      return static_cast<result>(work.finish(0));
+    }
+  }
+  return Name::run_stock(policy, arguments...);
+}
+
+namespace overloads {
+
+// It beats stock's, which takes a base of the policy. Being const and variadic, it loses to any overload of
+// the program's that takes the policy's own type. A kernel's call runs in its own thread, on stock.
+#define THRUST_EXT_OVERLOAD_ROW(name, ...)                                                          \
+  THRUST_EXT_NO_EXEC_CHECK                                                                          \
+  template <class Policy, class... Arguments,                                                       \
+            std::enable_if_t<why_left<names::name, Policy, Arguments...> == reason::none, int> = 0> \
+  THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE auto name(const Policy& policy,                   \
+                                                            const Arguments&... arguments) {        \
+    if constexpr (THRUST_EXT_HAS_DEVICE_CODE) {                                                     \
+      if (!THRUST_EXT_ON_HOST) {                                                                    \
+        return names::name::run_stock(const_cast<Policy&>(policy), arguments...);                   \
+      }                                                                                             \
+    }                                                                                               \
+    return detail::run_call<names::name>(const_cast<Policy&>(policy), arguments...);                \
+  }
+
+THRUST_EXT_ROUTES(THRUST_EXT_OVERLOAD_ROW)
+
+}  // namespace overloads
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END
+
+#ifdef THRUST_EXT_EXPLAIN
+#include <thrust_ext/dispatch/explain.h>
+#endif

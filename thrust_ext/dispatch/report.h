@@ -1,0 +1,173 @@
+// The table that THRUST_EXT_REPORT prints at exit.
+//
+// Nearly every file of a program compiles this, so it keeps to the C library, whose headers are quick to
+// read.
+#pragma once
+
+#include <thrust_ext/detail/verdict.h>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+// Files that are built for different systems or GPUs share this namespace, so a process has one report. Its
+// number changes whenever a type in it does.
+namespace thrust_ext::process_1 {
+
+struct reason_text {
+  const char* word;
+  const char* advice;
+};
+
+// In the order of `detail::reason`.
+inline constexpr reason_text reason_texts[] = {
+    {"none", ""},
+    {"algorithm", "thrust_ext has no faster form of this call on this system"},
+    {"policy", "the policy is thrust_ext::stock, is final, or copies between the host and the device"},
+    {"overload", "the program has its own overload of this algorithm, or of one that it is built on"},
+    {"iterator",
+     "contiguous ranges are taken, and on a parallel system zips, transforms and reversals of them"},
+    {"overlap", "an input overlaps the output; write to another range"},
+    {"memory", "with your own functor, this call is taken only in the device's own memory"},
+    {"element", "the element, or the value, is not a number or a plain struct of a size that is taken"},
+    {"functor", "a library operator or a placeholder expression, such as _1 * 2, would be taken"},
+    {"flags", "fused multiply-add, -ffast-math or clang++ could make the functor round differently"},
+    {"rounding",
+     "the thread's floating-point mode is not the default, or the value is not an ordinary number"},
+    {"as_fast", "stock Thrust is already as fast on such elements"},
+    {"size", "the range is too short to gain; join short calls into a longer one"},
+    {"cached", "the range fits the cache, where stock Thrust is as fast"},
+    {"disabled", "THRUST_EXT_DISABLE is set"}};
+
+inline constexpr unsigned reason_count = sizeof(reason_texts) / sizeof(reason_text);
+
+using tally = unsigned long long;
+
+// The names are copies, because the library that made the call may be unloaded before the report.
+struct report_row {
+  report_row* next;
+  char algorithm[36];
+  char system[8];
+  tally bytes;
+  tally nanoseconds;
+  tally calls;
+  tally calls_by_reason[reason_count];
+};
+
+struct report_data {
+  report_row* rows;
+  tally buffers;
+  tally pooled_buffers;
+  tally buffer_bytes;
+  tally buffer_nanoseconds;
+  bool covers_every_call;
+};
+
+__attribute__((visibility("default"))) inline report_data report{};
+
+inline void add_to(tally& total, tally amount) {
+  __atomic_fetch_add(&total, amount, __ATOMIC_RELAXED);
+}
+
+// Null if there is no memory for a new row.
+inline report_row* row_for(const char* algorithm, const char* system) {
+  report_row* first = __atomic_load_n(&report.rows, __ATOMIC_ACQUIRE);
+  while (true) {
+    for (report_row* row = first; row != nullptr; row = row->next) {
+      if (std::strcmp(row->algorithm, algorithm) == 0 && std::strcmp(row->system, system) == 0) {
+        return row;
+      }
+    }
+    auto* const added = static_cast<report_row*>(std::calloc(1, sizeof(report_row)));
+    if (added == nullptr) {
+      return nullptr;
+    }
+    added->next = first;
+    std::strncpy(added->algorithm, algorithm, sizeof(added->algorithm) - 1);
+    std::strncpy(added->system, system, sizeof(added->system) - 1);
+    if (__atomic_compare_exchange_n(&report.rows, &first, added, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
+      return added;
+    }
+    std::free(added);  // Another thread has added a row, which may be this one.
+  }
+}
+
+inline double millions(tally count) {
+  return static_cast<double>(count) / 1e6;
+}
+
+// Returns the row's most common reason for leaving a call, or 0.
+inline unsigned print_row(const report_row& row) {
+  unsigned why = 0;
+  tally most = 0;
+  for (unsigned each = 1; each != reason_count; ++each) {
+    if (row.calls_by_reason[each] > most) {
+      why = each;
+      most = row.calls_by_reason[each];
+    }
+  }
+  std::fprintf(stderr, "%-26s %-6s %9llu %9llu %11.1f %10.2f", row.algorithm, row.system, row.calls,
+               row.calls_by_reason[0], millions(row.bytes), millions(row.nanoseconds));
+  std::fprintf(stderr, why == 0 ? "\n" : "  %s\n", reason_texts[why].word);
+  return why;
+}
+
+// The slowest rows come first, and those that would not fit a screen are summed in one.
+inline void print_report() {
+  constexpr unsigned max_rows = 12;
+  report_row rest{nullptr, "the rest", "", 0, 0, 0, {}};
+  const report_row* slowest[max_rows] = {};
+  tally calls = 0;
+  tally taken = 0;
+  for (const report_row* row = report.rows; row != nullptr; row = row->next) {
+    calls += row->calls;
+    taken += row->calls_by_reason[0];
+    const report_row* unplaced = row;
+    for (const report_row*& placed : slowest) {
+      if (unplaced != nullptr && (placed == nullptr || placed->nanoseconds < unplaced->nanoseconds)) {
+        const report_row* const displaced = placed;
+        placed = unplaced;
+        unplaced = displaced;
+      }
+    }
+    if (unplaced != nullptr) {
+      rest.calls += unplaced->calls;
+      rest.calls_by_reason[0] += unplaced->calls_by_reason[0];
+      rest.bytes += unplaced->bytes;
+      rest.nanoseconds += unplaced->nanoseconds;
+    }
+  }
+  std::fprintf(stderr,
+               taken == 0 ? "thrust_ext was active, and took none of %llu calls.\n"
+                          : "thrust_ext saw %llu calls, and took %llu.\n",
+               calls, taken);
+  if (calls != 0) {
+    std::fputs(
+        "algorithm                  system     calls     taken          MB         ms  most left for\n",
+        stderr);
+  }
+  unsigned shown_reasons = 0;
+  for (const report_row* row : slowest) {
+    shown_reasons |= row == nullptr ? 0 : 1U << print_row(*row);
+  }
+  if (rest.calls != 0) {
+    print_row(rest);
+  }
+  for (unsigned why = 1; why != reason_count; ++why) {
+    if ((shown_reasons >> why & 1U) != 0) {
+      std::fprintf(stderr, "%s: %s.\n", reason_texts[why].word, reason_texts[why].advice);
+    }
+  }
+  if (report.buffers != 0) {
+    std::fprintf(
+        stderr,
+        "Temporary memory: %llu buffers, %llu of them from the pool, %.1f MB, %.2f ms to get and return.\n",
+        report.buffers, report.pooled_buffers, millions(report.buffer_bytes),
+        millions(report.buffer_nanoseconds));
+  }
+  if (!report.covers_every_call) {
+    std::fputs("Compile with -DTHRUST_EXT_EXPLAIN to see the kinds of call that thrust_ext never takes.\n",
+               stderr);
+  }
+}
+
+}  // namespace thrust_ext::process_1

@@ -1,0 +1,157 @@
+// The algorithms that thrust_ext may take.
+//
+// A row has the algorithm's name, what stock builds it on, and each of its forms. A program that overloads
+// the algorithm, or what it is built on, keeps its call.
+//
+// A form lists the parameters after the policy, with one letter for each type. It starts with where stock
+// overloads it: `generic` for all systems at once, `cuda` if CUDA also has its own, and `each` if the host's
+// do too.
+#pragma once
+
+#include <thrust_ext/detail/probe.h>
+#include <thrust_ext/dispatch/stock_policy.h>
+
+// clang-format off
+#define THRUST_EXT_ROUTES(ROW) \
+  ROW(fill,                 fill,      (cuda, A, A, const B&)) \
+  ROW(fill_n,               fill,      (cuda, A, B, const C&)) \
+  ROW(uninitialized_fill,   fill,      (cuda, A, A, const B&)) \
+  ROW(uninitialized_fill_n, fill,      (cuda, A, B, const C&)) \
+  ROW(generate,             generate,  (cuda, A, A, B)) \
+  ROW(generate_n,           generate,  (cuda, A, B, C)) \
+  ROW(for_each,             loop,      (each, A, A, B)) \
+  ROW(for_each_n,           loop,      (each, A, B, C)) \
+  ROW(transform,            loop,      (cuda, A, A, B, C), (cuda, A, A, B, C, D)) \
+  ROW(transform_if,         loop,      (cuda, A, A, B, C, D), (cuda, A, A, B, C, D, E), (cuda, A, A, B, C, D, E, F)) \
+  ROW(swap_ranges,          loop,      (cuda, A, A, B)) \
+  ROW(tabulate,             transform, (cuda, A, A, B)) \
+  ROW(sequence,             transform, (generic, A, A), (generic, A, A, B), (generic, A, A, B, B)) \
+  ROW(copy,                 transform, (each, A, A, B)) \
+  ROW(copy_n,               transform, (each, A, B, C)) \
+  ROW(uninitialized_copy,   transform, (cuda, A, A, B)) \
+  ROW(uninitialized_copy_n, transform, (cuda, A, B, C)) \
+  ROW(replace,              transform, (cuda, A, A, const B&, const B&)) \
+  ROW(replace_if,           transform, (cuda, A, A, B, const C&), (cuda, A, A, B, C, const D&)) \
+  ROW(replace_copy,         transform, (cuda, A, A, B, const C&, const C&)) \
+  ROW(replace_copy_if,      transform, (cuda, A, A, B, C, const D&), (cuda, A, A, B, C, D, const E&)) \
+  ROW(reverse,              transform, (cuda, A, A)) \
+  ROW(reverse_copy,         transform, (cuda, A, A, B)) \
+  ROW(gather,               transform, (cuda, A, A, B, C)) \
+  ROW(gather_if,            transform, (cuda, A, A, B, C, D), (cuda, A, A, B, C, D, E)) \
+  ROW(scatter_if,           transform, (cuda, A, A, B, C, D), (cuda, A, A, B, C, D, E)) \
+  ROW(adjacent_difference,  transform, (cuda, A, A, B), (each, A, A, B, C)) \
+  ROW(find,                 find,      (cuda, A, A, const B&)) \
+  ROW(find_if,              find,      (each, A, A, B)) \
+  ROW(find_if_not,          find,      (cuda, A, A, B)) \
+  ROW(all_of,               find,      (generic, A, A, B)) \
+  ROW(any_of,               find,      (generic, A, A, B)) \
+  ROW(none_of,              find,      (generic, A, A, B)) \
+  ROW(mismatch,             find,      (cuda, A, A, B), (cuda, A, A, B, C)) \
+  ROW(equal,                find,      (cuda, A, A, B), (cuda, A, A, B, C)) \
+  ROW(is_sorted,            find,      (generic, A, A), (generic, A, A, B)) \
+  ROW(is_sorted_until,      find,      (generic, A, A), (generic, A, A, B)) \
+  ROW(count,                reduce,    (cuda, A, A, const B&)) \
+  ROW(count_if,             reduce,    (cuda, A, A, B)) \
+  ROW(min_element,          reduce,    (cuda, A, A), (each, A, A, B)) \
+  ROW(max_element,          reduce,    (cuda, A, A), (each, A, A, B)) \
+  ROW(minmax_element,       reduce,    (cuda, A, A), (each, A, A, B)) \
+  ROW(reduce,               reduce,    (cuda, A, A), (cuda, A, A, B), (each, A, A, B, C)) \
+  ROW(transform_reduce,     reduce,    (cuda, A, A, B, C, D)) \
+  ROW(inner_product,        reduce,    (cuda, A, A, B, C), (cuda, A, A, B, C, D, E))
+// clang-format on
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+namespace probe {
+
+#define THRUST_EXT_DECOYS_none(...)
+#define THRUST_EXT_DECOYS_generic(...) THRUST_EXT_DECOY(thrust, __VA_ARGS__)
+#define THRUST_EXT_DECOYS_cuda(...) \
+  THRUST_EXT_DECOYS_generic(__VA_ARGS__) THRUST_EXT_DECOY(thrust::cuda_cub, __VA_ARGS__)
+#define THRUST_EXT_DECOYS_each(...)                                                                     \
+  THRUST_EXT_DECOYS_cuda(__VA_ARGS__) THRUST_EXT_DECOY(thrust::system::detail::sequential, __VA_ARGS__) \
+      THRUST_EXT_DECOY(thrust::system::tbb::detail, __VA_ARGS__)                                        \
+          THRUST_EXT_DECOY(thrust::system::omp::detail, __VA_ARGS__)
+
+// These unpack a row of up to four forms.
+#define THRUST_EXT_UNPACK(...) __VA_ARGS__
+#define THRUST_EXT_UNPACKED_FORM(name, where, ...) THRUST_EXT_DECOYS_##where(name, __VA_ARGS__)
+#define THRUST_EXT_FORM(...) THRUST_EXT_UNPACKED_FORM(__VA_ARGS__)
+#define THRUST_EXT_FORMS(name, a, b, c, d, ...) \
+  THRUST_EXT_FORM(name, THRUST_EXT_UNPACK a)    \
+  THRUST_EXT_FORM(name, THRUST_EXT_UNPACK b)    \
+  THRUST_EXT_FORM(name, THRUST_EXT_UNPACK c) THRUST_EXT_FORM(name, THRUST_EXT_UNPACK d)
+#define THRUST_EXT_PROBE_ROW(name, built_on, ...) \
+  THRUST_EXT_FORMS(name, __VA_ARGS__, (none, A), (none, A), (none, A), A) THRUST_EXT_PROBE(name)
+
+THRUST_EXT_ROUTES(THRUST_EXT_PROBE_ROW)
+
+// Stands for the functor that stock would make of a call's arguments, and leads lookup to their namespaces.
+template <class... Arguments>
+struct inner_functor {};
+
+// Whether the program overloads what stock builds a call on. `Range` is the call's first iterator.
+template <class Policy, class Range, class... Others>
+struct foundation {
+  using op = inner_functor<Others...>;
+  using size = std::ptrdiff_t;
+
+  static constexpr bool loop() {
+    return overloads_for_each<void, Policy, Range, Range, op> ||
+           overloads_for_each_n<void, Policy, Range, size, op>;
+  }
+
+  static constexpr bool transform() {
+    return loop() || overloads_transform<void, Policy, Range, Range, Range, op> ||
+           overloads_transform<void, Policy, Range, Range, Range, Range, op> ||
+           overloads_transform_if<void, Policy, Range, Range, Range, Range, op, op> ||
+           overloads_tabulate<void, Policy, Range, Range, op> ||
+           overloads_copy<void, Policy, Range, Range, Range> ||
+           overloads_swap_ranges<void, Policy, Range, Range, Range>;
+  }
+
+  static constexpr bool generate() {
+    return loop() || overloads_generate<void, Policy, Range, Range, op> ||
+           overloads_generate_n<void, Policy, Range, size, op>;
+  }
+
+  static constexpr bool fill() {
+    using last =
+        const std::remove_pointer_t<decltype((static_cast<void>(0), ..., std::add_pointer_t<Others>{}))>;
+    return generate() || overloads_fill<void, Policy, Range, Range, last> ||
+           overloads_fill_n<void, Policy, Range, size, last>;
+  }
+
+  static constexpr bool reduce() {
+    return overloads_reduce<void, Policy, Range, Range, size, op> ||
+           overloads_transform_reduce<void, Policy, Range, Range, op, size, op>;
+  }
+
+  static constexpr bool find() {
+    return reduce() || overloads_find_if<void, Policy, Range, Range, op> ||
+           overloads_find_if_not<void, Policy, Range, Range, op> ||
+           overloads_mismatch<void, Policy, Range, Range, Range, op> ||
+           overloads_is_sorted_until<void, Policy, Range, Range, op>;
+  }
+};
+
+}  // namespace probe
+
+// Each route has a type in `names`. Its call of stock leaves it to argument-dependent lookup to find Thrust's
+// function, whose header may come after ours.
+#define THRUST_EXT_NAME_ROW(name, built_on, ...)                                                 \
+  THRUST_EXT_DEFINE_STOCK_CALL(name)                                                             \
+  namespace names {                                                                              \
+  struct name : lookup::stock_##name {                                                           \
+    static constexpr const char* text = #name;                                                   \
+    template <class Policy, class... Arguments>                                                  \
+    static constexpr bool is_overloaded = probe::overloads_##name<void, Policy, Arguments...> || \
+                                          probe::foundation<Policy, Arguments...>::built_on();   \
+  };                                                                                             \
+  }
+
+THRUST_EXT_ROUTES(THRUST_EXT_NAME_ROW)
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

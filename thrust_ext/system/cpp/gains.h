@@ -1,0 +1,108 @@
+// Which calls are faster than on stock on the host, and from what size.
+#pragma once
+
+#include <thrust_ext/system/cpp/float_mode.h>
+#include <thrust_ext/system/cpp/host_tuning.h>
+#include <thrust_ext/system/cpp/sequential.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::cpp {
+
+// On one thread, the compiler fits stock's loop to a short fill.
+template <class Executor>
+constexpr verdict choose(host_system<Executor> /*system*/, const fill_shape& fill) {
+  return take(path::usual,
+              Executor::is_parallel ? 1 : max_inline_fill_bytes(fill.element_bytes) / fill.element_bytes + 1);
+}
+
+// Stock's threads share out even a few elements, which takes longer than a cheap functor does.
+constexpr verdict choose_array_map(bool is_parallel, bool may_copy_functor, const map_shape& map) {
+  // A gather is bound by its loads, and the buffer of a streamed output costs it up to a fifth.
+  if (map.out.bytes > line_bytes || map.in.indirect_bytes != 0) {
+    return leave(reason::as_fast);
+  }
+  if (is_parallel && map.functor.is_cheap) {
+    return take(path::vectors);
+  }
+  if (map.functor.is_cheap) {
+    // Stock's loop steps a counter or repeats a constant as well as ours: it may even become a memset.
+    const bool gains_in_cache =
+        map.inputs != 0 && (map.reads_only_memory || map.narrows_index) && !stock_has_wide_vectors;
+    return map.functor.gains_from_literals
+               ? leave(reason::as_fast)
+               : take(gains_in_cache ? path::vectors : path::streamed_vectors, min_map_bytes / map.out.bytes);
+  }
+  // A functor of the index gains little, and loses if it reads the output through a pointer of its own.
+  const bool may_stream = is_parallel && map.in.bytes != 0 && map.has_movable_result && may_copy_functor;
+  return may_stream ? take(path::streamed, result_buffer_bytes / map.out.bytes) : leave(reason::functor);
+}
+
+template <class Executor>
+constexpr verdict choose(host_system<Executor> /*system*/, const map_shape& map) {
+  const bool may_copy_functor =
+      map.functor.is_known || !Executor::stock_shares_functor || map.is_const_callable;
+  if (!Executor::is_parallel && (map.kind != output_kind::array || map.has_nested_input)) {
+    return leave(map.kind == output_kind::selection || map.kind == output_kind::none ? reason::algorithm
+                                                                                     : reason::iterator);
+  }
+  if (!rounds_as_stock(map.functor)) {
+    return leave(Executor::is_parallel || map.functor.is_known ? reason::flags : reason::functor);
+  }
+  if (map.kind == output_kind::array) {
+    return cpp::choose_array_map(Executor::is_parallel, may_copy_functor, map);
+  }
+  if (!map.may_test_ahead || !may_copy_functor) {
+    return leave(reason::functor);
+  }
+  if (map.kind == output_kind::selection) {
+    const size_t out_bytes = map.out.indirect_bytes != 0 ? map.out.indirect_bytes : map.out.widest_bytes;
+    const bool is_narrow = larger(out_bytes, map.stencil.widest_bytes) <= max_selected_bytes;
+    return map.stencil.bytes != 0 && is_narrow ? take(path::masks) : leave(reason::as_fast);
+  }
+  if (map.kind == output_kind::nested) {
+    const bool has_only_runs = map.out.bytes != 0 && (map.out + map.in).indirect_bytes == 0;
+    return has_only_runs ? take(map.functor.is_cheap ? path::vectors : path::streamed)
+                         : leave(reason::as_fast);
+  }
+  // A loop with no output is stock's own. Where its threads share the iterators, though, it reads them again
+  // after each byte that the functor stores.
+  const bool visits_bytes = Executor::stock_shares_functor && map.in.widest_bytes == 1 && map.in.bytes > 1;
+  return visits_bytes ? take(path::usual, map.functor.is_cheap ? 1 : min_unknown_loop_elements)
+                      : leave(reason::as_fast);
+}
+
+template <class Executor>
+constexpr verdict choose(host_system<Executor> /*system*/, const fold_shape& fold) {
+  const functor_shape& op = fold.functor;
+  if (fold.has_nested_input && (!Executor::is_parallel || fold.kind == fold_kind::extreme)) {
+    return leave(reason::iterator);
+  }
+  if (!Executor::is_parallel && !op.is_cheap) {
+    return leave(reason::functor);
+  }
+  if (!rounds_as_stock(op)) {
+    return leave(reason::flags);
+  }
+  if (!Executor::is_parallel) {
+    // Stock's inline loop sees the literals of a longer expression, and may do less work for it.
+    const bool stock_simplifies = op.gains_from_literals && op.operations > 1;
+    // It also keeps the larger of two 64-bit integers sooner than vectors do.
+    const bool has_slow_vectors = fold.kind == fold_kind::extreme && fold.in.bytes == 8 && !op.uses_floats;
+    return stock_simplifies || has_slow_vectors ? leave(reason::as_fast)
+                                                : take(path::usual, min_fold_elements + 1);
+  }
+  if (op.is_cheap) {
+    return take(path::usual);
+  }
+  // Stock's search carries an index throughout. It counts in 64 bits, which slows only short elements.
+  return fold.kind == fold_kind::search                      ? take(path::usual, min_unknown_search_elements)
+         : fold.kind == fold_kind::sum && fold.in.bytes <= 2 ? take(path::usual, min_unknown_count_elements)
+                                                             : leave(reason::functor);
+}
+
+}  // namespace detail::cpp
+
+namespace detail {
+using cpp::choose;
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END
