@@ -10,6 +10,7 @@
 #include <cmath>
 #include <cstdio>
 #include <fstream>
+#include <numeric>
 
 namespace {
 
@@ -90,7 +91,10 @@ double sample_seconds(const row& job, const action& call) {
 // The seconds that each contender of a row has taken in each round.
 class timings {
  public:
-  explicit timings(const row& job) : job_(job), samples_(job.contenders.size()) {}
+  explicit timings(const row& job)
+      : job_(job), samples_(job.contenders.size()), order_(job.contenders.size()) {
+    std::iota(order_.begin(), order_.end(), 0);
+  }
 
   // Returns false if a contender is wrong.
   bool check(benchmark::State& state) const {
@@ -112,11 +116,10 @@ class timings {
     }
   }
 
-  // The order changes, so that no contender always follows the same one.
+  // The contenders go through every order, so that none always comes first or follows the same one.
   void add_round() {
-    const bool is_reversed = samples_[0].size() % 2 != 0;
-    for (size_t turn = 0; turn < samples_.size(); ++turn) {
-      const size_t i = is_reversed && turn != 0 ? samples_.size() - turn : turn;
+    std::next_permutation(order_.begin(), order_.end());
+    for (const size_t i : order_) {
       samples_[i].push_back(sample_seconds(job_, job_.contenders[i].call));
     }
   }
@@ -130,6 +133,7 @@ class timings {
  private:
   const row& job_;
   std::vector<std::vector<double>> samples_;
+  std::vector<size_t> order_;
 };
 
 void measure_speeds(benchmark::State& state, const row& job) {

@@ -29,14 +29,17 @@ const std::string busy = "a busy card";
 
 std::vector<byte*> managed_buffers;
 
-// It gives up after some seconds, in case a call waits for the whole device.
-__global__ void occupy(const volatile int* stop) {
-  for (const long long start = clock64(); threadIdx.x == 0 && clock64() - start < 5'000'000'000;) {
-    if (*stop != 0) {
-      break;
+__device__ volatile int must_stop = 0;
+
+// One block watches the host's flag, because reads of host memory from all would stall the card. The kernel
+// gives up after some seconds, in case a call waits for the whole device.
+__global__ void occupy(const volatile int* stop, int run) {
+  for (const long long start = clock64();
+       threadIdx.x == 0 && must_stop != run && clock64() - start < 5'000'000'000;) {
+    if (blockIdx.x == 0 && *stop != 0) {
+      must_stop = run;
     }
-    for (const long long asked = clock64(); clock64() - asked < 200'000;) {
-    }
+    __nanosleep(50'000);
   }
   __syncthreads();
 }
@@ -109,16 +112,20 @@ void time_under_condition(const action& rounds) {
   static const cudaDeviceProp card = properties();
   static cudaStream_t other = nullptr;
   static int* stop = nullptr;
+  static int runs = 0;
   if (stop == nullptr) {
     require(cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking));
     require(cudaMallocHost(&stop, sizeof(int)));
+    // Otherwise a kernel that needs shared memory could not run beside this one.
+    require(cudaFuncSetAttribute(occupy, cudaFuncAttributePreferredSharedMemoryCarveout, 50));
     cudaMemPool_t pool = nullptr;
     std::uint64_t keeps_all = UINT64_MAX;
     require(cudaDeviceGetDefaultMemPool(&pool, 0));
     require(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keeps_all));
   }
   *stop = 0;
-  occupy<<<card.multiProcessorCount*(card.maxThreadsPerMultiProcessor / 256) * 7 / 8, 256, 0, other>>>(stop);
+  occupy<<<card.multiProcessorCount*(card.maxThreadsPerMultiProcessor / 256) * 7 / 8, 256, 0, other>>>(
+      stop, ++runs);
   require(cudaGetLastError());
   rounds();
   __atomic_store_n(stop, 1, __ATOMIC_SEQ_CST);

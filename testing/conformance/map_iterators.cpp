@@ -154,10 +154,9 @@ TEST_F(MapIterators, Folds) {
 #if THRUST_EXT_HAS_CUDA_ZIP
 TEST_F(MapIterators, ThoseOfLibcudacxx) {
   expect_same_effects<short>(true, [](auto policy, auto s) {
-    using T = typename decltype(s)::element;
     const ::cuda::zip_iterator from(::cuda::transform_iterator(s.a, halved{}), s.b);
     const ::cuda::transform_output_iterator to(s.out, halved{});
-    thrust::transform(policy, from, from + s.count, to, ::cuda::zip_function<::cuda::std::minus<T>>{});
+    thrust::transform(policy, from, from + s.count, to, ::cuda::zip_function<::cuda::std::minus<>>{});
   });
   expect_same_effects<short>(true, [](auto policy, auto s) {
     using T = typename decltype(s)::element;

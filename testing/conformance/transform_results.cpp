@@ -74,20 +74,19 @@ bool expect_binary_like_stock(Op op) {
   });
 }
 
-constexpr bool takes_unknown = THRUST_EXT_HAS_CUDA || host_rounds_exactly;
-constexpr bool takes_any_unknown = takes_unknown && !device_is_sequential;
+constexpr bool takes_unknown = THRUST_EXT_HAS_CUDA || (host_rounds_exactly && !device_is_sequential);
 
 TEST_F(TransformResults, TypePairsMatchStock) {
   EXPECT_EQ((expect_unary_like_stock<byte, byte>()), takes_unknown);
   EXPECT_EQ((expect_unary_like_stock<std::uint32_t, byte>()), takes_unknown);
   EXPECT_EQ((expect_unary_like_stock<byte, blob<3>>()), takes_unknown);
   EXPECT_EQ((expect_unary_like_stock<blob<3>, blob<3>>()), takes_unknown);
-  EXPECT_EQ((expect_unary_like_stock<blob<24, 8>, blob<12, 4>>()), takes_any_unknown);
-  EXPECT_EQ((expect_unary_like_stock<blob<32, 16>, std::uint64_t>()), takes_unknown);
+  EXPECT_EQ((expect_unary_like_stock<blob<24, 4>, blob<12, 4>>()), takes_unknown);
+  EXPECT_EQ((expect_unary_like_stock<blob<32, 16>, std::uint64_t>()), takes_unknown && !THRUST_EXT_HAS_CUDA);
 }
 
 TEST_F(TransformResults, FunctorsThatTakeReferencesMatchStock) {
-  EXPECT_EQ((expect_unary_like_stock<byte, byte, scramble_by_reference<byte, byte>>()), takes_any_unknown);
+  EXPECT_EQ((expect_unary_like_stock<byte, byte, scramble_by_reference<byte, byte>>()), takes_unknown);
 }
 
 // A fused multiply-add would round these differently.

@@ -204,9 +204,10 @@ void expect_word_width_exact(const T& value) {
   namespace detail = thrust_ext::detail;
   constexpr size_t count = 100'003;
   const device_buffer buffer(count * sizeof(T) + 64);
-  detail::cuda::launch(detail::cuda::fill_plan<detail::period_of<T>, WordBytes>(
-                           buffer.at(3), count * sizeof(T), detail::cuda::make_word_pattern(value)),
-                       nullptr);
+  detail::cuda::launch<detail::cuda::fill_kernel>(
+      detail::cuda::fill_plan<detail::period_of<T>, WordBytes>(buffer.at(3), count * sizeof(T),
+                                                               detail::cuda::make_word_pattern(value)),
+      nullptr);
   byte_vector model(buffer.size(), guard_byte);
   model_fill(model, 3, count, value);
   EXPECT_TRUE(same_bytes(buffer.read(), model)) << WordBytes << "-byte words";

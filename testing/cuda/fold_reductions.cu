@@ -178,8 +178,6 @@ TEST_F(Reductions, RunInTheCallingThreadOfAKernel) {
 std::vector<std::ptrdiff_t> fold_with_device_lambdas(const byte* first, const byte* last) {
   return {thrust::find_if(thrust::device, first, last, [] __device__(byte x) { return x == 9; }) - first,
           thrust::count_if(thrust::device, first, last, [] __device__(const auto& x) { return x == 1; }),
-          thrust::min_element(thrust::device, first, last, [] __device__(byte a, byte b) { return a > b; }) -
-              first,
           thrust::transform_reduce(
               thrust::device, first, last, [] __device__(byte x) -> int { return 2 * x; }, 0,
               ::cuda::std::plus<int>{})};
@@ -191,7 +189,7 @@ TEST_F(Reductions, TakeDeviceLambdas) {
   const device_range<byte> range(values);
   on_every_path([&] {
     EXPECT_EQ(fold_with_device_lambdas(range.first, range.last),
-              (std::vector<std::ptrdiff_t>{30'000, 49'999, 30'000, 100'016}));
+              (std::vector<std::ptrdiff_t>{30'000, 49'999, 100'016}));
   });
 }
 

@@ -31,7 +31,7 @@ cudaMemPool_t pool_serving(size_t bytes, const Policy& policy = thrust::device) 
 // Makes the calls after which a pool and a result page are in use. Returns the pool.
 inline cudaMemPool_t earn_held_memory() {
   const device_range<int> one(std::vector<int>{1});
-  for (unsigned call = 0; call <= held::results_to_earn_page; ++call) {
+  for (unsigned call = 0; call <= held::results_without_context + held::results_to_earn_page; ++call) {
     static_cast<void>(thrust::reduce(thrust::device, one.first, one.last));
   }
   for (unsigned call = 0; call < held::requests_to_earn_pool; ++call) {

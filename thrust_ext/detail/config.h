@@ -11,6 +11,12 @@
 #endif
 
 #define THRUST_EXT_ALWAYS_INLINE inline __attribute__((always_inline))
+// For code that nearly every file compiles and hardly any run spends time in.
+#ifdef __clang__
+#define THRUST_EXT_QUICK_TO_COMPILE __attribute__((noinline, optnone)) inline
+#else
+#define THRUST_EXT_QUICK_TO_COMPILE __attribute__((noinline, optimize("O0"))) inline
+#endif
 #define THRUST_EXT_GLOBAL_CONSTANT _CCCL_GLOBAL_CONSTANT
 
 #ifdef __CUDACC__

@@ -44,6 +44,8 @@ struct map_shape {
   bool narrows_index;
   bool is_swap;
   bool is_fetched_on_stock;
+  // As `functor.is_known`, but whatever the stencil's predicate is.
+  bool has_known_op;
   // The stencil's predicate may run on many elements before the functor runs on the first.
   bool may_test_ahead;
   // These look at the call operator, which the host cannot do for a `__device__` lambda. They are false on

@@ -130,6 +130,7 @@ constexpr map_shape shape_of_map() {
   shape.is_generator = (std::is_same_v<In, index_operand> && ...);
   shape.is_swap = std::is_base_of_v<works_in_place, Op>;
   shape.is_fetched_on_stock = !std::is_base_of_v<unfetched_on_stock, Op>;
+  shape.has_known_op = !traits::computed.has(expression::unknown);
   shape.may_test_ahead = may_run_ahead<T, !traits::computed.has(expression::unknown)>;
   shape.narrows_index = (narrows_index<T, In> || ...);
   if constexpr (IsOnHost && !traits::is_cheap) {

@@ -64,12 +64,12 @@ struct report_data {
 
 __attribute__((visibility("default"))) inline report_data report{};
 
-inline void add_to(tally& total, tally amount) {
+THRUST_EXT_QUICK_TO_COMPILE void add_to(tally& total, tally amount) {
   __atomic_fetch_add(&total, amount, __ATOMIC_RELAXED);
 }
 
 // Null if there is no memory for a new row.
-inline report_row* row_for(const char* algorithm, const char* system) {
+THRUST_EXT_QUICK_TO_COMPILE report_row* row_for(const char* algorithm, const char* system) {
   report_row* first = __atomic_load_n(&report.rows, __ATOMIC_ACQUIRE);
   while (true) {
     for (report_row* row = first; row != nullptr; row = row->next) {
@@ -91,12 +91,12 @@ inline report_row* row_for(const char* algorithm, const char* system) {
   }
 }
 
-inline double millions(tally count) {
+THRUST_EXT_QUICK_TO_COMPILE double millions(tally count) {
   return static_cast<double>(count) / 1e6;
 }
 
 // Returns the row's most common reason for leaving a call, or 0.
-inline unsigned print_row(const report_row& row) {
+THRUST_EXT_QUICK_TO_COMPILE unsigned print_row(const report_row& row) {
   unsigned why = 0;
   tally most = 0;
   for (unsigned each = 1; each != reason_count; ++each) {
@@ -112,7 +112,7 @@ inline unsigned print_row(const report_row& row) {
 }
 
 // The slowest rows come first, and those that would not fit a screen are summed in one.
-inline void print_report() {
+THRUST_EXT_QUICK_TO_COMPILE void print_report() {
   constexpr unsigned max_rows = 12;
   report_row rest{nullptr, "the rest", "", 0, 0, 0, {}};
   const report_row* slowest[max_rows] = {};

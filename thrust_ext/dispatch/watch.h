@@ -12,7 +12,7 @@ inline constexpr unsigned reports = 2;
 inline constexpr unsigned disables = 4;
 
 // This runs before `main`, where an exception could not be caught.
-inline bool is_switched_on(const char* variable) {
+THRUST_EXT_QUICK_TO_COMPILE bool is_switched_on(const char* variable) {
   const char* const value = std::getenv(variable);
   if (value != nullptr && value[0] != '\0' && ((value[0] != '0' && value[0] != '1') || value[1] != '\0')) {
     std::fprintf(stderr, "thrust_ext: %s is \"%.64s\", not 0 or 1\n", variable, value);
@@ -21,7 +21,7 @@ inline bool is_switched_on(const char* variable) {
   return value != nullptr && value[0] == '1';
 }
 
-inline unsigned read_switches() {
+THRUST_EXT_QUICK_TO_COMPILE unsigned read_switches() {
   return (is_switched_on("THRUST_EXT_TRACE") ? traces : 0) |
          (is_switched_on("THRUST_EXT_DISABLE") ? disables : 0) |
          (is_switched_on("THRUST_EXT_REPORT") && std::atexit(print_report) == 0 ? reports : 0);
@@ -30,7 +30,7 @@ inline unsigned read_switches() {
 // Not const, so that tests can set them.
 __attribute__((visibility("default"))) inline unsigned switches = read_switches();
 
-inline tally nanoseconds_now() {
+THRUST_EXT_QUICK_TO_COMPILE tally nanoseconds_now() {
   std::timespec now{};
   clock_gettime(CLOCK_MONOTONIC, &now);
   return static_cast<tally>(now.tv_sec) * 1'000'000'000 + static_cast<tally>(now.tv_nsec);
@@ -54,8 +54,8 @@ __attribute__((visibility("default"))) inline thread_local call_record current_c
 __attribute__((visibility("default"))) inline int calls_with_workers = 0;
 
 // These are `noexcept`, or every call might throw, and g++ would keep the caller's floats in memory for it.
-__attribute__((noinline)) inline void begin_call(const char* algorithm, const char* system, std::size_t bytes,
-                                                 unsigned why, bool uses_workers) noexcept {
+THRUST_EXT_QUICK_TO_COMPILE void begin_call(const char* algorithm, const char* system, std::size_t bytes,
+                                            unsigned why, bool uses_workers) noexcept {
   if (current_call.depth++ == 0) {
     __atomic_fetch_add(&calls_with_workers, uses_workers ? 1 : 0, __ATOMIC_RELAXED);
     current_call = {1,      why,     uses_workers, algorithm,
@@ -63,14 +63,14 @@ __attribute__((noinline)) inline void begin_call(const char* algorithm, const ch
   }
 }
 
-__attribute__((noinline)) inline void settle_call(unsigned why, const char* path) noexcept {
+THRUST_EXT_QUICK_TO_COMPILE void settle_call(unsigned why, const char* path) noexcept {
   if (current_call.depth == 1) {
     current_call.why = why;
     current_call.path = path;
   }
 }
 
-__attribute__((noinline)) inline void end_call() noexcept {
+THRUST_EXT_QUICK_TO_COMPILE void end_call() noexcept {
   call_record& call = current_call;
   if (--call.depth != 0 || call.algorithm == nullptr) {
     return;
@@ -104,7 +104,7 @@ inline bool is_disabled() {
   return (process::switches & process::disables) != 0;
 }
 
-__attribute__((noinline)) inline bool works_for_another_call() noexcept {
+THRUST_EXT_QUICK_TO_COMPILE bool works_for_another_call() noexcept {
   return __atomic_load_n(&process::calls_with_workers, __ATOMIC_RELAXED) != 0 && detail::is_worker_thread();
 }
 

@@ -170,7 +170,7 @@ THRUST_EXT_ALWAYS_INLINE void map_nested(store_kind kind, Out out, size_t count,
                           detail::advanced(in, begin)...);
         results.buffer = nullptr;
       }
-      buffer.store_to(kind, part, capacity);
+      buffer.store_to(kind, part);
     }
   }
 }

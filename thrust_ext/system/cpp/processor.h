@@ -32,7 +32,7 @@ struct processor {
 };
 
 // The system's headers would tell the cache's size too, but they declare names that a program may use.
-inline processor detect_processor() {
+THRUST_EXT_QUICK_TO_COMPILE processor detect_processor() {
   processor found;
 #if THRUST_EXT_X86
   __builtin_cpu_init();  // A fill may run in a static initialiser, before the compiler's own call.

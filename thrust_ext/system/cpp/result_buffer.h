@@ -41,16 +41,21 @@ class result_buffer {
     }
   }
 
-  // Stores the first `count` results, of which there is at least one.
-  THRUST_EXT_ALWAYS_INLINE void store_to(store_kind kind, const Out& out, size_t count) const {
+  // Calls `store(to, from, bytes)` for the first `count` results of each run. There is at least one.
+  template <class Store>
+  THRUST_EXT_ALWAYS_INLINE void for_each_filled_run(const Out& out, size_t count, Store store) const {
     const byte* next = bytes_;
     detail::for_each_run(out, [&](auto each) {
       constexpr size_t element_bytes = sizeof(*each.first);
       const byte* const from =
           next + (each.way == direction::forward ? 0 : (capacity - count) * element_bytes);
-      store_run(kind, reinterpret_cast<byte*>(each.lowest(count)), from, count * element_bytes);
+      store(reinterpret_cast<byte*>(each.lowest(count)), from, count * element_bytes);
       next += capacity * element_bytes;
     });
+  }
+
+  THRUST_EXT_ALWAYS_INLINE void store_to(store_kind kind, const Out& out) const {
+    for_each_filled_run(out, capacity, [kind](auto... run) { store_run(kind, run...); });
   }
 
  private:
@@ -75,7 +80,7 @@ struct unstored_results {
 
   THRUST_EXT_ALWAYS_INLINE ~unstored_results() {
     if (buffer != nullptr && count != 0) {
-      buffer->store_to(store_kind::cached, out, count);
+      buffer->for_each_filled_run(out, count, copy_bytes);
     }
   }
 };

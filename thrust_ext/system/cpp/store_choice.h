@@ -51,7 +51,7 @@ constexpr const char* name_of(store_kind kind) {
 // For one run of an output of `total_bytes`. An output that the cache can hold stays there for its reader,
 // even if the inputs do not fit beside it. `first` is not const, or g++ would warn that it may be read unset.
 template <class Executor>
-store_kind choose_stores(void* first, size_t bytes, size_t total_bytes) {
+__attribute__((noinline)) store_kind choose_stores(void* first, size_t bytes, size_t total_bytes) {
   const processor& host = this_processor();
   // Asking for the number of threads takes longer than a small call does.
   if (host.holds(total_bytes, 1)) {

@@ -46,12 +46,12 @@ constexpr bool stock_is_wide(const map_shape& map) {
   return has_words || has_bulk_copies;
 }
 
-// Wider elements, gathers and scatters can lose to stock.
+// Wider elements, gathers, scatters and heavy functors can lose to stock.
 constexpr verdict choose_selection(const map_shape& map) {
   const footprint all = map.out + map.stencil + map.in;
   const bool is_narrow =
       all.indirect_bytes == 0 && all.bytes <= 2 * max_nested_element_bytes && all.widest_bytes <= 2;
-  if (is_narrow && !map.may_test_ahead) {
+  if (is_narrow && !(map.has_known_op && map.may_test_ahead)) {
     return leave(reason::functor);
   }
   return take_if(map.stencil.bytes != 0 && is_narrow, map.functor.is_known && all.widest_bytes == 1);
@@ -103,7 +103,7 @@ constexpr verdict choose(system /*system*/, const map_shape& map) {
     // An unknown functor may look at only one part of a zip, and stock then fetches no other.
     const bool may_waste_too_much = !is_known && in.runs > 1 && all.bytes > max_unknown_zip_bytes;
     return take_if((is_narrow || is_small || copies_zips) && !may_waste_too_much,
-                   is_known || in.runs == 1 || in.widest_bytes == 1);
+                   is_known || in.runs == 1 || (in.runs == 2 && in.bytes == 2));
   }
   if (map.kind == output_kind::nested) {
     return take_if(in.runs == 0 ? is_narrow && out.widest_bytes <= (stock_widens_generators ? 2 : 1)

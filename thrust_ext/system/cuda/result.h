@@ -45,8 +45,7 @@ class call_memory {
         stream_(cuda::stream_of(policy)),
         result_bytes_(result_bytes),
         buffer_(policy, result_room() + larger(scratch_bytes, 1)),
-        pages_(result_bytes <= result_page_bytes && may_hold_memory() ? per_context<result_pages>::current()
-                                                                      : nullptr),
+        pages_(result_bytes <= result_page_bytes ? result_pages::current() : nullptr),
         page_(pages_ == nullptr ? nullptr : pages_->borrow()) {}
   call_memory(const call_memory&) = delete;
   call_memory& operator=(const call_memory&) = delete;

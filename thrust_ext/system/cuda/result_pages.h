@@ -3,6 +3,7 @@
 
 #include <thrust_ext/system/cuda/held_memory.h>
 
+#include <atomic>
 #include <memory>
 #include <vector>
 
@@ -16,6 +17,13 @@ struct alignas(result_page_bytes) result_page {
 // Each call that is returning a value has a page to itself.
 class result_pages {
  public:
+  // Null in a process's first few calls, which are spared the search for the current context.
+  static result_pages* current() {
+    static std::atomic<unsigned> calls{0};
+    const bool is_early = calls.load(std::memory_order_relaxed) < results_without_context && ++calls != 0;
+    return is_early || !may_hold_memory() ? nullptr : per_context<result_pages>::current();
+  }
+
   // Null until enough calls have done without a page to pay for a new one.
   std::unique_ptr<result_page> borrow() {
     const std::lock_guard<std::mutex> lock(mutex_);

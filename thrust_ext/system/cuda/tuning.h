@@ -108,7 +108,7 @@ inline constexpr size_t max_staged_fold_bytes = 3;
 // An unknown predicate may take longer on some parts of the range, and blocks that wait their turn even that
 // out.
 inline constexpr size_t unknown_count_waves = 4;
-inline constexpr size_t min_unknown_lane_stretches = 2;
+inline constexpr size_t min_unknown_lane_stretches = 4;
 
 // Before CCCL 3.3, stock searches this many elements at a time. Each such interval costs it at least this
 // long in launches, copies and waits.
@@ -138,7 +138,8 @@ inline constexpr size_t device_bytes_per_idle_byte = 256;
 
 // A pool takes 10 ms to start, and a page 0.1 to 0.4 ms. So many calls lose about as much without them.
 inline constexpr unsigned requests_to_earn_pool = 64;
-inline constexpr unsigned results_to_earn_page = 32;
+inline constexpr unsigned results_to_earn_page = 24;
+inline constexpr unsigned results_without_context = 8;
 inline constexpr size_t result_page_bytes = 4096;
 
 // About as many threads as the largest GPUs run at once. A lane gets more work only once every one has some,
