@@ -9,8 +9,8 @@ from functools import cache
 from pathlib import Path
 from statistics import geometric_mean
 
-from report import (MIN_RATIO, Row, Run, duel_ratio, duels, groups, load, markdown, peak_text, ranked_duels, ratio_text,
-                    speed_text)
+from report import (MIN_RATIO, Row, Run, count_under, duels, groups, load, markdown, peak_text, ratio_text,
+                    ratio_to_slower_stock, speed_text)
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", ROOT / "docs/performance.md"]
@@ -27,9 +27,9 @@ def saved_runs(system: str, newest: bool) -> list[Run]:
 
 def run_with(group: str, system: str = "cuda", newest: bool = False) -> Run:
     runs = [run for run in saved_runs(system, newest) if group in groups(run)]
-    if len(runs) != 1:
-        raise SystemExit(f"{len(runs)} saved runs of {system} have the group '{group}', where one must.")
-    return runs[0]
+    if not runs:
+        raise SystemExit(f"No saved run of {system} has the group '{group}'.")
+    return min(runs, key=lambda run: len(run.rows))  # A run of a few groups replaces those of a larger one.
 
 
 def card(run: Run) -> str:
@@ -72,32 +72,30 @@ def each_program() -> str:
     return markdown(table)
 
 
-def all_runs(system: str) -> list[Run]:
-    return saved_runs(system, False) + saved_runs(system, True)
-
-
-def losses_of(system: str) -> list[Row]:
-    return sorted((row for run in all_runs(system) for row in ranked_duels(run) if duel_ratio(row) < MIN_RATIO), key=duel_ratio)
+def duels_by_place() -> dict[str, list[Row]]:
+    """The rows of each card and host system, the worst first."""
+    places: dict[str, list[Row]] = {}
+    for system in SYSTEMS:
+        for path in sorted((ROOT / "perf/results").glob(f"{system}_lose*.json")):
+            run = load(path)
+            places.setdefault(place(system, run), []).extend(duels(run))
+    return {name: sorted(rows, key=ratio_to_slower_stock) for name, rows in places.items()}
 
 
 def worst() -> str:
-    table = [["System", "Worst row", "× stock", f"Rows under {MIN_RATIO}"]]
-    for system, name in SYSTEMS.items():
-        row = min((row for run in all_runs(system) for row in ranked_duels(run)), key=duel_ratio)
-        table.append([name, f"{row.case}, {row.size}", f"{duel_ratio(row):.2f}",
-                      f"{len(losses_of(system))} of {sum(len(duels(run)) for run in all_runs(system))}"])
+    table = [[f"Rows under {MIN_RATIO} of stock", "of", "thrust_ext", "stock's twin", "thrust_ext, under both"]]
+    for name, rows in duels_by_place().items():
+        table.append([name, *map(str, [len(rows), count_under(rows, "thrust_ext"), count_under(rows, "twin"),
+                                       sum(ratio_to_slower_stock(row) < MIN_RATIO for row in rows)])])
     return markdown(table)
 
 
 def losses() -> str:
-    lines = []
-    for system, name in SYSTEMS.items():
-        calls: dict[str, Row] = {}
-        for row in losses_of(system):
-            calls.setdefault(row.case.split(",")[0], row)
-        named = (f"{row.case}, {row.size} (**{duel_ratio(row):.2f}**)" for row in list(calls.values())[:3])
-        lines.append(f"- {name}: {'; '.join(named) or 'none'}.")
-    return "\n".join(lines)
+    table = [["Where", "Call", "Size", "Condition", "× the slower stock"]]
+    for name, rows in duels_by_place().items():
+        table += [[name, row.case, row.size, row.group.removeprefix("lose "), f"{ratio_to_slower_stock(row):.2f}"]
+                  for row in rows[:3] if ratio_to_slower_stock(row) < MIN_RATIO]
+    return markdown(table)
 
 
 def gains() -> str:

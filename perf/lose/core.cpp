@@ -62,7 +62,8 @@ void add_core_readers(Policy policy) {
     return thrust::is_sorted(on, first, last);
   };
   const auto minmax = [](const auto& on, auto first, auto last) {
-    return thrust::minmax_element(on, first, last).second - first;
+    const auto both = thrust::minmax_element(on, first, last);
+    return both.second - both.first;
   };
   const auto find_heavy = [](const auto& on, const int* first, const int* last) {
     return thrust::find_if(on, first, last, is_heavy_match<int>{}) - first;

@@ -48,7 +48,8 @@ TEST(HostExplanation, NamesEachLeftCallOnce) {
 TEST(HostExplanation, NamesWhatOnlyTheRunCanShow) {
   int values[10'000] = {};
   EXPECT_EQ(trace_of([&] { thrust::fill_n(thrust::seq, values, 3, 1); }), left("fill_n", "size"));
-  EXPECT_EQ(trace_of([&] { thrust::sequence(thrust::seq, values, values + 3); }), left("sequence", "size"));
+  EXPECT_EQ(trace_of([&] { thrust::sequence(thrust::seq, values, values + 3); }),
+            left("sequence", "as_fast"));
   EXPECT_EQ(
       trace_of([&] { thrust::transform(values + 1, values + 10'000, values, ::cuda::std::negate<int>{}); }),
       left("transform", "overlap"));

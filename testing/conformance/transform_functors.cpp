@@ -120,7 +120,7 @@ TEST_F(TransformFunctors, VectorsAreTraced) {
   });
   EXPECT_TRUE(mentions(trace, "algorithm=transform " + device_system + " bytes=4000000 "));
   EXPECT_EQ(bool{mentions(trace, "algorithm=sequence " + device_system + " bytes=4000000 ")},
-            !(THRUST_EXT_HAS_CUDA && thrust_ext::detail::stock_widens_generators));
+            THRUST_EXT_HAS_CUDA ? !thrust_ext::detail::stock_widens_generators : !device_is_sequential);
   EXPECT_EQ(read_elements(values.data().get() + 257, 2), (byte_vector{255, 254}));
 }
 

@@ -39,8 +39,10 @@ struct progression {
   }
 };
 
+// The step is nearly always a literal.
 template <class T>
-inline constexpr expression of_functor<progression<T>> = of_type<T> + expression{expression::scaling, 2};
+inline constexpr expression of_functor<progression<T>> =
+    (std::is_integral_v<T> ? of_constant<T> : of_type<T>)+expression{expression::scaling, 2};
 
 template <class System>
 struct algorithm<names::sequence, System> {

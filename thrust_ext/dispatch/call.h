@@ -56,14 +56,25 @@ __attribute__((flatten)) THRUST_EXT_ALWAYS_INLINE auto job_of(const Arguments&..
   return Algorithm::rewrite(arguments...);
 }
 
+// A reference would make the caller keep even an iterator in memory.
+template <class T>
+using passed =
+    std::conditional_t<std::is_trivially_copy_constructible_v<T> && !std::is_volatile_v<T> && sizeof(T) <= 16,
+                       T, const T&>;
+
+// OpenMP's threads read stock's variables from the stack. In a frame of their own, those share a cache line.
 template <class Name, class Policy, class... Arguments>
-THRUST_EXT_ALWAYS_INLINE auto run_call(Policy& policy, const Arguments&... arguments) {
+__attribute__((noinline)) auto run_stock_apart(Policy& policy, passed<Arguments>... arguments) {
+  return Name::run_stock(policy, arguments...);
+}
+
+template <class Name, class Policy, class... Arguments>
+__attribute__((noinline)) auto run_job_or_stock(Policy& policy, passed<Arguments>... arguments) {
   using system = system_of<Policy>;
   using result = decltype(Name::run_stock(policy, arguments...));
   auto work = detail::job_of<algorithm<Name, system>>(arguments...);
   const watch call(system{}, Name::text, detail::count_from(work.count) * work.element_bytes, reason::size);
-  // One thread's short calls are the ones that a jump would slow.
-  if (__builtin_expect(work.count >= std::ptrdiff_t{decltype(work)::least_count}, system::is_parallel) &&
+  if (work.count >= std::ptrdiff_t{decltype(work)::least_count} &&
       call.settle(detail::is_disabled() ? detail::declined(reason::disabled)
                                         : work.run(policy, work.found))) {
     return static_cast<result>(work.finish(work.found));
@@ -74,7 +85,27 @@ THRUST_EXT_ALWAYS_INLINE auto run_call(Policy& policy, const Arguments&... argum
       return static_cast<result>(work.finish(0));
     }
   }
+  return detail::run_stock_apart<Name, Policy, Arguments...>(policy, arguments...);
+}
+
+// Stock's loop has two callers, so the compiler might not inline it as it does without us.
+template <class Name, class Policy, class... Arguments>
+__attribute__((flatten)) THRUST_EXT_ALWAYS_INLINE auto run_stock_inline(Policy& policy,
+                                                                        const Arguments&... arguments) {
   return Name::run_stock(policy, arguments...);
+}
+
+// On one thread a short call takes a few nanoseconds, so stock's loop stays inline, behind two tests.
+template <class Name, class Policy, class... Arguments>
+THRUST_EXT_ALWAYS_INLINE auto run_call(Policy& policy, const Arguments&... arguments) {
+  if constexpr (!system_of<Policy>::is_parallel) {
+    const auto work = detail::job_of<algorithm<Name, system_of<Policy>>>(arguments...);
+    if (__builtin_expect(static_cast<size_t>(work.count) < work.least_count && process::switches == 0,
+                         true)) {
+      return detail::run_stock_inline<Name>(policy, arguments...);
+    }
+  }
+  return detail::run_job_or_stock<Name, Policy, Arguments...>(policy, arguments...);
 }
 
 namespace overloads {

@@ -21,6 +21,10 @@ constexpr verdict choose_array_map(bool is_parallel, bool may_copy_functor, cons
   if (map.out.bytes > line_bytes || map.in.indirect_bytes != 0) {
     return leave(reason::as_fast);
   }
+  // Nearly all of the time then goes to reading, which stock does as well.
+  if (map.in.bytes > 8 * map.out.bytes) {
+    return leave(reason::as_fast);
+  }
   if (is_parallel && map.functor.is_cheap) {
     return take(path::vectors);
   }
@@ -47,6 +51,10 @@ constexpr verdict choose(host_system<Executor> /*system*/, const map_shape& map)
   }
   if (!rounds_as_stock(map.functor)) {
     return leave(Executor::is_parallel || map.functor.is_known ? reason::flags : reason::functor);
+  }
+  // An unknown functor may look at only one part of a zip, and we would fetch them all.
+  if (!map.functor.is_known && map.in.runs > 3 && map.kind != output_kind::none) {
+    return leave(reason::functor);
   }
   if (map.kind == output_kind::array) {
     return cpp::choose_array_map(Executor::is_parallel, may_copy_functor, map);

@@ -68,8 +68,8 @@ THRUST_EXT_ALWAYS_INLINE void fill_row(store_kind kind, byte* first, size_t byte
 
 // For long runs. Nearly every file has this one, so it is kept quick to compile.
 template <size_t Period>
-__attribute__((noinline)) void fill_part(store_kind kind, byte* first, size_t begin, size_t end,
-                                         const line_pattern<Period>& value) {
+THRUST_EXT_FLAT_CODE THRUST_EXT_VECTORISED void fill_part(store_kind kind, byte* first, size_t begin,
+                                                          size_t end, const line_pattern<Period>& value) {
   const store_fence fence(kind);
   cpp::fill_run(kind, first, begin, end, value, copy_bytes, [](auto loop) { cpp::run_vectorized(loop); });
 }

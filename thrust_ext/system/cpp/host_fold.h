@@ -140,7 +140,7 @@ result_t<Fold> fold_in_parallel(size_t count, Fold& fold, In... in) {
   }
 }
 
-// An inline loop starts each search on one thread, so that an early match costs no more than on stock. It
+// A plain loop starts each search on one thread, so that an early match costs little more than on stock. It
 // tests four elements a round, because the place of a shorter loop in memory can halve its speed.
 template <class Fold, class... In>
 THRUST_EXT_ALWAYS_INLINE bool finds_early(size_t& index, Fold& fold, In... in) {
@@ -156,15 +156,18 @@ THRUST_EXT_ALWAYS_INLINE bool finds_early(size_t& index, Fold& fold, In... in) {
 template <class Executor, class Policy, class Fold, class... In>
 THRUST_EXT_ALWAYS_INLINE outcome fold_on(host_system<Executor> /*system*/, Policy& /*policy*/,
                                          result_t<Fold>& found, size_t count, Fold fold, In... in) {
+  if constexpr (!Executor::is_parallel && Fold::kind == fold_kind::search) {
+    if (cpp::finds_early(found, fold, in...)) {
+      return done("fold");
+    }
+  }
   if (!cpp::suits_float_state(Fold::traits::shape)) {
     return declined(reason::rounding);
   }
   if constexpr (Executor::is_parallel) {
     found = cpp::fold_in_parallel<Executor>(count, fold, in...);
-  } else if constexpr (Fold::kind != fold_kind::search) {
-    found = cpp::fold_part(fold, 0, count, in...);
-  } else if (!cpp::finds_early(found, fold, in...)) {
-    found = cpp::fold_part(Fold(fold), min_fold_elements, count, in...);
+  } else {
+    found = cpp::fold_part(Fold(fold), Fold::kind == fold_kind::search ? min_fold_elements : 0, count, in...);
   }
   if constexpr (Fold::kind == fold_kind::extreme) {
     Fold::settle(found, in...);

@@ -54,9 +54,12 @@ THRUST_EXT_ALWAYS_INLINE void map_part([[maybe_unused]] store_kind kind, const O
       if constexpr (is_selection<Out>) {
         cpp::map_selected(out, count, op, in...);
       } else if constexpr (Call::shape.is_swap) {
-        cpp::map_in_place(out, count, op, in...);
+        cpp::map_independent(out, count, op, in...);
       } else if constexpr (is_nested<Out>) {
-        cpp::map_nested<Call::shape.functor.is_known && sizeof...(In) == 0>(kind, out, count, op, in...);
+        constexpr bool is_constant = Call::shape.functor.is_known && sizeof...(In) == 0;
+        Call::gain.way == path::streamed || leaves_cache(kind)
+            ? cpp::map_nested<is_constant>(kind, out, count, op, in...)
+            : cpp::map_independent(out, count, op, in...);
       } else {
         size_t visited = 0;
         Op own_op = op;

@@ -148,7 +148,7 @@ THRUST_EXT_FLAT_CODE void map_run(store_kind kind, T* out, size_t count, const O
   }
 }
 
-// Maps into a nested output. Nothing else can point into the buffer, so the compiler may use vectors. If
+// Streams into a nested output. Nothing else can point into the buffer, so the compiler may use vectors. If
 // every result is the same, the buffer is filled once.
 template <bool IsConstant, class Out, class Op, class... In>
 THRUST_EXT_ALWAYS_INLINE void map_nested(store_kind kind, Out out, size_t count, Op op, In... in) {
@@ -175,9 +175,9 @@ THRUST_EXT_ALWAYS_INLINE void map_nested(store_kind kind, Out out, size_t count,
   }
 }
 
-// Each element depends on its own place alone, so no buffer is needed to let the compiler use vectors.
+// For a known functor whose results each depend on their own place alone. Told so, the compiler uses vectors.
 template <class Out, class Op, class... In>
-THRUST_EXT_ALWAYS_INLINE void map_in_place(Out out, size_t count, Op op, In... in) {
+THRUST_EXT_ALWAYS_INLINE void map_independent(Out out, size_t count, Op op, In... in) {
   const size_t whole = count / line_bytes * line_bytes;
 #if !defined(__clang__) && !defined(__CUDACC__)
 #pragma GCC ivdep
