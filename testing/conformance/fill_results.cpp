@@ -54,7 +54,7 @@ TEST_F(FillResults, RandomRangesMatchStock) {
 }
 
 TEST_F(FillResults, NegativeZeroKeepsItsSign) {
-  for (const size_t count : {size_t{37}, size_t{3700}}) {
+  for (const size_t count : {size_t{device_is_sequential ? 20'000 : 37}, size_t{37'000}}) {
     expect_exact_fill(64, count, -0.0F);
     expect_exact_fill(64, count, -0.0);
     expect_exact_fill(64, count, thrust::complex<float>(-0.0F, -0.0F));

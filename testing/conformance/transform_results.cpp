@@ -106,7 +106,7 @@ TEST_F(TransformResults, InPlaceOnEitherInputOrBoth) {
     const byte* const same = out;
     for (const auto& [first, second] : {std::pair{same, in.begin()}, {in.begin(), same}, {same, same}}) {
       thrust::transform(policy, first, first + count, second, out,
-                        thrust::placeholders::_1 * thrust::placeholders::_2 + 1);
+                        thrust::placeholders::_1 * thrust::placeholders::_2 + thrust::placeholders::_1);
     }
   }));
 }

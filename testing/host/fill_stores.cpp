@@ -32,7 +32,7 @@ TEST(HostStores, OnlyTouchedPagesPastTheCacheAreStreamed) {
                  "path=streamed"));
   }
   EXPECT_TRUE(mentions(trace_fill(bytes / 8, 7), "path=cached"));
-  EXPECT_TRUE(mentions(trace_fill(16, 7), "path=short"));
+  EXPECT_EQ(bool{mentions(trace_fill(16, 7), "path=short")}, !device_is_sequential);
   EXPECT_EQ(munmap(pages, bytes), 0);
 }
 

@@ -9,16 +9,16 @@ namespace detail {
 // The result passes through the common type of the two, as on stock.
 template <class Predicate, class Value>
 struct replacement {
-  Predicate predicate;
+  mutable Predicate predicate;
   Value value;
 
   THRUST_EXT_NO_EXEC_CHECK
   template <class T, class Stencil>
-  THRUST_EXT_HOST_DEVICE auto operator()(const T& element, const Stencil& stencil) {
+  THRUST_EXT_HOST_DEVICE auto operator()(const T& element, const Stencil& stencil) const {
     return static_cast<bool>(detail::call(predicate, stencil)) ? value : element;
   }
   template <class T>
-  THRUST_EXT_HOST_DEVICE auto operator()(const T& element) {
+  THRUST_EXT_HOST_DEVICE auto operator()(const T& element) const {
     return (*this)(element, element);
   }
 };

@@ -35,7 +35,7 @@ inline constexpr reason_text reason_texts[] = {
      "the thread's floating-point mode is not the default, or the value is not an ordinary number"},
     {"as_fast", "stock Thrust is already as fast on such elements"},
     {"size", "the range is too short to gain; join short calls into a longer one"},
-    {"cached", "the range fits the cache, where stock Thrust is as fast"},
+    {"cached", "the range fits the cache, where stock Thrust is as fast with such a functor"},
     {"disabled", "THRUST_EXT_DISABLE is set"}};
 
 inline constexpr unsigned reason_count = sizeof(reason_texts) / sizeof(reason_text);

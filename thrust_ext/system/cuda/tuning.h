@@ -32,7 +32,8 @@ inline constexpr size_t max_unshared_period = 24;
 // thread moves such a pattern to shared memory instead, a constant index at a time.
 inline constexpr size_t max_unrolled_pattern_bytes = 128;
 
-// Few words a thread keep the stores of the running blocks close together. More make up for that copy.
+// With few words to a thread, the stores that are under way lie close together, which is fastest. A large
+// pattern gets more, to spread the cost of copying it to shared memory.
 THRUST_EXT_HOST_DEVICE constexpr fill_tuning tune_fill(size_t period, size_t word_bytes = max_word_bytes) {
   const size_t bytes_per_thread = period <= max_unshared_period ? 32 : period <= 1024 ? 64 : 256;
   return {word_bytes, bytes_per_thread / word_bytes};
