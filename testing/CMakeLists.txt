@@ -6,6 +6,7 @@ option(THRUST_EXT_TEST_SUITES_ONLY "Leave out the tests of outside projects, exa
 option(THRUST_EXT_TEST_PACKAGING "Build each public header alone, and every kind of outside project" ON)
 option(THRUST_EXT_TEST_SLOW_BUILDS "Repeat on any system the slow tests that CPP runs for all" OFF)
 option(THRUST_EXT_TEST_OTHER_COMPILERS "Compare results with stock's under more flags, clang++ and aarch64" OFF)
+option(THRUST_EXT_TEST_DEVICE_CODE "Generate the CUDA suites' device code, and not only check it" ON)
 
 set(runs_common_tests ${THRUST_EXT_TEST_SLOW_BUILDS})
 if(THRUST_DEVICE_SYSTEM STREQUAL CPP)
@@ -49,6 +50,9 @@ function(add_suite name)
   list(TRANSFORM folders APPEND "/${name}_*")
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folders})
   thrust_ext_add_program(${name}_tests ${sources})
+  if(NOT THRUST_EXT_TEST_DEVICE_CODE AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.9)
+    target_compile_options(${name}_tests PRIVATE --fdevice-syntax-only)
+  endif()
   register_suite(${name}_tests)
 endfunction()
 

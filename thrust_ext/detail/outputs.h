@@ -35,12 +35,12 @@ template <class Out, class Stencil, class Predicate>
 inline constexpr bool is_selection<selection<Out, Stencil, Predicate>> = true;
 
 template <class Out>
-const Out& written(const Out& out) {
+Out written(const Out& out) {
   return out;
 }
 
 template <class Out, class Stencil, class Predicate>
-const Out& written(const selection<Out, Stencil, Predicate>& target) {
+Out written(const selection<Out, Stencil, Predicate>& target) {
   return target.out;
 }
 

@@ -60,15 +60,12 @@ struct fold_shape {
   functor_shape functor;
   fold_kind kind;
   footprint in;
-  // How many elements the functor gets.
-  size_t arguments;
   bool has_nested_input;
   bool has_zipped_input;
 };
 
 template <class Fold, class... In>
-inline constexpr fold_shape shape_of_fold{Fold::traits::shape,    Fold::kind,
-                                          total_footprint<In...>, sizeof...(In) + Fold::reach,
+inline constexpr fold_shape shape_of_fold{Fold::traits::shape, Fold::kind, total_footprint<In...>,
                                           (is_nested<In> || ...), ((footprint_of<In>.runs > 1) || ...)};
 
 }  // namespace detail

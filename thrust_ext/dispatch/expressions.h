@@ -49,7 +49,7 @@ constexpr bool is_commutative(operation kind) {
 
 // What an expression holds anywhere within it. Adding two gives what they hold together.
 struct expression {
-  enum part : unsigned {
+  enum part : unsigned {  // NOLINT(performance-enum-size): its bits are combined as `unsigned`.
     unknown = 1U << 0U,
     integers = 1U << 1U,
     floats = 1U << 2U,

@@ -30,10 +30,10 @@ template <class Iterator>
 constexpr reason find_why_not_plain() {
   if constexpr (!thrust::is_contiguous_iterator<Iterator>::value) {
     return reason::iterator;
-  } else if constexpr (!std::is_lvalue_reference_v<raw_reference_t<Iterator>>) {
-    return reason::iterator;
   } else {
-    return detail::unless(is_plain_element<element_t<Iterator>>, reason::element);
+    return detail::first_of(
+        detail::unless(std::is_lvalue_reference_v<raw_reference_t<Iterator>>, reason::iterator),
+        detail::unless(is_plain_element<element_t<Iterator>>, reason::element));
   }
 }
 

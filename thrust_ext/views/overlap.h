@@ -39,7 +39,7 @@ class pitch_sums {
       if (Term != size_) {
         const term each = terms_[Term];
         rest -= each.pitch_bytes * each.max_steps;
-        for (size_t steps = smaller(each.max_steps, last / each.pitch_bytes) + 1;
+        for (size_t steps = detail::smaller(each.max_steps, last / each.pitch_bytes) + 1;
              steps-- != 0 && tries != 0;) {
           --tries;
           const size_t left = last - steps * each.pitch_bytes;

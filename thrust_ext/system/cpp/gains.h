@@ -11,8 +11,9 @@ namespace detail::cpp {
 // On one thread, the compiler fits stock's loop to a short fill.
 template <class Executor>
 constexpr verdict choose(host_system<Executor> /*system*/, const fill_shape& fill) {
-  return take(path::usual,
-              Executor::is_parallel ? 1 : max_inline_fill_bytes(fill.element_bytes) / fill.element_bytes + 1);
+  return detail::take(path::usual, Executor::is_parallel
+                                       ? 1
+                                       : max_inline_fill_bytes(fill.element_bytes) / fill.element_bytes + 1);
 }
 
 // Stock's threads share out even a few elements, which takes longer than a cheap functor does.
@@ -26,7 +27,7 @@ constexpr verdict choose_array_map(bool is_parallel, bool may_copy_functor, cons
     return leave(reason::as_fast);
   }
   if (is_parallel && map.functor.is_cheap) {
-    return take(path::vectors);
+    return detail::take(path::vectors);
   }
   if (map.functor.is_cheap) {
     // Stock's loop steps a counter or repeats a constant as well as ours: it may even become a memset.
@@ -34,11 +35,13 @@ constexpr verdict choose_array_map(bool is_parallel, bool may_copy_functor, cons
         map.inputs != 0 && (map.reads_only_memory || map.narrows_index) && !stock_has_wide_vectors;
     return map.functor.gains_from_literals
                ? leave(reason::as_fast)
-               : take(gains_in_cache ? path::vectors : path::streamed_vectors, min_map_bytes / map.out.bytes);
+               : detail::take(gains_in_cache ? path::vectors : path::streamed_vectors,
+                              min_map_bytes / map.out.bytes);
   }
   // A functor of the index gains little, and loses if it reads the output through a pointer of its own.
   const bool may_stream = is_parallel && map.in.bytes != 0 && map.has_movable_result && may_copy_functor;
-  return may_stream ? take(path::streamed, result_buffer_bytes / map.out.bytes) : leave(reason::functor);
+  return may_stream ? detail::take(path::streamed, result_buffer_bytes / map.out.bytes)
+                    : leave(reason::functor);
 }
 
 template <class Executor>
@@ -65,17 +68,22 @@ constexpr verdict choose(host_system<Executor> /*system*/, const map_shape& map)
   if (map.kind == output_kind::selection) {
     const size_t out_bytes = map.out.indirect_bytes != 0 ? map.out.indirect_bytes : map.out.widest_bytes;
     const bool is_narrow = larger(out_bytes, map.stencil.widest_bytes) <= max_selected_bytes;
-    return map.stencil.bytes != 0 && is_narrow ? take(path::masks) : leave(reason::as_fast);
+    // With wide vectors, stock's loop over a known functor can use masked stores.
+    const bool stock_has_masks = stock_has_wide_vectors && map.functor.is_known;
+    return map.stencil.bytes != 0 && is_narrow && !stock_has_masks ? detail::take(path::masks)
+                                                                   : leave(reason::as_fast);
   }
   if (map.kind == output_kind::nested) {
     const bool has_only_runs = map.out.bytes != 0 && (map.out + map.in).indirect_bytes == 0;
-    return has_only_runs ? take(map.functor.is_cheap ? path::vectors : path::streamed)
+    // In the cache, stock is as fast where each of its threads has the iterators to itself.
+    const bool gains_in_cache = map.functor.is_cheap && (map.is_swap || Executor::stock_shares_functor);
+    return has_only_runs ? detail::take(gains_in_cache ? path::vectors : path::streamed)
                          : leave(reason::as_fast);
   }
   // A loop with no output is stock's own. Where its threads share the iterators, though, it reads them again
   // after each byte that the functor stores.
   const bool visits_bytes = Executor::stock_shares_functor && map.in.widest_bytes == 1 && map.in.bytes > 1;
-  return visits_bytes ? take(path::usual, map.functor.is_cheap ? 1 : min_unknown_loop_elements)
+  return visits_bytes ? detail::take(path::usual, map.functor.is_cheap ? 1 : min_unknown_loop_elements)
                       : leave(reason::as_fast);
 }
 
@@ -97,15 +105,16 @@ constexpr verdict choose(host_system<Executor> /*system*/, const fold_shape& fol
     // It also keeps the larger of two 64-bit integers sooner than vectors do.
     const bool has_slow_vectors = fold.kind == fold_kind::extreme && fold.in.bytes == 8 && !op.uses_floats;
     return stock_simplifies || has_slow_vectors ? leave(reason::as_fast)
-                                                : take(path::usual, min_fold_elements + 1);
+                                                : detail::take(path::usual, min_fold_elements + 1);
   }
   if (op.is_cheap) {
-    return take(path::usual);
+    return detail::take(path::usual);
   }
   // Stock's search carries an index throughout. It counts in 64 bits, which slows only short elements.
-  return fold.kind == fold_kind::search                      ? take(path::usual, min_unknown_search_elements)
-         : fold.kind == fold_kind::sum && fold.in.bytes <= 2 ? take(path::usual, min_unknown_count_elements)
-                                                             : leave(reason::functor);
+  return fold.kind == fold_kind::search ? detail::take(path::usual, min_unknown_search_elements)
+         : fold.kind == fold_kind::sum && fold.in.bytes <= 2
+             ? detail::take(path::usual, min_unknown_count_elements)
+             : leave(reason::functor);
 }
 
 }  // namespace detail::cpp

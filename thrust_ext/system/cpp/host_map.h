@@ -26,17 +26,13 @@ bool is_same_array([[maybe_unused]] const Out& out, [[maybe_unused]] const Opera
   }
 }
 
-// Asking for the number of threads takes longer than a small call does. In the cache, masks lose to stock's
-// loop on indices that lie far apart.
+// In the cache, masks lose to stock's loop if its branches are easy to guess. Asking for the number of
+// threads takes longer than a small call does, so it comes last.
 template <class Executor>
 bool masks_pay(const map_shape& map, size_t count) {
   const size_t bytes = count * moved_bytes_of(map);
-  if (map.functor.is_cheap || (count < min_unknown_loop_elements && this_processor().holds(bytes, 1))) {
-    return map.functor.is_cheap;
-  }
-  const size_t threads = Executor::threads();
-  return !this_processor().holds(bytes, threads) ||
-         ((map.out + map.in).indirect_bytes == 0 && count >= threads * min_unknown_selections_per_thread);
+  return map.functor.is_cheap ||
+         !(this_processor().holds(bytes, 1) || this_processor().holds(bytes, Executor::threads()));
 }
 
 template <class Work>

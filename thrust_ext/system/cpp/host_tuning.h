@@ -86,10 +86,6 @@ inline constexpr size_t max_selected_bytes = 4;
 // With an unknown functor, a shorter loop takes little longer than starting the threads.
 inline constexpr size_t min_unknown_loop_elements = 64 * kib;
 
-// An unknown functor's range is split finely, and each part samples its stencil. Short parts cannot pay for
-// that.
-inline constexpr size_t min_unknown_selections_per_thread = 256 * kib;
-
 // On one thread, stock folds up to this many elements, and a plain loop starts every longer search.
 inline constexpr size_t min_fold_elements = 512;
 

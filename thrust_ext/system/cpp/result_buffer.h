@@ -17,7 +17,7 @@ template <class Out>
 class result_buffer {
  public:
   static constexpr size_t capacity =
-      std::is_pointer_v<Out> ? detail::round_up(ceil_div(result_buffer_bytes, stored_bytes<Out>),
+      std::is_pointer_v<Out> ? detail::round_up(detail::ceil_div(result_buffer_bytes, stored_bytes<Out>),
                                                 group_elements<std::remove_pointer_t<Out>>)
                              : detail::larger(line_bytes, result_buffer_bytes / widest_stored_bytes<Out>);
 

@@ -24,6 +24,8 @@ constexpr verdict choose(system /*system*/, const fill_shape& fill) {
 // The first cache must hold the tiles of all resident warps.
 inline constexpr size_t max_nested_element_bytes = 8;
 inline constexpr size_t max_unknown_zip_bytes = 6;
+// Fewer structs may lie in the cache, where tiles lose if another kernel shares the card.
+inline constexpr size_t min_thread_structs = 16;
 
 // Some of stock's kernels give a thread two elements. Until a range is large, those share out a heavy functor
 // more evenly, and wider elements that the cache holds come as fast without tiles. Such a map gains late.
@@ -112,14 +114,14 @@ constexpr verdict choose(system /*system*/, const map_shape& map) {
   const bool is_stored_in_parts = in.bytes != 0 && out.bytes >= min_struct_bytes &&
                                   out.bytes >= min_struct_stores * map.out_alignment &&
                                   fits_tile(out.bytes, in.bytes);
-  return take_if(is_stored_in_parts || are_too_narrow_for_stock(out.bytes, in.bytes));
+  return is_stored_in_parts ? take(path::tiles, min_thread_structs)
+                            : take_if(are_too_narrow_for_stock(out.bytes, in.bytes));
 }
 
 // From CCCL 3.3 on, stock needs fewer launches for a long search than we do, and stops sooner in a heavy
-// predicate. It is several times slower than the memory only where it compares bytes with bytes.
+// predicate.
 constexpr bool gains_only_when_short(const fold_shape& fold) {
-  return fold.kind == fold_kind::search && stock_searches_in_one_launch &&
-         !(fold.in.widest_bytes == 1 && fold.arguments == 2);
+  return fold.kind == fold_kind::search && stock_searches_in_one_launch;
 }
 
 constexpr verdict choose(system /*system*/, const fold_shape& fold) {

@@ -44,7 +44,7 @@ class swap_plan {
   }
 
  private:
-  static constexpr size_t thread_elements = ceil_div(max_word_bytes, stored_bytes<Left>);
+  static constexpr size_t thread_elements = detail::ceil_div(max_word_bytes, stored_bytes<Left>);
   static constexpr size_t block_elements = thread_elements * block_threads;
 
   Out out_;
