@@ -29,7 +29,8 @@ def run_with(group: str, system: str = "cuda", newest: bool = False) -> Run:
     runs = [run for run in saved_runs(system, newest) if group in groups(run)]
     if not runs:
         raise SystemExit(f"No saved run of {system} has the group '{group}'.")
-    return min(runs, key=lambda run: len(run.rows))  # A run of a few groups replaces those of a larger one.
+    # Of the runs that have the whole group, a smaller one replaces a larger.
+    return min(runs, key=lambda run: (-len(groups(run)[group]), len(run.rows)))
 
 
 def card(run: Run) -> str:

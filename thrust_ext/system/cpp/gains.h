@@ -52,8 +52,8 @@ constexpr verdict choose(host_system<Executor> /*system*/, const map_shape& map)
     return leave(map.kind == output_kind::selection || map.kind == output_kind::none ? reason::algorithm
                                                                                      : reason::iterator);
   }
-  if (!rounds_as_stock(map.functor)) {
-    return leave(Executor::is_parallel || map.functor.is_known ? reason::flags : reason::functor);
+  if (!rounds_as_stock(map.functor) || is_optimised_for_size) {
+    return detail::leave(Executor::is_parallel || map.functor.is_known ? reason::flags : reason::functor);
   }
   // An unknown functor may look at only one part of a zip, and we would fetch them all.
   if (!map.functor.is_known && map.in.runs > 3 && map.kind != output_kind::none) {

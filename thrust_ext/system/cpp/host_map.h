@@ -86,8 +86,11 @@ __attribute__((noinline)) outcome map_range(Out out, size_t count, Op op, In... 
       return declined(reason::overlap);
     }
   }
-  if (way == path::masks ? !cpp::masks_pay<Executor>(map, count)
-                         : (way == path::streamed || way == path::streamed_vectors) && !leaves_cache(kind)) {
+  // A cheap call that one thread does is over before stock's threads would have started.
+  const bool is_short = way == path::streamed && map.functor.is_cheap && count <= cpp::grain_of(map);
+  if (way == path::masks
+          ? !cpp::masks_pay<Executor>(map, count)
+          : (way == path::streamed || way == path::streamed_vectors) && !leaves_cache(kind) && !is_short) {
     return declined(reason::cached);
   }
   // An arena or a team of one thread works in order on stock, so an unknown functor may read earlier results.

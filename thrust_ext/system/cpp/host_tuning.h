@@ -18,6 +18,13 @@ inline constexpr bool stock_has_wide_vectors = true;
 inline constexpr bool stock_has_wide_vectors = false;
 #endif
 
+// With -Os, the compiler calls each small function of a map's loop in place of inlining it.
+#ifdef __OPTIMIZE_SIZE__
+inline constexpr bool is_optimised_for_size = true;
+#else
+inline constexpr bool is_optimised_for_size = false;
+#endif
+
 // About what a core's own caches hold.
 inline constexpr size_t near_cache_bytes_per_thread = 4 * mib;
 
