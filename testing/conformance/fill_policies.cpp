@@ -3,6 +3,7 @@
 #include <thrust/fill.h>
 #include <thrust/for_each.h>
 #include <thrust/generate.h>
+#include <thrust/replace.h>
 #include <thrust/sequence.h>
 #include <thrust/transform.h>
 
@@ -49,6 +50,14 @@ void generate(overloads_generate /*policy*/, Iterator /*first*/, Iterator /*last
 struct overloads_transform : thrust::host_execution_policy<overloads_transform> {};
 template <class Input, class Output, class Op>
 Output transform(overloads_transform /*policy*/, Input /*first*/, Input /*last*/, Output output, Op /*op*/) {
+  ++overload_calls;
+  return output;
+}
+
+struct overloads_replace : device_base<overloads_replace> {};
+
+inline int* replace_copy_if(overloads_replace& /*policy*/, int* /*first*/, int* /*last*/, int* output,
+                            int /*no_predicate*/, int /*value*/) {
   ++overload_calls;
   return output;
 }
@@ -111,6 +120,13 @@ TEST(HostDerivedPolicy, KeepsItsOverloadOfTheAlgorithm) {
               thrust::fill(derived::overloads_exactly{}, first, last, 1);
             }),
             2);
+}
+
+TEST(HostDerivedPolicy, MayTakeArgumentsThatStockCouldNot) {
+  EXPECT_EQ(overload_calls_in([](int* first, int* last) {
+              thrust::replace_copy_if(derived::overloads_replace{}, first, last, first, 0, 0);
+            }),
+            1);
 }
 
 TEST(HostDerivedPolicy, KeepsItsOverloadOfWhatStockBuildsOn) {

@@ -34,12 +34,15 @@ constexpr reason find_reason() {
   } else if constexpr (THRUST_EXT_HAS_DEVICE_CODE && !system::is_parallel &&
                        !(std::is_trivially_copy_constructible_v<Others> && ...)) {
     return reason::functor;  // The call may be a kernel's, with an argument that the host cannot copy.
+  } else if constexpr (Name::template is_overloaded<Policy, First, Others...>) {
+    return reason::overload;  // Its arguments may mean nothing to a rewrite.
   } else if constexpr (constexpr reason why =
                            why_not_rewritten<void, algorithm<Name, system>, First, Others...>;
                        why != reason::none) {
     return why;
   } else {
-    return detail::unless(!Name::template is_overloaded<Policy, First, Others...>, reason::overload);
+    return detail::unless(!Name::template has_overloaded_foundation<Policy, First, Others...>,
+                          reason::overload);
   }
 }
 

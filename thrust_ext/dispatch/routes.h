@@ -140,15 +140,16 @@ struct foundation {
 
 // Each route has a type in `names`. Its call of stock leaves it to argument-dependent lookup to find Thrust's
 // function, whose header may come after ours.
-#define THRUST_EXT_NAME_ROW(name, built_on, ...)                                                 \
-  THRUST_EXT_DEFINE_STOCK_CALL(name)                                                             \
-  namespace names {                                                                              \
-  struct name : lookup::stock_##name {                                                           \
-    static constexpr const char* text = #name;                                                   \
-    template <class Policy, class... Arguments>                                                  \
-    static constexpr bool is_overloaded = probe::overloads_##name<void, Policy, Arguments...> || \
-                                          probe::foundation<Policy, Arguments...>::built_on();   \
-  };                                                                                             \
+#define THRUST_EXT_NAME_ROW(name, built_on, ...)                                                           \
+  THRUST_EXT_DEFINE_STOCK_CALL(name)                                                                       \
+  namespace names {                                                                                        \
+  struct name : lookup::stock_##name {                                                                     \
+    static constexpr const char* text = #name;                                                             \
+    template <class Policy, class... Arguments>                                                            \
+    static constexpr bool is_overloaded = probe::overloads_##name<void, Policy, Arguments...>;             \
+    template <class Policy, class... Arguments>                                                            \
+    static constexpr bool has_overloaded_foundation = probe::foundation<Policy, Arguments...>::built_on(); \
+  };                                                                                                       \
   }
 
 THRUST_EXT_ROUTES(THRUST_EXT_NAME_ROW)
