@@ -34,6 +34,11 @@ auto fill_range([[maybe_unused]] Output first, [[maybe_unused]] std::ptrdiff_t c
     using T = element_t<Output>;
     constexpr verdict gain = detail::choose(System{}, fill_shape{sizeof(T), detail::may_share_padding<T>()});
     const auto run = [first, &value](auto& policy, std::ptrdiff_t& elements) __attribute__((always_inline)) {
+      if constexpr (System::is_cuda) {
+        if (System::stock_fills_as_fast(detail::raw_pointer(first), static_cast<size_t>(elements))) {
+          return declined(reason::as_fast);
+        }
+      }
       return detail::fill_on(System{}, policy, detail::raw_pointer(first), static_cast<size_t>(elements),
                              value);
     };

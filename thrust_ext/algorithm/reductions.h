@@ -18,10 +18,11 @@ inline constexpr Total neutral_for = Kind == operation::multiplies ? Total{1}
                                      : Kind == operation::maximum  ? ::cuda::std::numeric_limits<Total>::min()
                                                                    : Total{0};
 
-// Whether any order of the terms gives the same bits.
+// Whether any order of the terms gives the same bits. On wider elements CUB's kernel is as fast as ours, and
+// faster on a part of the card.
 template <class T, class Combine, class Term, class... Inputs>
-constexpr bool combines_integers() {
-  if constexpr ((is_plain_range<Inputs> && ...)) {
+constexpr bool combines_short_integers() {
+  if constexpr (((is_plain_range<Inputs> && sizeof(value_t<Inputs>) <= 2) && ...)) {
     constexpr functor_shape term = functor_traits<T, Term, element_t<Inputs>*...>::shape;
     return term.is_known && !term.uses_floats && detail::is_commutative(of_functor<Combine>.kind) &&
            !of_functor<Combine>.has(expression::floats | expression::unknown);
@@ -41,7 +42,7 @@ auto reduce_terms(std::ptrdiff_t count, const T& init, const Combine& combine, c
                   const Inputs&... inputs) {
   if constexpr (!System::is_cuda) {
     return left<reason::algorithm>{};
-  } else if constexpr (detail::combines_integers<T, Combine, Term, Inputs...>()) {
+  } else if constexpr (detail::combines_short_integers<T, Combine, Term, Inputs...>()) {
     // CUB's own accumulator.
     using total = plain_t<call_result_t<Combine, T, call_result_t<Term, element_t<Inputs>&...>>>;
     using fold = sum_fold<functor_traits<T, Term, element_t<Inputs>*...>, total, Combine, Term>;

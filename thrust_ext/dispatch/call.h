@@ -65,7 +65,7 @@ using passed =
     std::conditional_t<std::is_trivially_copy_constructible_v<T> && !std::is_volatile_v<T> && sizeof(T) <= 16,
                        T, const T&>;
 
-// OpenMP's threads read stock's variables from the stack. In a frame of their own, those share a cache line.
+// In a function of its own, stock's call is compiled as it is without us.
 template <class Name, class Policy, class... Arguments>
 __attribute__((noinline)) auto run_stock_apart(Policy& policy, passed<Arguments>... arguments) {
   return Name::run_stock(policy, arguments...);

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <thrust_ext/system/cpp/float_mode.h>
-#include <thrust_ext/system/cpp/host_tuning.h>
 #include <thrust_ext/system/cpp/sequential.h>
+#include <thrust_ext/system/cpp/store_choice.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cpp {
@@ -87,6 +87,31 @@ constexpr verdict choose(host_system<Executor> /*system*/, const map_shape& map)
                       : leave(reason::as_fast);
 }
 
+constexpr size_t moved_bytes_of(const map_shape& map) {
+  return larger(1, (map.out + map.stencil + map.in).bytes);
+}
+
+// An unknown functor may be heavy, so its work is split as finely as stock's.
+constexpr size_t grain_of(const map_shape& map) {
+  return map.functor.is_cheap ? map_task_bytes / (moved_bytes_of(map) * larger(1, map.functor.operations))
+                              : 1;
+}
+
+// Whether a map pays, now that its size and its kind of store are known.
+template <class Executor>
+THRUST_EXT_ALWAYS_INLINE bool pays_with(path way, const map_shape& map, store_kind kind, size_t count) {
+  if (way == path::masks) {
+    // In the cache, masks lose to stock's loop if its branches are easy to guess. Asking for the number of
+    // threads takes longer than a small call does, so it comes last.
+    const size_t bytes = count * moved_bytes_of(map);
+    return map.functor.is_cheap ||
+           !(this_processor().holds(bytes, 1) || this_processor().holds(bytes, Executor::threads()));
+  }
+  // A cheap call that one thread does is over before stock's threads would have started.
+  const bool is_short = way == path::streamed && map.functor.is_cheap && count <= grain_of(map);
+  return (way != path::streamed && way != path::streamed_vectors) || leaves_cache(kind) || is_short;
+}
+
 template <class Executor>
 constexpr verdict choose(host_system<Executor> /*system*/, const fold_shape& fold) {
   const functor_shape& op = fold.functor;
@@ -96,7 +121,7 @@ constexpr verdict choose(host_system<Executor> /*system*/, const fold_shape& fol
   if (!Executor::is_parallel && !op.is_cheap) {
     return leave(reason::functor);
   }
-  if (!rounds_as_stock(op)) {
+  if (!rounds_as_stock(op) || (is_optimised_for_size && !op.is_cheap)) {
     return leave(reason::flags);
   }
   if (!Executor::is_parallel) {

@@ -7,16 +7,6 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cpp {
 
-constexpr size_t moved_bytes_of(const map_shape& map) {
-  return larger(1, (map.out + map.stencil + map.in).bytes);
-}
-
-// An unknown functor may be heavy, so its work is split as finely as stock's.
-constexpr size_t grain_of(const map_shape& map) {
-  return map.functor.is_cheap ? map_task_bytes / (moved_bytes_of(map) * larger(1, map.functor.operations))
-                              : 1;
-}
-
 template <class Out, class Operand>
 bool is_same_array([[maybe_unused]] const Out& out, [[maybe_unused]] const Operand& operand) {
   if constexpr (std::is_pointer_v<Out> && points_to<std::remove_pointer_t<Out>, Operand>) {
@@ -24,20 +14,6 @@ bool is_same_array([[maybe_unused]] const Out& out, [[maybe_unused]] const Opera
   } else {
     return false;
   }
-}
-
-// In the cache, masks lose to stock's loop if its branches are easy to guess. Asking for the number of
-// threads takes longer than a small call does, so it comes last.
-template <class Executor>
-bool masks_pay(const map_shape& map, size_t count) {
-  const size_t bytes = count * moved_bytes_of(map);
-  return map.functor.is_cheap ||
-         !(this_processor().holds(bytes, 1) || this_processor().holds(bytes, Executor::threads()));
-}
-
-template <class Work>
-THRUST_EXT_FLAT_CODE void run_flat(Work work) {
-  work();
 }
 
 template <class Call, class Out, class Op, class... In>
@@ -53,20 +29,19 @@ THRUST_EXT_ALWAYS_INLINE void map_part([[maybe_unused]] store_kind kind, const O
         cpp::map_independent(out, count, op, in...);
       } else if constexpr (is_nested<Out>) {
         constexpr bool is_constant = Call::shape.functor.is_known && sizeof...(In) == 0;
-        Call::gain.way == path::streamed || leaves_cache(kind)
-            ? cpp::map_nested<is_constant>(kind, out, count, op, in...)
-            : cpp::map_independent(out, count, op, in...);
+        if constexpr (Call::shape.functor.is_cheap) {
+          if (!leaves_cache(kind)) {
+            return cpp::map_independent(out, count, op, in...);
+          }
+        }
+        cpp::map_nested<is_constant>(kind, out, count, op, in...);
       } else {
         size_t visited = 0;
         Op own_op = op;
         cpp::map_elements(out, count, visited, own_op, in...);
       }
     };
-    if constexpr (Call::shape.functor.is_known) {
-      cpp::run_vectorized(loop);
-    } else {
-      cpp::run_flat(loop);
-    }
+    cpp::run_loop<Call::shape.functor.is_known>(loop);
   }
 }
 
@@ -86,11 +61,7 @@ __attribute__((noinline)) outcome map_range(Out out, size_t count, Op op, In... 
       return declined(reason::overlap);
     }
   }
-  // A cheap call that one thread does is over before stock's threads would have started.
-  const bool is_short = way == path::streamed && map.functor.is_cheap && count <= cpp::grain_of(map);
-  if (way == path::masks
-          ? !cpp::masks_pay<Executor>(map, count)
-          : (way == path::streamed || way == path::streamed_vectors) && !leaves_cache(kind) && !is_short) {
+  if (!cpp::pays_with<Executor>(way, map, kind, count)) {
     return declined(reason::cached);
   }
   // An arena or a team of one thread works in order on stock, so an unknown functor may read earlier results.

@@ -48,5 +48,20 @@ void run_vectorized(Work work) {
   }
 }
 
+template <class Work>
+THRUST_EXT_FLAT_CODE void run_flat(Work work) {
+  work();
+}
+
+// Runs a loop in a function of its own. Only a known functor may get other instructions than the program's.
+template <bool IsKnown, class Work>
+THRUST_EXT_ALWAYS_INLINE void run_loop(const Work& work) {
+  if constexpr (IsKnown) {
+    cpp::run_vectorized(work);
+  } else {
+    cpp::run_flat(work);
+  }
+}
+
 }  // namespace detail::cpp
 THRUST_EXT_NAMESPACE_END

@@ -14,6 +14,14 @@ struct system {
   static constexpr bool is_cuda = true;
   static constexpr bool is_parallel = true;
   static constexpr bool uses_workers = false;
+
+  // Newer stock writes many aligned 8-byte numbers as fast as we do, and faster beside another kernel.
+  template <class T>
+  static bool stock_fills_as_fast(const T* first, size_t count) {
+    constexpr size_t min_bytes = size_t{4} << 20;
+    return stock_widens_generators && std::is_arithmetic_v<T> && sizeof(T) == 8 &&
+           count * sizeof(T) >= min_bytes && detail::address_of(first) % max_word_bytes == 0;
+  }
 };
 
 // A lone element may hold another object's members in its padding, which stock's assignment spares.
@@ -26,6 +34,8 @@ inline constexpr size_t max_nested_element_bytes = 8;
 inline constexpr size_t max_unknown_zip_bytes = 6;
 // Fewer structs may lie in the cache, where tiles lose if another kernel shares the card.
 inline constexpr size_t min_thread_structs = 16;
+// Shorter tiles lose to newer stock's copy of a zip if another kernel shares the card.
+inline constexpr size_t min_thread_zip_copies = 128;
 
 // Some of stock's kernels give a thread two elements. Until a range is large, those share out a heavy functor
 // more evenly, and wider elements that the cache holds come as fast without tiles. Such a map gains late.
@@ -104,7 +114,10 @@ constexpr verdict choose(system /*system*/, const map_shape& map) {
     const bool copies_zips = stock_widens(map) && in.runs == 2 && out.runs == 2 && all.widest_bytes <= 8;
     // An unknown functor may look at only one part of a zip, and stock then fetches no other.
     const bool may_waste_too_much = !is_known && in.runs > 1 && all.bytes > max_unknown_zip_bytes;
-    return take_if((is_narrow || is_small || copies_zips) && !may_waste_too_much,
+    if (copies_zips) {
+      return take(path::tiles, min_thread_zip_copies);
+    }
+    return take_if((is_narrow || is_small) && !may_waste_too_much,
                    is_known || in.runs == 1 || (in.runs == 2 && in.bytes == 2));
   }
   if (map.kind == output_kind::nested) {
