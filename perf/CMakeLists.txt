@@ -41,6 +41,11 @@ endif()
 add_benchmark(thrust_ext_perf -O3 ${sources})
 thrust_ext_link_mpi(thrust_ext_perf_rows THRUST_EXT_PERF_MPI)
 
+if(THRUST_DEVICE_SYSTEM MATCHES "TBB|OMP")
+  file(GLOB host_sources CONFIGURE_DEPENDS host/*.cpp)
+  add_benchmark(thrust_ext_host -O3 ${host_sources})
+endif()
+
 # The suite that tries to make us lose.
 add_custom_target(lose)
 foreach(build thrust_ext stock)
@@ -56,6 +61,9 @@ function(add_lose_suite name flags)
 endfunction()
 
 file(GLOB every_duel CONFIGURE_DEPENDS lose/*.cpp)
+if(NOT THRUST_DEVICE_SYSTEM MATCHES "TBB|OMP")
+  list(FILTER every_duel EXCLUDE REGEX /scans.cpp$)
+endif()
 add_lose_suite(O3 -O3 ${every_duel})
 if(NOT THRUST_DEVICE_SYSTEM STREQUAL CUDA)
   add_lose_suite(O2 -O2 lose/main.cpp lose/core.cpp lose/functors.cpp)

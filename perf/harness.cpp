@@ -49,6 +49,9 @@ double seconds_per_call(const action& call, size_t calls) {
 std::uint64_t checksum_after(const row& job, const action& call) {
   const size_t checked_bytes = job.output_bytes / 8 * 8 + slack_bytes / 2;
   machine::scramble(output_buffer(), checked_bytes, 0);
+  if (job.before_each_call) {
+    job.before_each_call();
+  }
   call();
   machine::wait();
   return machine::checksum(output_buffer(), checked_bytes);

@@ -14,7 +14,7 @@ OWN_FIELDS = {"name", "run_name", "run_type", "family_index", "per_family_instan
 LOSE = "lose "
 MIN_RATIO = 0.95
 MIN_GAIN = 1.15
-RIVALS = ["baseline", "flat", "memset", "naive", "stock"]
+RIVALS = ["baseline", "flat", "memset", "naive", "std", "stock"]
 
 
 @dataclass

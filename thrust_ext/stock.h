@@ -2,7 +2,7 @@
 #pragma once
 
 #include <thrust/memory.h>
-#include <thrust_ext/dispatch/call.h>
+#include <thrust_ext/dispatch/tbb_tag.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 

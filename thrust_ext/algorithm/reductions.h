@@ -1,8 +1,10 @@
 // reduce, transform_reduce and inner_product.
 #pragma once
 
+#include <thrust_ext/algorithm/blocks.h>
 #include <thrust_ext/algorithm/fold.h>
 #include <thrust_ext/detail/fold/sum_fold.h>
+#include <thrust_ext/system/cpp/host_reduce.h>
 #if THRUST_EXT_HAS_CUDA
 #include <thrust_ext/system/cuda/cub_reduce.h>
 #endif
@@ -37,11 +39,55 @@ struct each_element : ::cuda::std::identity {};
 template <>
 inline constexpr expression of_functor<each_element>{};
 
+template <class Executor, class T, class Combine, class Term>
+constexpr cpp::sum_order order_of_sum() {
+  constexpr operation kind = std::is_floating_point_v<T> && std::is_arithmetic_v<Term> &&
+                                     !of_functor<Combine>.has(expression::unknown)
+                                 ? of_functor<Combine>.kind
+                                 : operation::other;
+  return detail::regroups<T, Combine, Term>()                       ? cpp::sum_order::any
+         : Executor::stock_is_static                                ? cpp::sum_order::as_stock
+         : kind == operation::plus || kind == operation::multiplies ? cpp::sum_order::in_lanes
+         : kind == operation::minimum || kind == operation::maximum ? cpp::sum_order::from_init
+                                                                    : cpp::sum_order::in_blocks;
+}
+
+template <class System, class T, class Combine, class Input>
+auto reduce_on_blocks([[maybe_unused]] std::ptrdiff_t count, [[maybe_unused]] const T& init,
+                      [[maybe_unused]] const Combine& combine, [[maybe_unused]] const Input& terms) {
+  using call = block_call<System, true, false, T, Combine, Input>;
+  constexpr cpp::sum_order order =
+      detail::order_of_sum<typename System::executor, T, Combine, value_t<Input>>();
+  // Stock's sums vary from run to run on TBB, so there all are ours, and have one order.
+  constexpr bool fixes_order = order != cpp::sum_order::any && order != cpp::sum_order::as_stock;
+  constexpr reason why =
+      detail::first_of(why_not_block_inputs<Input>, fixes_order ? reason::none : call::gain.why);
+  if constexpr (why != reason::none) {
+    return left<why>{};
+  } else {
+    return detail::block_job<call, 1, fixes_order>(count, init, [=](auto& policy, size_t elements, T& total) {
+      cpp::reduce<call, order>(policy, elements, cpp::adder<T, Combine, false>{combine}, total,
+                               detail::operand_of(terms));
+      return done("blocks");
+    });
+  }
+}
+
 template <class System, class T, class Combine, class Term, class... Inputs>
 auto reduce_terms(std::ptrdiff_t count, const T& init, const Combine& combine, const Term& term,
                   const Inputs&... inputs) {
-  if constexpr (!System::is_cuda) {
+  if constexpr (!System::is_parallel) {
     return left<reason::algorithm>{};
+  } else if constexpr (!System::is_cuda && std::is_same_v<Term, each_element>) {
+    return detail::reduce_on_blocks<System>(count, init, combine, inputs...);
+  } else if constexpr (!System::is_cuda && sizeof...(Inputs) == 1) {
+    return detail::reduce_on_blocks<System>(count, init, combine, detail::transformed<T>(inputs..., term));
+  } else if constexpr (!System::is_cuda) {
+    using both = ::cuda::std::tuple<Inputs...>;
+    return detail::reduce_on_blocks<System>(
+        count, init, combine,
+        detail::transformed<T>(thrust::zip_iterator<both>(both(inputs...)),
+                               thrust::zip_function<Term>(term)));
   } else if constexpr (detail::combines_short_integers<T, Combine, Term, Inputs...>()) {
     // CUB's own accumulator.
     using total = plain_t<call_result_t<Combine, T, call_result_t<Term, element_t<Inputs>&...>>>;

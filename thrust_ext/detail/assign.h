@@ -62,6 +62,17 @@ THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void assign_result(T&& element, 
                                                                    Arguments&&... arguments) {
   static_cast<T&&>(element) = detail::call(op, static_cast<Arguments&&>(arguments)...);
 }
+
+template <class T, class Value>
+THRUST_EXT_ALWAYS_INLINE void assign(T&& element, Value&& value) {
+  static_cast<T&&>(element) = static_cast<Value&&>(value);
+}
+
+template <class T, class Value>
+THRUST_EXT_ALWAYS_INLINE T converted(Value&& value) {
+  T result = static_cast<Value&&>(value);
+  return result;
+}
 #pragma GCC diagnostic pop
 
 }  // namespace detail

@@ -151,6 +151,9 @@ inline constexpr bool stock_searches_in_one_launch = THRUST_VERSION >= 300300;
 inline constexpr bool stock_searches_copies = THRUST_VERSION < 300200;
 inline constexpr bool stock_mismatches_copies = stock_searches_copies && THRUST_VERSION / 100 != 3000;
 
+// Whether stock's OpenMP scans are parallel. Those are wrong if the team is smaller than they asked for.
+inline constexpr bool stock_scans_in_teams = THRUST_VERSION >= 300200;
+
 // Many of the host's loops are never inlined. This keeps the linker from giving a file the copy that was
 // compiled for a newer processor.
 inline namespace THRUST_EXT_INSTRUCTION_SET {

@@ -144,14 +144,36 @@ THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE auto unconverted(const Operand& 
   }
 }
 
-// Whether the first `count` elements of a run of each share a byte.
+template <class A, class B>
+THRUST_EXT_ALWAYS_INLINE bool runs_overlap(A a, size_t a_count, B b, size_t b_count) {
+  return detail::address_of(a.lowest(a_count)) < detail::address_of(b.lowest(b_count) + b_count) &&
+         detail::address_of(b.lowest(b_count)) < detail::address_of(a.lowest(a_count) + a_count);
+}
+
+// Whether the first elements of a run of each share a byte. Neither count is 0.
+template <class A, class B>
+THRUST_EXT_ALWAYS_INLINE bool overlap(const A& a, size_t a_count, const B& b, size_t b_count) {
+  bool found = false;
+  detail::for_each_run(a, [&](auto one) {
+    detail::for_each_run(b, [&](auto other) { found |= detail::runs_overlap(one, a_count, other, b_count); });
+  });
+  return found;
+}
+
 template <class A, class B>
 THRUST_EXT_ALWAYS_INLINE bool overlap(const A& a, const B& b, size_t count) {
+  return detail::overlap(a, count, b, count);
+}
+
+// The same, but for elements at different indices alone. An algorithm may work in place.
+template <class A, class B>
+bool overlap_out_of_step(const A& a, const B& b, size_t count) {
   bool found = false;
   detail::for_each_run(a, [&](auto one) {
     detail::for_each_run(b, [&](auto other) {
-      found |= detail::address_of(one.lowest(count)) < detail::address_of(other.lowest(count) + count) &&
-               detail::address_of(other.lowest(count)) < detail::address_of(one.lowest(count) + count);
+      const bool is_in_step = detail::address_of(one.first) == detail::address_of(other.first) &&
+                              sizeof(*one.first) == sizeof(*other.first) && one.way == other.way;
+      found |= !is_in_step && detail::runs_overlap(one, count, other, count);
     });
   });
   return found;

@@ -18,6 +18,8 @@ struct functor_shape {
   // It tells stock that it does not look at the addresses of its arguments.
   bool proclaims_copyable;
   unsigned operations;
+  // A call may change it, so its copies may drift apart.
+  bool has_state;
 };
 
 struct fill_shape {
@@ -52,6 +54,14 @@ struct map_shape {
   // CUDA, and for cheap functors.
   bool has_movable_result;
   bool is_const_callable;
+};
+
+// A call that the host runs on blocks.
+struct block_shape {
+  functor_shape functor;
+  bool stock_is_parallel;
+  // Whether the second pass does the work of the first again, as in a scan.
+  bool repeats_work;
 };
 
 enum class fold_kind : std::uint8_t { search, sum, extreme };

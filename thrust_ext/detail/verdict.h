@@ -22,6 +22,7 @@ enum class reason : std::uint8_t {
   as_fast,
   size,
   cached,
+  threads,
   disabled
 };
 

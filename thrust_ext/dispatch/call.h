@@ -27,9 +27,13 @@ constexpr reason find_reason() {
   using system = system_of<Policy>;
   if constexpr (!is_served<Policy>) {
     return reason::policy;
-  } else if constexpr ((probe::is_inner_argument<First> || ... || probe::is_inner_argument<Others>)) {
+  } else if constexpr (std::is_base_of_v<unserved, algorithm<Name, system>>) {
+    return reason::algorithm;
+  } else if constexpr (constexpr bool mends = mends_stock<algorithm<Name, system>>;
+                       !mends &&
+                       (probe::is_inner_argument<First> || ... || probe::is_inner_argument<Others>)) {
     return reason::functor;
-  } else if constexpr (!system::is_cuda && why_unknown<First> != reason::none) {
+  } else if constexpr (!mends && !system::is_cuda && !is_array<First> && why_unknown<First> != reason::none) {
     return why_unknown<First>;  // A rewrite subtracts iterators, which CUDA's always allow.
   } else if constexpr (THRUST_EXT_HAS_DEVICE_CODE && !system::is_parallel &&
                        !(std::is_trivially_copy_constructible_v<Others> && ...)) {
@@ -98,6 +102,10 @@ __attribute__((flatten)) THRUST_EXT_ALWAYS_INLINE auto run_stock_inline(Policy& 
   return Name::run_stock(policy, arguments...);
 }
 
+template <class Name, class Policy, class... Arguments>
+inline constexpr size_t least_count_of =
+    decltype(algorithm<Name, system_of<Policy>>::rewrite(std::declval<const Arguments&>()...))::least_count;
+
 // On one thread a short call takes a few nanoseconds, so stock's loop stays inline, behind two tests.
 template <class Name, class Policy, class... Arguments>
 THRUST_EXT_ALWAYS_INLINE auto run_call(Policy& policy, const Arguments&... arguments) {
@@ -107,9 +115,43 @@ THRUST_EXT_ALWAYS_INLINE auto run_call(Policy& policy, const Arguments&... argum
                          true)) {
       return detail::run_stock_inline<Name>(policy, arguments...);
     }
+  } else if constexpr (system_of<Policy>::uses_workers && least_count_of<Name, Policy, Arguments...> > 1) {
+    // Stock may be running on one thread here too.
+    const auto work = detail::job_of<algorithm<Name, system_of<Policy>>>(arguments...);
+    if (static_cast<size_t>(work.count) < work.least_count && process::switches == 0) {
+      return Name::run_stock(policy, arguments...);
+    }
   }
   return detail::run_job_or_stock<Name, Policy, Arguments...>(policy, arguments...);
 }
+
+namespace wrapped {
+
+// A call that we leave to stock at run time may be built on an algorithm that we mend.
+template <class Name, class Policy, class... Arguments>
+auto run_mended(stock_policy<Policy&>& stock, const Arguments&... arguments) {
+  auto work = algorithm<Name, system_of<Policy>>::rewrite(arguments...);
+  if (detail::count_from(work.count) >= work.least_count && !detail::is_disabled()) {
+    work.run(stock.policy, work.found);
+    return work.finish(work.found);
+  }
+  using base = typename policy_system<Policy>::template stock_base<stock_policy<Policy&>>;
+  return Name::run_as(static_cast<base&>(stock), arguments...);
+}
+
+#define THRUST_EXT_MEND_WRAPPED(name, least_arguments)                                   \
+  template <class Policy, class... Arguments,                                            \
+            std::enable_if_t<sizeof...(Arguments) >= (least_arguments) &&                \
+                                 mends_stock<algorithm<names::name, system_of<Policy>>>, \
+                             int> = 0>                                                   \
+  auto name(stock_policy<Policy&>& stock, const Arguments&... arguments) {               \
+    return wrapped::run_mended<names::name>(stock, arguments...);                        \
+  }
+THRUST_EXT_MEND_WRAPPED(inclusive_scan, 4)
+THRUST_EXT_MEND_WRAPPED(exclusive_scan, 5)
+#undef THRUST_EXT_MEND_WRAPPED
+
+}  // namespace wrapped
 
 namespace overloads {
 

@@ -5,16 +5,12 @@
 
 // clang-format off
 #define THRUST_EXT_UNROUTED(ROW) \
-  ROW(binary_search) ROW(copy_if) ROW(equal_range) ROW(exclusive_scan) ROW(exclusive_scan_by_key) \
-  ROW(inclusive_scan) ROW(inclusive_scan_by_key) ROW(is_partitioned) ROW(lower_bound) ROW(merge) ROW(merge_by_key) \
-  ROW(partition) ROW(partition_copy) ROW(partition_point) ROW(reduce_by_key) ROW(reduce_into) ROW(remove) \
-  ROW(remove_copy) ROW(remove_copy_if) ROW(remove_if) ROW(scatter) ROW(set_difference) ROW(set_difference_by_key) \
+  ROW(equal_range) ROW(is_partitioned) ROW(merge) ROW(merge_by_key) \
+  ROW(partition_point) ROW(reduce_into) ROW(scatter) ROW(set_difference) ROW(set_difference_by_key) \
   ROW(set_intersection) ROW(set_intersection_by_key) ROW(set_symmetric_difference) \
   ROW(set_symmetric_difference_by_key) ROW(set_union) ROW(set_union_by_key) ROW(shuffle) ROW(shuffle_copy) \
-  ROW(sort) ROW(sort_by_key) ROW(stable_partition) ROW(stable_partition_copy) ROW(stable_sort) \
-  ROW(stable_sort_by_key) ROW(transform_exclusive_scan) ROW(transform_if_n) ROW(transform_inclusive_scan) \
-  ROW(transform_n) ROW(unique) ROW(unique_by_key) ROW(unique_by_key_copy) ROW(unique_copy) ROW(unique_count) \
-  ROW(upper_bound)
+  ROW(sort) ROW(sort_by_key) ROW(stable_sort) ROW(stable_sort_by_key) ROW(transform_if_n) ROW(transform_n) \
+  ROW(unique_count)
 
 THRUST_NAMESPACE_BEGIN
 namespace system::detail::generic { struct thrust_ext_lookup; }

@@ -82,7 +82,8 @@ struct functor_traits {
                                        (computed + of_type<T>).has(expression::floats),
                                        gains_from_literals,
                                        proclaims_copyable,
-                                       computed.operations};
+                                       computed.operations,
+                                       computed.has(expression::state)};
 
   // This looks at the call operator, so on CUDA only a kernel may ask it.
   THRUST_EXT_HOST_DEVICE static constexpr bool ignores_addresses() {

@@ -7,10 +7,19 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
+struct unserved {};
+
 // Each file in algorithm/ specialises this for its routes, with a static `rewrite(arguments...)` for each
 // form.
-template <class Name, class System>
-struct algorithm {};
+template <class Name, class System, class Enable = void>
+struct algorithm : unserved {};
+
+// An algorithm that sets `mends_stock` is wrong on stock. It gets every call, also with iterators that we do
+// not know, and also from within another algorithm.
+template <class Algorithm, class = void>
+inline constexpr bool mends_stock = false;
+template <class Algorithm>
+inline constexpr bool mends_stock<Algorithm, std::enable_if_t<Algorithm::mends_stock>> = true;
 
 template <reason Why>
 struct left {

@@ -37,6 +37,8 @@ THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE auto operand_of(const Iterator& 
     return nested_operand<Iterator, As>{first};
   } else if constexpr (is_computed<Iterator> || std::is_same_v<Iterator, no_output>) {
     return first;
+  } else if constexpr (why_not_plain<Iterator> == reason::iterator) {
+    return nested_operand<Iterator, As>{first};  // Only a call that mends stock runs on such an iterator.
   } else {
     return detail::raw_pointer(first);
   }

@@ -74,7 +74,7 @@ constexpr survey take_survey(type_list<Parts...> /*parts*/) {
     return {true, is_number<T> && !std::is_const_v<T> && leaf_maker<Iterator>::value, footprint_of<T*>,
             of_type<plain_t<T>>};
   } else {
-    return {};
+    return {false, false, {}, {expression::unknown}};
   }
 }
 
@@ -101,7 +101,7 @@ struct leaves {
     if constexpr (nesting_of<Iterator> != nesting::none) {
       each_part(iterator, visit, typename anatomy<Iterator>::parts{},
                 std::make_index_sequence<anatomy<Iterator>::parts::size>{});
-    } else if constexpr (!is_computed<Iterator>) {
+    } else if constexpr (is_array<Iterator>) {
       // A reverse iterator stands one past its element.
       visit(iterator, run<element_t<Iterator>, Way>{
                           detail::raw_pointer(Way == direction::forward ? iterator : iterator - 1)});

@@ -12,7 +12,7 @@
 THRUST_NAMESPACE_BEGIN
 namespace system::detail::sequential { template <class> struct execution_policy; }
 namespace system::cpp::detail { template <class> struct execution_policy; }
-namespace system::tbb::detail { template <class> struct execution_policy; }
+namespace system::tbb::detail { template <class> struct execution_policy; struct tag; }
 namespace system::omp::detail { template <class> struct execution_policy; }
 namespace cuda_cub { template <class> struct execution_policy; template <class, class> struct cross_system; }
 THRUST_NAMESPACE_END

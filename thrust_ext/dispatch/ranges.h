@@ -43,6 +43,19 @@ inline constexpr reason why_not_plain = detail::find_why_not_plain<Iterator>();
 template <class Iterator>
 inline constexpr bool is_plain_range = why_not_plain<Iterator> == reason::none;
 
+template <class Iterator>
+constexpr bool find_is_array() {
+  if constexpr (why_not_plain<Iterator> == reason::element) {
+    return !std::is_volatile_v<element_t<Iterator>> && !std::is_array_v<element_t<Iterator>>;
+  } else {
+    return is_plain_range<Iterator>;
+  }
+}
+
+// A contiguous range, whose elements may have constructors of their own.
+template <class Iterator>
+inline constexpr bool is_array = detail::find_is_array<Iterator>();
+
 // Dereferences the iterator, so the range must not be empty.
 THRUST_EXT_NO_EXEC_CHECK
 template <class Iterator>

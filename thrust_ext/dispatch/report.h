@@ -33,10 +33,11 @@ inline constexpr reason_text reason_texts[] = {
     {"flags",
      "fused multiply-add, -ffast-math or clang++ could change the rounding, or -Os would slow our loop"},
     {"rounding",
-     "the thread's floating-point mode is not the default, or the value is not an ordinary number"},
+     "stock's order of sums, the thread's floating-point mode or an unusual value would show in the bits"},
     {"as_fast", "stock Thrust is already as fast on such elements"},
     {"size", "the range is too short to gain; join short calls into a longer one"},
     {"cached", "the range fits the cache, where stock Thrust is as fast with such a functor"},
+    {"threads", "there are too few threads to gain, or more threads than cores"},
     {"disabled", "THRUST_EXT_DISABLE is set"}};
 
 inline constexpr unsigned reason_count = sizeof(reason_texts) / sizeof(reason_text);

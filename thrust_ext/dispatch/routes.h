@@ -5,7 +5,7 @@
 //
 // A form lists the parameters after the policy, with one letter for each type. It starts with where stock
 // overloads it: `generic` for all systems at once, `cuda` if CUDA also has its own, and `each` if the host's
-// do too.
+// do too. `host` is `each` for a route that CUDA does not have.
 #pragma once
 
 #include <thrust_ext/detail/probe.h>
@@ -57,7 +57,42 @@
   ROW(minmax_element,       reduce,    (cuda, A, A), (each, A, A, B)) \
   ROW(reduce,               reduce,    (cuda, A, A), (cuda, A, A, B), (each, A, A, B, C)) \
   ROW(transform_reduce,     reduce,    (cuda, A, A, B, C, D)) \
-  ROW(inner_product,        reduce,    (cuda, A, A, B, C), (cuda, A, A, B, C, D, E))
+  ROW(inner_product,        reduce,    (cuda, A, A, B, C), (cuda, A, A, B, C, D, E)) \
+  ROW(inclusive_scan,           scan,      (generic, A, A, B), (host, A, A, B, C), (host, A, A, B, C, D)) \
+  ROW(exclusive_scan,           scan,      (generic, A, A, B), (generic, A, A, B, C), (host, A, A, B, C, D)) \
+  ROW(transform_inclusive_scan, scan,      (generic, A, A, B, C, D), (generic, A, A, B, C, D, E)) \
+  ROW(transform_exclusive_scan, scan,      (generic, A, A, B, C, D, E)) \
+  ROW(inclusive_scan_by_key,    by_key,    (generic, A, A, B, C), (generic, A, A, B, C, D), (host, A, A, B, C, D, E)) \
+  ROW(exclusive_scan_by_key,    by_key,    (generic, A, A, B, C), (generic, A, A, B, C, D), (generic, A, A, B, C, D, E), \
+                                           (host, A, A, B, C, D, E, F)) \
+  ROW(reduce_by_key,            by_key,    (generic, A, A, B, C, D), (generic, A, A, B, C, D, E), (host, A, A, B, C, D, E, F)) \
+  ROW(copy_if,                  select,    (generic, A, A, B, C), (host, A, A, B, C, D)) \
+  ROW(remove,                   select,    (generic, A, A, const B&)) \
+  ROW(remove_copy,              select,    (generic, A, A, B, const C&)) \
+  ROW(remove_if,                select,    (host, A, A, B), (host, A, A, B, C)) \
+  ROW(remove_copy_if,           select,    (host, A, A, B, C), (host, A, A, B, C, D)) \
+  ROW(unique,                   unique,    (generic, A, A), (host, A, A, B)) \
+  ROW(unique_copy,              unique,    (generic, A, A, B), (host, A, A, B, C)) \
+  ROW(unique_by_key,            unique,    (generic, A, A, B), (host, A, A, B, C)) \
+  ROW(unique_by_key_copy,       unique,    (generic, A, A, B, C, D), (host, A, A, B, C, D, E)) \
+  ROW(partition,                partition, (host, A, A, B), (host, A, A, B, C)) \
+  ROW(partition_copy,           partition, (generic, A, A, B, C, D), (generic, A, A, B, C, D, E)) \
+  ROW(stable_partition,         partition, (host, A, A, B), (host, A, A, B, C)) \
+  ROW(stable_partition_copy,    partition, (host, A, A, B, C, D), (host, A, A, B, C, D, E)) \
+  ROW(lower_bound,              bound,     (generic, A, A, B, B, C), (generic, A, A, B, B, C, D), \
+                                           (host, A, A, const B&), (host, A, A, const B&, C)) \
+  ROW(upper_bound,              bound,     (generic, A, A, B, B, C), (generic, A, A, B, B, C, D), \
+                                           (host, A, A, const B&), (host, A, A, const B&, C)) \
+  ROW(binary_search,            bound,     (generic, A, A, B, B, C), (generic, A, A, B, B, C, D), \
+                                           (host, A, A, const B&), (host, A, A, const B&, C))
+
+// The forms that stock overloads for TBB's tag itself, by value. Each has its result and its name, and
+// then the types, parameters and arguments that follow the first range.
+#define THRUST_EXT_TAG_FORMS(FORM) \
+  FORM(B, inclusive_scan, (class B, class C), (B b, C c), (b, c)) \
+  FORM(B, inclusive_scan, (class B, class C, class D), (B b, C c, D d), (b, c, d)) \
+  FORM(B, exclusive_scan, (class B, class C, class D), (B b, C c, D d), (b, c, d)) \
+  FORM(C, copy_if,        (class B, class C, class D), (B b, C c, D d), (b, c, d))
 // clang-format on
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -69,10 +104,12 @@ namespace probe {
 #define THRUST_EXT_DECOYS_generic(...) THRUST_EXT_DECOY(thrust, __VA_ARGS__)
 #define THRUST_EXT_DECOYS_cuda(...) \
   THRUST_EXT_DECOYS_generic(__VA_ARGS__) THRUST_EXT_DECOY(thrust::cuda_cub, __VA_ARGS__)
-#define THRUST_EXT_DECOYS_each(...)                                                                     \
-  THRUST_EXT_DECOYS_cuda(__VA_ARGS__) THRUST_EXT_DECOY(thrust::system::detail::sequential, __VA_ARGS__) \
-      THRUST_EXT_DECOY(thrust::system::tbb::detail, __VA_ARGS__)                                        \
+#define THRUST_EXT_DECOYS_host(...)                                                                        \
+  THRUST_EXT_DECOYS_generic(__VA_ARGS__) THRUST_EXT_DECOY(thrust::system::detail::sequential, __VA_ARGS__) \
+      THRUST_EXT_DECOY(thrust::system::tbb::detail, __VA_ARGS__)                                           \
           THRUST_EXT_DECOY(thrust::system::omp::detail, __VA_ARGS__)
+#define THRUST_EXT_DECOYS_each(...) \
+  THRUST_EXT_DECOYS_host(__VA_ARGS__) THRUST_EXT_DECOY(thrust::cuda_cub, __VA_ARGS__)
 
 // These unpack a row of up to four forms.
 #define THRUST_EXT_UNPACK(...) __VA_ARGS__
@@ -85,6 +122,19 @@ namespace probe {
 #define THRUST_EXT_PROBE_ROW(name, built_on, ...) \
   THRUST_EXT_FORMS(name, __VA_ARGS__, (none, A), (none, A), (none, A), A) THRUST_EXT_PROBE(name)
 
+// Only an overload that names the kind of iterator can beat stock's for the tag. It takes a reference, so
+// that a temporary tag goes to stock.
+#define THRUST_EXT_TAG_OVERLOADS(result, name, types, parameters, ...)                      \
+  template <template <class...> class Iterator, class... As, THRUST_EXT_UNPACK types>       \
+  result name(THRUST_NS_QUALIFIER::system::tbb::detail::tag& policy, Iterator<As...> first, \
+              Iterator<As...> last, THRUST_EXT_UNPACK parameters)                           \
+      __VA_ARGS__ template <class A, THRUST_EXT_UNPACK types>                               \
+      result name(THRUST_NS_QUALIFIER::system::tbb::detail::tag& policy, A* first, A* last, \
+                  THRUST_EXT_UNPACK parameters) __VA_ARGS__
+#define THRUST_EXT_TAG_DECOYS(result, name, types, parameters, arguments) \
+  THRUST_EXT_TAG_OVERLOADS(decoy_wins, name, types, parameters, ;)
+
+THRUST_EXT_TAG_FORMS(THRUST_EXT_TAG_DECOYS)
 THRUST_EXT_ROUTES(THRUST_EXT_PROBE_ROW)
 
 // Stands for the functor that stock would make of a call's arguments, and leads lookup to their namespaces.
@@ -133,6 +183,45 @@ struct foundation {
            overloads_find_if_not<void, Policy, Range, Range, op> ||
            overloads_mismatch<void, Policy, Range, Range, Range, op> ||
            overloads_is_sorted_until<void, Policy, Range, Range, op>;
+  }
+
+  static constexpr bool scan() {
+    return overloads_inclusive_scan<void, Policy, Range, Range, Range, op> ||
+           overloads_inclusive_scan<void, Policy, Range, Range, Range, size, op> ||
+           overloads_exclusive_scan<void, Policy, Range, Range, Range, size, op>;
+  }
+
+  static constexpr bool by_key() {
+    return scan() || transform() ||
+           overloads_inclusive_scan_by_key<void, Policy, Range, Range, Range, Range, op, op> ||
+           overloads_exclusive_scan_by_key<void, Policy, Range, Range, Range, Range, size, op, op> ||
+           overloads_reduce_by_key<void, Policy, Range, Range, Range, Range, Range, op, op>;
+  }
+
+  static constexpr bool select() {
+    return scan() || transform() || overloads_copy_if<void, Policy, Range, Range, Range, Range, op> ||
+           overloads_remove_if<void, Policy, Range, Range, op> ||
+           overloads_remove_copy_if<void, Policy, Range, Range, Range, op> ||
+           overloads_remove_copy_if<void, Policy, Range, Range, Range, Range, op>;
+  }
+
+  static constexpr bool unique() {
+    return select() || overloads_unique<void, Policy, Range, Range, op> ||
+           overloads_unique_copy<void, Policy, Range, Range, Range, op> ||
+           overloads_unique_by_key<void, Policy, Range, Range, Range, op> ||
+           overloads_unique_by_key_copy<void, Policy, Range, Range, Range, Range, Range, op>;
+  }
+
+  static constexpr bool partition() {
+    return select() || reduce() ||
+           overloads_stable_partition_copy<void, Policy, Range, Range, Range, Range, op> ||
+           overloads_stable_partition_copy<void, Policy, Range, Range, Range, Range, Range, op>;
+  }
+
+  static constexpr bool bound() {
+    return loop() || overloads_lower_bound<void, Policy, Range, Range, Range, Range, Range, op> ||
+           overloads_upper_bound<void, Policy, Range, Range, Range, Range, Range, op> ||
+           overloads_binary_search<void, Policy, Range, Range, Range, Range, Range, op>;
   }
 };
 

@@ -49,7 +49,8 @@ THRUST_EXT_HOST_DEVICE void return_buffer(Policy& policy, Pointer buffer, std::p
 
 }  // namespace lookup
 
-// Defines `lookup::stock_<name>::run_stock(policy, arguments...)`.
+// Defines `lookup::stock_<name>::run_stock(policy, arguments...)`, and `run_as`, which does not wrap the
+// policy.
 #define THRUST_EXT_DEFINE_STOCK_CALL(name)                                                                 \
   namespace lookup {                                                                                       \
   void name();                                                                                             \
@@ -60,6 +61,10 @@ THRUST_EXT_HOST_DEVICE void return_buffer(Policy& policy, Pointer buffer, std::p
                                                                           const Arguments&... arguments) { \
       wrapped::stock_policy<Policy&> stock(policy);                                                        \
       return name(stock, arguments...);                                                                    \
+    }                                                                                                      \
+    template <class Policy, class... Arguments>                                                            \
+    static auto run_as(Policy&& policy, const Arguments&... arguments) {                                   \
+      return name(static_cast<Policy&&>(policy), arguments...);                                            \
     }                                                                                                      \
   };                                                                                                       \
   }

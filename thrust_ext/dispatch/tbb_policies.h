@@ -9,5 +9,9 @@ namespace detail {
 
 THRUST_EXT_SERVE(tbb::system, thrust::system::tbb::detail::execution_policy);
 
+template <>
+struct policy_system<thrust::system::tbb::detail::tag>
+    : served_by<tbb::tag_system, thrust::system::tbb::detail::execution_policy> {};
+
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

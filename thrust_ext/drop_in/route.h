@@ -1,7 +1,7 @@
 // Shows our overloads to argument-dependent lookup on Thrust's policies, and on those that derive from them.
 #pragma once
 
-#include <thrust_ext/dispatch/call.h>
+#include <thrust_ext/dispatch/tbb_tag.h>
 
 #define THRUST_EXT_ROUTE(name, ...) using ::thrust_ext::detail::overloads::name;
 
@@ -9,6 +9,11 @@ THRUST_NAMESPACE_BEGIN
 namespace system::detail::sequential {  // Every policy of the host derives from the sequential one.
 THRUST_EXT_ROUTES(THRUST_EXT_ROUTE)
 }
+namespace system::tbb::detail {
+using ::thrust_ext::detail::tag_overloads::copy_if;
+using ::thrust_ext::detail::tag_overloads::exclusive_scan;
+using ::thrust_ext::detail::tag_overloads::inclusive_scan;
+}  // namespace system::tbb::detail
 namespace cuda_cub {
 THRUST_EXT_ROUTES(THRUST_EXT_ROUTE)
 #if THRUST_EXT_HAS_CUDA

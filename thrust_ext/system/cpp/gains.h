@@ -80,7 +80,11 @@ constexpr verdict choose(host_system<Executor> /*system*/, const map_shape& map)
     return has_only_runs ? detail::take(gains_in_cache ? path::vectors : path::streamed)
                          : leave(reason::as_fast);
   }
-  // A loop with no output is stock's own. Where its threads share the iterators, though, it reads them again
+  // A loop with no output is stock's own. On TBB it gains if its parts stay with their threads.
+  if (!Executor::stock_is_static) {
+    return detail::take(path::usual);
+  }
+  // Where stock's threads share the iterators, it reads them again
   // after each byte that the functor stores.
   const bool visits_bytes = Executor::stock_shares_functor && map.in.widest_bytes == 1 && map.in.bytes > 1;
   return visits_bytes ? detail::take(path::usual, map.functor.is_cheap ? 1 : min_unknown_loop_elements)
@@ -106,6 +110,10 @@ THRUST_EXT_ALWAYS_INLINE bool pays_with(path way, const map_shape& map, store_ki
     const size_t bytes = count * moved_bytes_of(map);
     return map.functor.is_cheap ||
            !(this_processor().holds(bytes, 1) || this_processor().holds(bytes, Executor::threads()));
+  }
+  // On TBB, a transform in the cache gains if its parts stay with their threads.
+  if (Executor::is_parallel && !Executor::stock_is_static && map.kind == output_kind::array) {
+    return true;
   }
   // A cheap call that one thread does is over before stock's threads would have started.
   const bool is_short = way == path::streamed && map.functor.is_cheap && count <= grain_of(map);
@@ -140,6 +148,31 @@ constexpr verdict choose(host_system<Executor> /*system*/, const fold_shape& fol
          : fold.kind == fold_kind::sum && fold.in.bytes <= 2
              ? detail::take(path::usual, min_unknown_count_elements)
              : leave(reason::functor);
+}
+
+template <class Executor>
+constexpr verdict choose(host_system<Executor> /*system*/, const block_shape& call) {
+  if (!rounds_as_stock(call.functor)) {
+    return leave(reason::flags);
+  }
+  if (call.stock_is_parallel) {
+    return detail::take(path::usual, call.functor.is_cheap ? 1 : min_unknown_block_elements);
+  }
+  // On one thread, stock calls one copy of the functor, in order.
+  return call.functor.has_state ? leave(reason::functor) : detail::take(path::usual, min_shared_elements);
+}
+
+// What only the run can show of a call on blocks.
+template <class Executor>
+reason why_not_now(const block_shape& call) {
+  if (!cpp::suits_float_state(call.functor)) {
+    return reason::rounding;
+  }
+  // An arena or a team of one thread works in order on stock, so an unknown functor may read earlier results.
+  return detail::unless(call.stock_is_parallel
+                            ? call.functor.is_known || Executor::threads() > 1
+                            : Executor::threads() > (call.repeats_work ? 2 : 1) && !Executor::is_crowded(),
+                        reason::threads);
 }
 
 }  // namespace detail::cpp

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust_ext/detail/fold/stretch.h>
+#include <thrust_ext/system/cpp/blocks.h>
 #include <thrust_ext/system/cpp/gains.h>
 #include <thrust_ext/system/cpp/map_loops.h>
 
@@ -53,20 +54,17 @@ __attribute__((noinline)) result_t<Fold> fold_part(const Fold& fold, size_t begi
   return cpp::fold_run(fold, begin, end, in...);
 }
 
-// Has the threads call `work(first, last)` on parts of [0, parts), and combines what it returns. `nothing` is
-// the result of no elements. It stands for the calls that never happen because a TBB task was cancelled.
+// Combines what `work(begin, end)` returns for each block.
 template <class Executor, class Fold, class Work>
-result_t<Fold> combine_parts(Fold& fold, result_t<Fold> nothing, size_t parts, placement where,
-                             const Work& work) {
-  result_t<Fold> results[max_fold_parts];
-  for (size_t part = 0; part != parts; ++part) {
-    results[part] = nothing;
-  }
-  const auto run = [work, to = &results[0]](size_t first, size_t last) { to[first] = work(first, last); };
-  Executor::split(parts, 1, run, where);
-  result_t<Fold> total = nothing;
-  for (size_t part = 0; part != parts; ++part) {
-    total = fold.combine(total, results[part]);
+result_t<Fold> combine_blocks(Fold& fold, const block_cut& cut, placement where, const Work& work) {
+  result_t<Fold> results[max_blocks];
+  const auto run = [work, to = &results[0]](size_t block, size_t begin, size_t end) {
+    to[block] = work(begin, end);
+  };
+  cpp::for_blocks<Executor>(cut, run, false, where);
+  result_t<Fold> total = results[0];
+  for (size_t block = 1; block != cut.blocks; ++block) {
+    total = fold.combine(total, results[block]);
   }
   return total;
 }
@@ -77,7 +75,7 @@ size_t search_in_turns(Fold& fold, size_t start, size_t count, size_t least_turn
   struct alignas(2 * line_bytes) {
     size_t next;
   } turns{start};
-  const size_t threads = detail::smaller(detail::smaller(Executor::threads(), max_fold_parts), count - start);
+  const size_t threads = detail::smaller(detail::smaller(Executor::threads(), max_blocks), count - start);
   const auto work = [fold, count, least_turn, threads, next = &turns.next, in...](size_t, size_t) {
     // However a thread ends, with an exception too, the turns that are left cannot matter.
     struct end_turns {
@@ -100,21 +98,19 @@ size_t search_in_turns(Fold& fold, size_t start, size_t count, size_t least_turn
     }
     return found;
   };
-  return cpp::combine_parts<Executor>(fold, Fold::none, threads, placement::as_stock, work);
+  return cpp::combine_blocks<Executor>(fold, block_cut::even(threads, threads), placement::as_stock, work);
 }
 
 template <class Executor, class Fold, class... In>
 result_t<Fold> fold_in_shares(Fold& fold, size_t count, size_t least_part, In... in) {
   const size_t threads = Executor::threads();
-  size_t parts = detail::smaller(max_fold_parts, count / least_part);
-  parts -= parts > threads ? parts % threads : 0;
+  size_t blocks = detail::smaller(max_blocks, count / least_part);
+  blocks -= blocks > threads ? blocks % threads : 0;
   const bool is_free =
       Fold::traits::is_known && !this_processor().holds(count * total_stored_bytes<In...>, threads);
-  return cpp::combine_parts<Executor>(
-      fold, fold.start(in...), parts, is_free ? placement::free : placement::as_stock,
-      [fold, count, parts, in...](size_t first, size_t last) {
-        return cpp::fold_part(fold, count * first / parts, count * last / parts, in...);
-      });
+  return cpp::combine_blocks<Executor>(
+      fold, block_cut::even(count, blocks), is_free ? placement::free : placement::as_stock,
+      [fold, in...](size_t begin, size_t end) { return cpp::fold_part(fold, begin, end, in...); });
 }
 
 template <class Executor, class Fold, class... In>

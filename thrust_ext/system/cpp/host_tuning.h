@@ -99,7 +99,6 @@ inline constexpr size_t min_fold_elements = 512;
 // The least that a thread folds with a known functor. A few such tasks are done sooner than shared out.
 inline constexpr size_t fold_task_bytes = 16 * kib;
 inline constexpr size_t unshared_fold_tasks = 4;
-inline constexpr size_t max_fold_parts = 256;
 
 // Searching and counting with an unknown predicate gain from here on. Below, starting the threads is most of
 // the time.
@@ -110,6 +109,34 @@ inline constexpr size_t min_unknown_count_elements = 512 * kib;
 inline constexpr size_t stock_search_interval = mib;
 inline constexpr size_t search_turns_per_thread = 16;
 inline constexpr size_t max_search_turn_bytes = 256 * kib;
+
+inline constexpr size_t max_blocks = 256;
+inline constexpr size_t blocks_per_thread = 4;
+inline constexpr size_t max_block_values_bytes = 16 * kib;
+
+// An algorithm of two passes takes a long range in rounds, so that the second finds its elements in the
+// cache. A round that marks its elements keeps a bit for each on the stack.
+inline constexpr size_t marked_round_elements = 512 * kib;
+inline constexpr size_t scan_block_bytes = 64 * kib;
+
+// With a cheap functor, one thread does this many elements in less time than two parallel passes take to
+// start.
+inline constexpr size_t max_unshared_elements = 16 * kib;
+inline constexpr size_t min_block_elements = kib;
+
+// Where stock runs on one thread, sharing the work gains from here on.
+inline constexpr size_t min_shared_elements = 128 * kib;
+
+// Where stock is parallel too, a shorter range has too few masks to share out a heavy functor.
+inline constexpr size_t min_unknown_block_elements = 4 * kib;
+
+// Below these, stock's TBB `reduce_by_key` and its OpenMP scans run on one thread.
+inline constexpr size_t stock_min_shared_runs = 10'000;
+inline constexpr size_t stock_min_shared_scan = 1024;
+
+// So many binary searches go in step, and wait for the memory together.
+inline constexpr size_t search_lanes = 32;
+inline constexpr size_t max_nearby_search_elements = 32;
 
 }  // namespace detail::cpp
 THRUST_EXT_NAMESPACE_END

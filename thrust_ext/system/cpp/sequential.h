@@ -9,10 +9,14 @@ namespace detail::cpp {
 // The host algorithms serve every `host_system`. The executor shares out their work.
 template <class Executor>
 struct host_system {
+  using executor = Executor;
   static constexpr const char* name = Executor::name;
   static constexpr bool is_cuda = false;
   static constexpr bool is_parallel = Executor::is_parallel;
   static constexpr bool uses_workers = is_parallel;
+  // Whether stock has a parallel form of its scans, and of `copy_if`.
+  static constexpr bool stock_shares_scans = Executor::stock_is_static && stock_scans_in_teams;
+  static constexpr bool stock_shares_copy_if = Executor::stock_is_static;
 };
 
 // Whether the program could tell which thread does an item: by its results, or by where pages and lines lie.
@@ -23,6 +27,8 @@ struct calling_thread {
   static constexpr bool is_parallel = false;
   // Whether stock's threads all call one functor, where each of ours has a copy.
   static constexpr bool stock_shares_functor = false;
+  // Whether stock gives each thread the same part of a range on every call.
+  static constexpr bool stock_is_static = false;
 
   static size_t threads() { return 1; }
 

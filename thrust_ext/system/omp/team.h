@@ -41,6 +41,7 @@ struct team {
   static constexpr const char* name = "omp";
   static constexpr bool is_parallel = true;
   static constexpr bool stock_shares_functor = true;
+  static constexpr bool stock_is_static = true;
 
   // A team starts this many times sooner than TBB's tasks do, so it pays for that much less work.
   static constexpr size_t quicker_start = 2;
@@ -51,6 +52,31 @@ struct team {
     return omp_get_active_level() < omp_get_max_active_levels() ? static_cast<size_t>(omp_get_max_threads())
                                                                 : 1;
   }
+
+  // Asking takes a system call. Not const, so that tests can pretend to have more.
+  static size_t& cores() {
+    static auto count = static_cast<size_t>(omp_get_num_procs());
+    return count;
+  }
+
+  // Whether threads compete for the cores, so that a team must wait long for its last member. Each calling
+  // thread has a team of its own, so a change of caller counts as a crowd for a while.
+  static bool is_crowded() {
+    constexpr unsigned wary_calls = 64;
+    static thread_local char this_caller;
+    static char* last_caller = &this_caller;
+    static unsigned calls_until_calm = 0;
+    const unsigned wary = __atomic_exchange_n(&last_caller, &this_caller, __ATOMIC_RELAXED) != &this_caller
+                              ? wary_calls
+                              : __atomic_load_n(&calls_until_calm, __ATOMIC_RELAXED);
+    __atomic_store_n(&calls_until_calm, wary == 0 ? 0 : wary - 1, __ATOMIC_RELAXED);
+    return wary != 0 || threads() > cores();
+  }
+
+  // Into how many blocks stock cuts a reduction, and a scan. The bits of a floating-point result depend on
+  // it.
+  static size_t stock_reduce_blocks() { return static_cast<size_t>(omp_get_num_procs()); }
+  static size_t stock_scan_blocks() { return static_cast<size_t>(omp_get_max_threads()); }
 
   // Where placement is free, each share is cut into this many parts, and its second half goes to whichever
   // threads come first. One slow thread then holds up no other.
@@ -87,6 +113,11 @@ struct team {
       }
     }
     error.rethrow();
+  }
+
+  template <class Work>
+  static void share_blocks(size_t blocks, const Work& work, cpp::placement where) {
+    split(blocks, 1, work, where);
   }
 };
 

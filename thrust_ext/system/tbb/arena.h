@@ -1,52 +1,85 @@
 // The TBB system: an executor that shares the host's work among the caller's arena.
 #pragma once
 
-#include <thrust_ext/system/cpp/host_tuning.h>
+#include <tbb/tick_count.h>
 #include <thrust_ext/system/cpp/sequential.h>
-
-#include <tbb/blocked_range.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
+#include <thrust_ext/system/tbb/shares.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::tbb {
 
-// TBB is slow to compile, so all work shares one instance of it, through this reference.
-struct work_reference {
-  const void* work;
-  void (*run)(const void* work, size_t begin, size_t end);
+// A longer call gains nothing from the caches. TBB's own loop evens it out better, because it splits on
+// demand.
+inline constexpr double max_short_call_seconds = 200e-6;
 
-  void operator()(const ::tbb::blocked_range<size_t>& part) const { run(work, part.begin(), part.end()); }
+// What past calls of one kind have shown: up to how many items they are short.
+class call_history {
+ public:
+  bool is_short(size_t items) const { return items <= __atomic_load_n(&short_items_, __ATOMIC_RELAXED); }
+
+  void record(size_t items, double seconds) {
+    const bool was_short = is_short(items);
+    if (was_short ? seconds > 2 * max_short_call_seconds : seconds < max_short_call_seconds) {
+      __atomic_store_n(&short_items_, was_short ? items - 1 : items, __ATOMIC_RELAXED);
+    }
+  }
+
+ private:
+  size_t short_items_ = 0;
 };
+
+template <class Reference>
+__attribute__((noinline)) void run_by_history(size_t items, size_t grain, Reference work,
+                                              call_history& history) {
+  const ::tbb::tick_count start = ::tbb::tick_count::now();
+  if (history.is_short(items)) {
+    ::tbb::task_group_context context;
+    tbb::run_in_shares(items, grain, work, context);
+  } else {
+    ::tbb::parallel_for(::tbb::blocked_range<size_t>(0, items, grain), work);
+  }
+  history.record(items, (::tbb::tick_count::now() - start).seconds());
+}
 
 struct arena {
   static constexpr const char* name = "tbb";
   static constexpr bool is_parallel = true;
   static constexpr bool stock_shares_functor = false;
+  static constexpr bool stock_is_static = false;
 
   static size_t threads() { return static_cast<size_t>(::tbb::this_task_arena::max_concurrency()); }
 
-  // With a grain of 1 this is stock's own split.
+  // A thread that finds no core holds up no other.
+  static bool is_crowded() { return false; }
+
   template <class Work>
   static void split(size_t items, size_t grain, const Work& work, cpp::placement /*where*/ = {}) {
-    // Every thread reads this, so it shares no line with what the caller and TBB write to the stack.
-    struct alignas(2 * cpp::line_bytes) isolated {
-      Work work;
-    } const copy{work};
-    const auto run = [](const void* from, size_t begin, size_t end) {
-      static_cast<const isolated*>(from)->work(begin, end);
-    };
-    const work_reference reference{&copy, run};
+    static call_history history;
+    const isolated<Work> copy{work};
     if (items <= grain) {
-      reference.run(&copy, 0, items);
+      copy.reference().run(&copy, 0, items);
     } else {
-      ::tbb::parallel_for(::tbb::blocked_range<size_t>(0, items, grain),
-                          std::enable_if_t<sizeof(Work) != 0, work_reference>(reference));
+      tbb::run_by_history(items, grain, copy.reference(), history);
     }
+  }
+
+  // Each pass of an algorithm builds on all blocks of the one before, so cancelling the caller skips none.
+  template <class Work>
+  static void share_blocks(size_t blocks, const Work& work, cpp::placement /*where*/) {
+    const isolated<Work> copy{work};
+    ::tbb::task_group_context context(::tbb::task_group_context::isolated);
+    tbb::run_in_shares(blocks, 1, copy.reference(), context);
   }
 };
 
 using system = cpp::host_system<arena>;
+
+// The system of a call that names no policy. Stock's parallel scans and `copy_if` take only TBB's tag, so a
+// call with a policy gets the sequential ones.
+struct tag_system : system {
+  static constexpr bool stock_shares_scans = true;
+  static constexpr bool stock_shares_copy_if = true;
+};
 
 }  // namespace detail::tbb
 THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,112 @@
+// Scans, reductions, compactions and searches of 4-byte integers, and a loop of short calls.
+#include <perf/host/host_rows.h>
+#include <thrust/binary_search.h>
+#include <thrust/for_each.h>
+#include <thrust/partition.h>
+#include <thrust/reduce.h>
+#include <thrust/remove.h>
+#include <thrust/scan.h>
+#include <thrust/unique.h>
+
+namespace host_calls {
+namespace {
+
+void add_sums(size_t n, const std::string& size) {
+  const size_t bytes = n * sizeof(unsigned);
+  const auto* const keys = prepared_input<unsigned>();
+  const auto* const in = reinterpret_cast<const unsigned*>(input_buffer(0));
+  auto* const out = output<unsigned>();
+  const auto name = [&](const std::string& call) { return "scans/" + call + "/" + size; };
+  add_row(host_row(
+      name("inclusive_scan"), 2 * bytes, {{}, bytes},
+      [=](auto on) { return bytes_up_to(thrust::inclusive_scan(on, in, in + n, out)); },
+      [=](auto on) { return bytes_up_to(std::inclusive_scan(on, in, in + n, out)); }));
+  add_row(host_row(name("inclusive_scan_by_key"), 3 * bytes, {prepare_groups(n, 10), bytes}, [=](auto on) {
+    return bytes_up_to(thrust::inclusive_scan_by_key(on, keys, keys + n, in, out));
+  }));
+  add_row(host_row(
+      name("reduce"), bytes, {{}, sizeof(unsigned)},
+      [=](auto on) { return *out = thrust::reduce(on, in, in + n), bytes_up_to(out + 1); },
+      [=](auto on) { return *out = std::reduce(on, in, in + n), bytes_up_to(out + 1); }));
+  for (const size_t length : {size_t{10}, size_t{1000}}) {
+    add_row(host_row(name("reduce_by_key, groups of " + std::to_string(length)), 2 * (bytes + bytes / length),
+                     {prepare_groups(n, length), 2 * bytes}, [=](auto on) {
+                       return bytes_up_to(thrust::reduce_by_key(on, keys, keys + n, in, out, out + n).second);
+                     }));
+  }
+}
+
+void add_compactions(size_t n, const std::string& size) {
+  const size_t bytes = n * sizeof(unsigned);
+  const auto* const in = prepared_input<unsigned>();
+  auto* const out = output<unsigned>();
+  const action noise = prepare<unsigned>(n, random_at);
+  const auto add = [&](const std::string& call, size_t moved_bytes, const scene& where, auto... calls) {
+    row made = host_row("scans/" + call + "/" + size, moved_bytes, where, calls...);
+    contender copy = copy_baseline(bytes);
+    copy.reference = [write = copy.reference, collect = made.collect_output] { write(), collect(); };
+    made.contenders.push_back(copy);
+    add_row(made);
+  };
+  add(
+      "copy_if, half", bytes * 3 / 2, {noise, bytes},
+      [=](auto on) { return bytes_up_to(thrust::copy_if(on, in, in + n, out, is_odd{})); },
+      [=](auto on) { return bytes_up_to(std::copy_if(on, in, in + n, out, is_odd{})); });
+  add(
+      "remove_if, half", bytes * 3 / 2, {noise, bytes, true},
+      [=](auto on) { return bytes_up_to(thrust::remove_if(on, out, out + n, is_odd{})); },
+      [=](auto on) { return bytes_up_to(std::remove_if(on, out, out + n, is_odd{})); });
+  add(
+      "unique, half", bytes * 3 / 2, {prepare_groups(n, 2), bytes, true},
+      [=](auto on) { return bytes_up_to(thrust::unique(on, out, out + n)); },
+      [=](auto on) { return bytes_up_to(std::unique(on, out, out + n)); });
+  add(
+      "stable_partition", 2 * bytes, {noise, bytes, true},
+      [=](auto on) { return thrust::stable_partition(on, out, out + n, is_odd{}), bytes_up_to(out + n); },
+      [=](auto on) { return std::stable_partition(on, out, out + n, is_odd{}), bytes_up_to(out + n); });
+}
+
+void add_search(size_t n, const std::string& size) {
+  const auto* const in = prepared_input<unsigned>();
+  auto* const out = output<unsigned>();
+  const action sorted_then_sought =
+      prepare<unsigned>(2 * n, [=](size_t i) { return i < n ? 3 * i : random_at(i) % (3 * n); });
+  add_row(host_row("scans/lower_bound of random values/" + size, 3 * n * sizeof(unsigned),
+                   {sorted_then_sought, n * sizeof(unsigned)}, [=](auto on) {
+                     return bytes_up_to(thrust::lower_bound(on, in, in + n, in + n, in + 2 * n, out));
+                   }));
+}
+
+struct decay {
+  void operator()(double& x) const { x = 0.5 * x + 1; }
+};
+
+// The calls of a loop follow one another, so each finds what the last left in the caches.
+void add_short_calls() {
+  auto* const out = output<double>();
+  for (const size_t n : {size_t{2000}, size_t{100'000}}) {
+    const auto name = [&](const std::string& call) {
+      return "short calls/" + call + " of doubles/" + std::to_string(n);
+    };
+    add_row(host_row(name("for_each"), 2 * n * sizeof(double), {{}, n * sizeof(double)},
+                     [=](auto on) { return bytes_up_to(thrust::for_each(on, out, out + n, decay{})); }));
+    add_row(
+        host_row(name("for_each and reduce"), 3 * n * sizeof(double), {{}, n * sizeof(double)}, [=](auto on) {
+          thrust::for_each(on, out, out + n, decay{});
+          return bytes_up_to(thrust::reduce(on, out, out + n) > 0 ? out + n : out);
+        }));
+  }
+}
+
+}  // namespace
+
+void add_scan_rows(size_t count, const std::string& size) {
+  add_sums(count, size);
+  add_compactions(count, size);
+  add_search(count, size);
+  if (count == 1'000'000) {
+    add_short_calls();
+  }
+}
+
+}  // namespace host_calls

@@ -1,0 +1,105 @@
+// Runs a test on a chosen number of threads, whatever the machine has, and checks who took a call.
+#pragma once
+
+#include <testing/support/device.h>
+#include <thrust/device_ptr.h>
+#include <thrust/iterator/zip_iterator.h>
+#include <thrust/tuple.h>
+
+#include <optional>
+
+#if THRUST_EXT_HAS_TBB
+#include <tbb/global_control.h>
+#endif
+
+inline void with_threads(int threads, const std::function<void()>& test) {
+#if THRUST_EXT_HAS_TBB
+  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, static_cast<size_t>(threads));
+  tbb::task_arena(threads).execute(test);
+#elif THRUST_EXT_HAS_OMP
+  size_t& cores = thrust_ext::detail::omp::team::cores();
+  const size_t real_cores = std::exchange(cores, 1000);
+  const int real_threads = omp_get_max_threads();
+  omp_set_num_threads(threads);
+  while (thrust_ext::detail::omp::team::is_crowded()) {  // An earlier test may have had several callers.
+  }
+  test();
+  omp_set_num_threads(real_threads);
+  cores = real_cores;
+#else
+  static_cast<void>(threads);
+  test();
+#endif
+}
+
+// From this size on, every call of these tests is ours.
+inline constexpr size_t shared_size = thrust_ext::detail::cpp::min_shared_elements;
+
+// Runs `test(count, random)` round the edges of a mask, a block and a round, and round each threshold.
+inline void for_each_edge(const std::function<void(size_t, std::mt19937&)>& test) {
+  namespace cpp = thrust_ext::detail::cpp;
+  std::mt19937 random(23);
+  int threads = 0;
+  for (const size_t edge : {size_t{1}, size_t{64}, cpp::min_block_elements, cpp::min_unknown_block_elements,
+                            cpp::max_unshared_elements, shared_size + 1, cpp::marked_round_elements}) {
+    for (size_t count = edge - 1; count <= edge + 1; ++count) {
+      SCOPED_TRACE(testing::Message() << count << " elements");
+      with_threads(3 + threads++ % 5, [&] { test(count, random); });
+    }
+  }
+}
+
+// Makes one call of Thrust's, which must be ours if it is long enough. Returns its result.
+template <class Call>
+auto taken(size_t count, const Call& call) {
+  std::optional<decltype(call())> result;
+  const std::string trace = trace_of([&] { result.emplace(call()); });
+  if (count >= shared_size && host_rounds_exactly) {
+    EXPECT_TRUE(mentions(trace, "path=blocks"));
+  }
+  return *result;  // NOLINT(bugprone-unchecked-optional-access)
+}
+
+#define TAKEN(count, ...) taken(count, [&] { return __VA_ARGS__; })
+
+template <class T>
+std::vector<T> random_numbers(size_t count, std::mt19937& random) {
+  std::vector<T> numbers(count);
+  for (T& number : numbers) {
+    if constexpr (std::is_floating_point_v<T>) {
+      number = static_cast<T>(random() % 100'000) / 77 - 500;
+    } else {
+      number = static_cast<T>(std::uint64_t{random()} << 32U | random());
+    }
+  }
+  return numbers;
+}
+
+// Rising keys. Some groups have one element, and some cover many blocks.
+inline std::vector<int> grouped_keys(size_t count, std::mt19937& random, size_t longest = 60'000) {
+  std::vector<int> keys;
+  for (int key = 0; keys.size() < count; ++key) {
+    const size_t most = random() % 4000 == 0 ? longest : random() % 50 == 0 ? 200 : 4;
+    keys.resize(std::min(count, keys.size() + 1 + random() % most), key);
+  }
+  return keys;
+}
+
+// With these iterators, a call needs no policy.
+template <class T>
+thrust::device_ptr<T> on_device(std::vector<T>& elements) {
+  return thrust::device_pointer_cast(elements.data());
+}
+
+template <class... Iterators>
+auto zipped(Iterators... iterators) {
+  return thrust::make_zip_iterator(thrust::make_tuple(iterators...));
+}
+
+// Composes maps of the form a * x + b, each packed in one number. The order matters.
+struct compose {
+  std::uint64_t operator()(std::uint64_t first, std::uint64_t then) const {
+    const std::uint64_t scale = then >> 32U | 1U;
+    return (first >> 32U | 1U) * scale << 32U | static_cast<std::uint32_t>(first * scale + then);
+  }
+};

@@ -1,0 +1,101 @@
+// What the algorithms on the host's blocks share: which ranges they take, and how a call becomes a job.
+#pragma once
+
+#include <thrust_ext/dispatch/call.h>
+#include <thrust_ext/dispatch/functors.h>
+#include <thrust_ext/system/cpp/gains.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+template <class System>
+using if_host_threads = std::enable_if_t<System::uses_workers && !std::is_same_v<System, stock_system>>;
+
+// Whether the elements of an output all lie apart, so that threads may write them at once.
+template <class Iterator, class... Parts>
+constexpr bool has_separate_elements(type_list<Parts...> /*parts*/) {
+  constexpr nesting kind = nesting_of<Iterator>;
+  if constexpr (kind == nesting::none) {
+    return is_plain_range<Iterator>;
+  } else {
+    return kind != nesting::transform && kind != nesting::permutation &&
+           (detail::has_separate_elements<Parts>(typename anatomy<Parts>::parts{}) && ...);
+  }
+}
+
+// These algorithms assign elements one by one, so a contiguous range may hold any type.
+template <class... Inputs>
+inline constexpr reason why_not_block_inputs =
+    detail::first_of((is_array<Inputs> ? reason::none : why_unreadable<Inputs>)...);
+
+template <class... Outputs>
+inline constexpr reason why_not_block_outputs = detail::unless(
+    ((is_array<Outputs> || detail::has_separate_elements<Outputs>(typename anatomy<Outputs>::parts{})) &&
+     ...),
+    reason::iterator);
+
+template <class System, bool StockIsParallel, bool RepeatsWork, class T, class Op, class... Iterators>
+struct block_call {
+  using executor = typename System::executor;
+  static constexpr functor_shape functor = functor_traits<T, Op, operand_t<Iterators>...>::shape;
+  static constexpr block_shape shape{functor, StockIsParallel, RepeatsWork};
+  static constexpr verdict gain = detail::choose(System{}, shape);
+  static constexpr size_t element_bytes = total_stored_bytes<operand_t<Iterators>...>;
+};
+
+// Stands for the functors of a call that has two.
+template <class... Ops>
+struct all_functors {};
+
+template <class... Ops>
+inline constexpr expression of_functor<all_functors<Ops...>> = (of_functor<Ops> + ...);
+
+// The job of a call whose gain has no reason against it. `run(policy, count, found)` returns an outcome. A
+// job that mends stock is never declined.
+template <class Call, size_t LeastCount = Call::gain.least_count, bool Mends = false, class Found, class Run>
+auto block_job(std::ptrdiff_t count, const Found& initial, const Run& run) {
+  return detail::make_job<LeastCount>(count, Call::element_bytes, initial, [=](auto& policy, Found& found) {
+    const reason why = Mends ? reason::none : cpp::why_not_now<typename Call::executor>(Call::shape);
+    return why != reason::none ? declined(why) : run(policy, static_cast<size_t>(count), found);
+  });
+}
+
+// Finishes a job that has written as many elements to each of two outputs.
+template <class First, class Second>
+auto offsets_from(First first, Second second) {
+  return [=](auto count) {
+    return ::cuda::std::make_pair(offset_from{first}(count), offset_from{second}(count));
+  };
+}
+
+template <class T>
+inline constexpr bool is_exact = std::is_integral_v<T> || std::is_enum_v<T>;
+template <class... Ts>
+inline constexpr bool is_exact<::cuda::std::tuple<Ts...>> = (is_exact<Ts> && ...);
+template <class First, class Second>
+inline constexpr bool is_exact<::cuda::std::pair<First, Second>> = is_exact<First> && is_exact<Second>;
+
+// Whether a sum of type T has the same bits however its terms are grouped. A struct might hold floats.
+template <class T, class Op, class Term>
+constexpr bool regroups() {
+  constexpr expression op = of_functor<Op>;
+  if constexpr (!is_exact<T> || op.has(expression::floats)) {
+    return false;
+  } else if constexpr (!std::is_same_v<T, Term>) {
+    return op.kind == operation::plus && std::is_integral_v<Term> && std::is_integral_v<T> &&
+           !std::is_same_v<T, bool>;
+  } else if constexpr (op.has(expression::unknown)) {
+    return is_callable<void, Op, T&, T&>;
+  } else {
+    return detail::is_commutative(op.kind);
+  }
+}
+
+// The iterator that stock makes of a range and the functor of a `transform_` algorithm.
+template <class T, class Input, class Op>
+auto transformed(Input first, Op op) {
+  return thrust::transform_iterator<Op, Input, T, thrust::use_default>(first, op);
+}
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

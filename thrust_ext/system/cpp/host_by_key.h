@@ -1,0 +1,192 @@
+// Scans and reductions by key on the host. A group is a stretch of equal keys, and its last element is
+// marked.
+//
+// A block sums the group that is open at its end, which is the next block's carry. Only a group that covers a
+// whole block needs more. Where regrouping its terms would change the bits, the calling thread sums it in
+// order.
+#pragma once
+
+#include <thrust_ext/system/cpp/marks.h>
+#include <thrust_ext/system/cpp/sums.h>
+#include <thrust_ext/system/cpp/temporaries.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::cpp {
+
+// Takes the rounds in order, and finds the carry into each block.
+template <class Call, bool Regroups, class Policy, class Adder, class T = typename Adder::sum>
+class group_carries {
+ public:
+  // Each group starts from `init`, if there is one.
+  group_carries(Policy& policy, const marked_round& round, const Adder& adder, const std::optional<T>& init)
+      : values_(policy, round.most_blocks()), adder_(adder), init_(init), carry_(init) {}
+
+  // Marks the round, whose terms start at `in`. `sum_in_order(carry, begin, end)` returns the sum after a
+  // block.
+  template <class Marker, class In, class SumInOrder>
+  const std::optional<T>* find(marked_round& round, const Marker& marker, In in,
+                               const SumInOrder& sum_in_order) {
+    std::optional<T>* const sums = values_.data();
+    round.mark<typename Call::executor, Call::functor.is_known>(
+        marker, [this, &round, sums, in](size_t block, size_t begin, size_t end) {
+          const size_t open = round.after_last_mark(begin, end);
+          if (open == end) {
+            sums[block] = init_;
+          } else if (open != begin || Regroups) {
+            cpp::fold_block<Call>(sums[block], adder_, open != begin ? cpp::pointer_to(init_) : nullptr,
+                                  detail::advanced(in, open), end - open);
+          }
+        });
+    for (size_t block = 0; block != round.cut().blocks; ++block) {
+      if (round.before(block) == round.before(block + 1)) {
+        if constexpr (Regroups) {
+          sums[block] = adder_.join(cpp::pointer_to(carry_), *sums[block]);
+        } else {
+          sums[block] = sum_in_order(cpp::pointer_to(carry_), round.cut().begin_of(block),
+                                     round.cut().begin_of(block + 1));
+        }
+      }
+      sums[block] = std::exchange(carry_, std::move(sums[block]));
+    }
+    return sums;
+  }
+
+ private:
+  block_values<T, Policy> values_;
+  Adder adder_;
+  std::optional<T> init_;
+  std::optional<T> carry_;
+};
+
+template <scan_kind Kind, class Adder, class In, class Out, class T = typename Adder::sum>
+THRUST_EXT_FLAT_CODE void scan_groups(const marked_round& round, size_t begin, size_t end, Adder adder,
+                                      const T* carry, std::optional<T> init, In in, Out out) {
+  T total = carry != nullptr ? *carry : detail::converted<T>(*in);
+  [[maybe_unused]] bool is_first = carry == nullptr;
+  for (; begin < end; begin += mask_bits) {
+    std::uint64_t mask = round.mask_at(begin, end);
+    for (size_t left = smaller(mask_bits, end - begin); left != 0;
+         --left, mask >>= 1U, static_cast<void>(++in), ++out) {
+      if constexpr (Kind == scan_kind::inclusive) {
+        total = is_first ? detail::converted<T>(*in) : adder.add(total, *in);
+        detail::assign(*out, total);
+        is_first = (mask & 1U) != 0;
+      } else {
+        T next = adder.add(total, *in);
+        detail::assign(*out, total);
+        total = (mask & 1U) != 0 ? *init : next;
+      }
+    }
+  }
+}
+
+template <class Call, scan_kind Kind, bool Regroups, class Policy, class Marker, class Adder, class In,
+          class Out, class T = typename Adder::sum>
+__attribute__((noinline)) void scan_by_key(Policy& policy, size_t count, const Marker& marker,
+                                           const Adder& adder, const std::optional<T>& init, In in, Out out) {
+  using executor = typename Call::executor;
+  marked_round round(count, executor::threads(), Call::functor.is_cheap);
+  group_carries<Call, Regroups, Policy, Adder> carries(policy, round, adder, init);
+  while (round.next()) {
+    const In from = detail::advanced(in, round.start());
+    const Out to = detail::advanced(out, round.start());
+    const auto scan_one_group = [=](const T* carry, size_t begin, size_t end) {
+      return cpp::scan_block<Kind>(adder, carry, detail::advanced(from, begin), detail::advanced(to, begin),
+                                   end - begin);
+    };
+    const std::optional<T>* const into = carries.find(round, marker, from, scan_one_group);
+    const bool has_marks = round.before(0) != round.before(round.cut().blocks);
+    const auto finish = [=, &round](size_t block, size_t begin, size_t end) {
+      if (round.before(block) != round.before(block + 1)) {
+        cpp::scan_groups<Kind>(round, begin, end, adder, cpp::pointer_to(into[block]), init,
+                               detail::advanced(from, begin), detail::advanced(to, begin));
+      } else if (Regroups) {
+        scan_one_group(cpp::pointer_to(into[block]), begin, end);
+      }
+    };
+    cpp::for_blocks<executor>(round.cut(), finish, !Regroups && !has_marks);
+  }
+}
+
+// Writes the sum of each group that ends in the block, and the key of the group after it. `keys_left` is how
+// far the range goes on from the round's start.
+template <class Adder, class Keys, class In, class KeysOut, class Out, class T = typename Adder::sum>
+THRUST_EXT_FLAT_CODE void reduce_groups(const marked_round& round, size_t begin, size_t end, size_t keys_left,
+                                        Adder adder, const T* carry, Keys keys, In in, KeysOut keys_out,
+                                        Out out) {
+  for (size_t first = begin; begin < end; begin += mask_bits) {
+    for (std::uint64_t mask = round.mask_at(begin, end); mask != 0; mask &= mask - 1, ++out) {
+      const size_t next = begin + first_mark(mask) + 1;
+      detail::assign(*out,
+                     adder.fold(std::exchange(carry, nullptr), detail::advanced(in, first), next - first));
+      if (next != keys_left) {
+        ++keys_out;
+        detail::assign(*keys_out, *detail::advanced(keys, next));
+      }
+      first = next;
+    }
+  }
+}
+
+// Returns the number of groups.
+template <class Call, bool Regroups, class Policy, class Marker, class Adder, class Keys, class In,
+          class KeysOut, class Out, class T = typename Adder::sum>
+__attribute__((noinline)) size_t reduce_by_key(Policy& policy, size_t count, const Marker& marker,
+                                               const Adder& adder, Keys keys, In in, KeysOut keys_out,
+                                               Out out) {
+  using executor = typename Call::executor;
+  marked_round round(count, executor::threads(), Call::functor.is_cheap);
+  group_carries<Call, Regroups, Policy, Adder> carries(policy, round, adder, std::nullopt);
+  detail::assign(*keys_out, *keys);
+  while (round.next()) {
+    const Keys keys_from = detail::advanced(keys, round.start());
+    const In from = detail::advanced(in, round.start());
+    const std::optional<T>* const into =
+        carries.find(round, marker, from, [=](const T* carry, size_t begin, size_t end) {
+          std::optional<T> total;
+          cpp::fold_block<Call>(total, adder, carry, detail::advanced(from, begin), end - begin);
+          return total;
+        });
+    const size_t earlier = round.before(0);
+    const size_t groups = round.before(round.cut().blocks) - earlier;
+    if (groups == 0) {
+      continue;
+    }
+    // Thrust forbids an overlap, but on OpenMP a program can reduce in place. In order, that works here too.
+    const size_t keys_left = count - round.start();
+    const size_t length = round.cut().count;
+    const bool overlaps = detail::overlap(detail::advanced(out, earlier), groups, from, length) ||
+                          detail::overlap(detail::advanced(keys_out, earlier),
+                                          groups + (length != keys_left ? 1 : 0), keys_from, length);
+    const auto finish = [=, &round](size_t block, size_t begin, size_t end) {
+      cpp::reduce_groups(round, begin, end, keys_left, adder, cpp::pointer_to(into[block]), keys_from, from,
+                         detail::advanced(keys_out, round.before(block)),
+                         detail::advanced(out, round.before(block)));
+    };
+    cpp::for_blocks<executor>(round.cut(), finish, overlaps);
+  }
+  return round.before(0);
+}
+
+// Whether a group covers one of the blocks into which stock's parallel OpenMP scan cuts the range. Only then
+// do its sums differ from those in order.
+template <class Executor, class Marker>
+bool covers_a_stock_block(Marker marker, size_t count) {
+  const block_cut cut = block_cut::of_length(count, ceil_div(count, Executor::stock_scan_blocks()));
+  for (size_t block = 1; count >= stock_min_shared_scan && block + 1 < cut.blocks; ++block) {
+    // A group starts in the block if one ends between the element before it and its last but one.
+    const size_t end = cut.begin_of(block + 1) - 1;
+    size_t begin = cut.begin_of(block) - 1;
+    while (begin < end && (marker(begin, smaller(mask_bits, end - begin)) &
+                           low_bits(smaller(mask_bits, end - begin))) == 0) {
+      begin += mask_bits;
+    }
+    if (begin >= end) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace detail::cpp
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,72 @@
+// Reductions on the host. Each block is summed, and the calling thread adds those sums in order.
+#pragma once
+
+#include <thrust_ext/system/cpp/blocks.h>
+#include <thrust_ext/system/cpp/sums.h>
+#include <thrust_ext/system/cpp/temporaries.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::cpp {
+
+enum class sum_order : std::uint8_t {
+  // No order shows in the result.
+  any,
+  // Stock's on OpenMP, which is the same on every run.
+  as_stock,
+  // The others are for TBB, and depend on the count alone.
+  in_blocks,
+  in_lanes,
+  // For the larger or smaller of floats. Every block starts from the initial value, so that a NaN among the
+  // terms
+  // hides no other.
+  from_init,
+};
+
+// The result is in `total`, which starts as the initial value.
+template <class Call, sum_order Order, class Policy, class Adder, class In, class T>
+__attribute__((noinline)) void reduce(Policy& policy, size_t count, Adder adder, T& total, In in) {
+  using executor = typename Call::executor;
+  constexpr size_t least_block = fold_task_bytes / larger(sizeof(T), stored_bytes<In>);
+  // A chain of floating-point sums takes several times as long as a loop in vectors.
+  constexpr bool is_chain = Order != sum_order::any && Order != sum_order::in_lanes;
+  const bool is_short = Call::functor.is_cheap && count <= (is_chain ? 1 : unshared_fold_tasks) * least_block;
+  size_t blocks = 0;
+  if constexpr (Order == sum_order::as_stock) {
+    blocks = executor::stock_reduce_blocks();
+  } else {
+    // An unknown functor may be heavy, so even a short range gets many blocks.
+    const size_t wanted =
+        Call::functor.is_cheap ? count / (least_block / 4) : larger(64, count / min_block_elements);
+    blocks = is_short ? 1 : smaller(wanted, larger(16, blocks_on_stack<T>));
+    if constexpr (executor::stock_is_static) {
+      const size_t threads = executor::threads();
+      blocks = is_short ? 1 : blocks > threads ? blocks - blocks % threads : threads;
+    }
+  }
+  const block_cut cut = block_cut::even(count, blocks);
+  block_values<T, Policy> values(policy, cut.blocks);
+  std::optional<T>* const sums = values.data();
+  const T* const start = Order == sum_order::from_init ? __builtin_addressof(total) : nullptr;
+  const auto sum_block = [=](size_t block, size_t begin, size_t end) {
+    if constexpr (Order == sum_order::in_lanes) {
+      static_cast<void>(start);
+      cpp::fold_block_in_lanes<Call>(sums[block], adder, detail::advanced(in, begin), end - begin);
+    } else {
+      cpp::fold_block<Call>(sums[block], adder, start, detail::advanced(in, begin), end - begin);
+    }
+  };
+  const bool is_free = Order == sum_order::any && Call::functor.is_known && !is_short &&
+                       !this_processor().holds(count * stored_bytes<In>, executor::threads());
+  cpp::for_blocks<executor>(cut, sum_block, is_short, is_free ? placement::free : placement::as_stock);
+  // Stock adds the initial value first on OpenMP, and last on TBB.
+  T& running = executor::stock_is_static ? total : *sums[0];
+  for (size_t block = executor::stock_is_static ? 0 : 1; block != cut.blocks; ++block) {
+    running = adder.add(running, *sums[block]);
+  }
+  if constexpr (!executor::stock_is_static) {
+    total = adder.add(total, running);
+  }
+}
+
+}  // namespace detail::cpp
+THRUST_EXT_NAMESPACE_END

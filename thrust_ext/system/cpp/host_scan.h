@@ -1,0 +1,64 @@
+// Scans on the host. The first pass sums each block, the calling thread turns those sums into carries, and
+// the second pass scans each block from its carry.
+#pragma once
+
+#include <thrust_ext/system/cpp/blocks.h>
+#include <thrust_ext/system/cpp/sums.h>
+#include <thrust_ext/system/cpp/temporaries.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::cpp {
+
+// The cut of a scan's first round. Where the order of the sums shows in the result, it is stock's on OpenMP,
+// and on TBB it depends on the count alone.
+template <class Call, class T, bool Regroups>
+block_cut cut_scan(size_t count) {
+  using executor = typename Call::executor;
+  if constexpr (!Regroups && executor::stock_is_static) {
+    return block_cut::of_length(count, ceil_div(count, executor::stock_scan_blocks()));
+  } else {
+    if (Call::functor.is_cheap && count <= max_unshared_elements) {
+      return block_cut::even(count, 1);
+    }
+    const size_t most = larger(16, blocks_on_stack<T>);
+    const size_t blocks = Regroups ? smaller(most, 4 * blocks_for(executor::threads())) : most;
+    const size_t length = larger(Call::functor.is_cheap ? min_block_elements : 1, ceil_div(count, blocks));
+    // In a crowd, starting the threads for each round costs more than the cache saves.
+    const size_t longest = Regroups && executor::is_crowded() ? count : ceil_div(scan_block_bytes, sizeof(T));
+    return block_cut::of_length(smaller(count, blocks * smaller(length, longest)), smaller(length, longest));
+  }
+}
+
+template <class Call, scan_kind Kind, bool Regroups, class Policy, class Adder, class In, class Out,
+          class T = typename Adder::sum>
+__attribute__((noinline)) void scan(Policy& policy, size_t count, Adder adder, std::optional<T> carry, In in,
+                                    Out out) {
+  using executor = typename Call::executor;
+  const block_cut whole = cpp::cut_scan<Call, T, Regroups>(count);
+  if (whole.blocks == 1 || (Regroups && executor::threads() == 1)) {
+    cpp::scan_block<Kind>(adder, cpp::pointer_to(carry), in, out, count);
+    return;
+  }
+  block_values<T, Policy> values(policy, whole.blocks);
+  std::optional<T>* const sums = values.data();
+  for (size_t start = 0; start < count; start += whole.count) {
+    const block_cut cut = block_cut::of_length(smaller(whole.count, count - start), whole.length);
+    const In from = detail::advanced(in, start);
+    const Out to = detail::advanced(out, start);
+    cpp::for_blocks<executor>(cut, [=](size_t block, size_t begin, size_t end) {
+      cpp::fold_block<Call>(sums[block], adder, static_cast<const T*>(nullptr), detail::advanced(from, begin),
+                            end - begin);
+    });
+    for (size_t block = 0; block != cut.blocks; ++block) {
+      T next = adder.join(cpp::pointer_to(carry), *sums[block]);
+      sums[block] = std::exchange(carry, std::move(next));
+    }
+    cpp::for_blocks<executor>(cut, [=](size_t block, size_t begin, size_t end) {
+      cpp::scan_block<Kind>(adder, cpp::pointer_to(sums[block]), detail::advanced(from, begin),
+                            detail::advanced(to, begin), end - begin);
+    });
+  }
+}
+
+}  // namespace detail::cpp
+THRUST_EXT_NAMESPACE_END

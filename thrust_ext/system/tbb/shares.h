@@ -1,0 +1,72 @@
+// Shares items among TBB's threads so that each thread gets the same ones from call to call, and finds them
+// in its cache. A thread that has done its own share helps with the others, so nobody waits for a late one.
+#pragma once
+
+#include <tbb/blocked_range.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+#include <thrust_ext/system/cpp/host_tuning.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::tbb {
+
+// TBB is slow to compile, so all work shares one instance of it, through this reference.
+struct work_reference {
+  const void* work;
+  void (*run)(const void* work, size_t begin, size_t end);
+
+  void operator()(const ::tbb::blocked_range<size_t>& part) const { run(work, part.begin(), part.end()); }
+};
+
+// Every thread reads the work, so it shares no line with what the caller and TBB write to the stack.
+template <class Work>
+struct alignas(2 * cpp::line_bytes) isolated {
+  Work work;
+
+  work_reference reference() const {
+    return {this, [](const void* from, size_t begin, size_t end) {
+              static_cast<const isolated*>(from)->work(begin, end);
+            }};
+  }
+};
+
+inline constexpr size_t max_shares = 64;
+// A thread claims its share in up to this many steps. The steps that it has not reached are open to helpers.
+inline constexpr size_t share_steps = 16;
+
+// It is a template so that only a file that calls it compiles TBB's loop.
+template <class Reference>
+__attribute__((noinline)) void run_in_shares(size_t items, size_t grain, Reference work,
+                                             ::tbb::task_group_context& context) {
+  struct alignas(2 * cpp::line_bytes) share {
+    size_t next;
+    size_t end;
+  } shares[max_shares];
+  const size_t threads =
+      smaller(ceil_div(items, grain), static_cast<size_t>(::tbb::this_task_arena::max_concurrency()));
+  const size_t count = smaller(threads, max_shares);
+  for (size_t i = 0; i != count; ++i) {
+    shares[i] = {items * i / count, items * (i + 1) / count};
+  }
+  const size_t step = larger(grain, ceil_div(items, threads * share_steps));
+  const auto take_part = [=, all = &shares[0], &context](const ::tbb::blocked_range<size_t>& /*task*/) {
+    const auto own = static_cast<size_t>(::tbb::this_task_arena::current_thread_index());
+    for (size_t i = 0; i != count; ++i) {
+      share& from = all[(own + i) % count];
+      while (__atomic_load_n(&from.next, __ATOMIC_RELAXED) < from.end) {
+        const size_t begin = __atomic_fetch_add(&from.next, step, __ATOMIC_RELAXED);
+        if (context.is_group_execution_cancelled()) {
+          return;
+        }
+        if (begin < from.end) {
+          work.run(work.work, begin, smaller(begin + step, from.end));
+        }
+      }
+    }
+  };
+  ::tbb::parallel_for(::tbb::blocked_range<size_t>(0, threads), take_part, ::tbb::static_partitioner(),
+                      context);
+}
+
+}  // namespace detail::tbb
+THRUST_EXT_NAMESPACE_END
