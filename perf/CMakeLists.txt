@@ -62,7 +62,7 @@ endfunction()
 
 file(GLOB every_duel CONFIGURE_DEPENDS lose/*.cpp)
 if(NOT THRUST_DEVICE_SYSTEM MATCHES "TBB|OMP")
-  list(FILTER every_duel EXCLUDE REGEX /scans.cpp$)
+  list(FILTER every_duel EXCLUDE REGEX "/(scans|sorts).cpp$")
 endif()
 add_lose_suite(O3 -O3 ${every_duel})
 if(NOT THRUST_DEVICE_SYSTEM STREQUAL CUDA)

@@ -81,6 +81,16 @@ inline std::int64_t bytes_up_to(const void* end) {
   return static_cast<const byte*>(end) - output_buffer();
 }
 
+struct particle {
+  float depth;
+  unsigned id;
+  float place[2];
+};
+
+struct is_nearer {
+  bool operator()(const particle& a, const particle& b) const { return a.depth < b.depth; }
+};
+
 struct is_odd {
   bool operator()(unsigned x) const { return (x & 1U) != 0; }
 };

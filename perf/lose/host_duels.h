@@ -1,4 +1,4 @@
-// Duels of the algorithms that TBB and OpenMP run on blocks.
+// Duels of the algorithms that the host runs on blocks.
 #pragma once
 
 #include <perf/host_calls.h>
@@ -14,16 +14,17 @@ using host_calls::scene;
 // Tiny, and just past each size from which a call is ours.
 inline std::vector<size_t> block_counts(size_t most) {
   std::vector<size_t> counts = machine::condition.empty()
-                                   ? std::vector<size_t>{3, 1100, 4200, 17'000, 135'000, 3'000'000}
+                                   ? std::vector<size_t>{3, 40, 140, 1100, 4200, 17'000, 135'000, 3'000'000}
                                    : std::vector<size_t>{17'000, 135'000, 3'000'000};
   counts.erase(std::upper_bound(counts.begin(), counts.end(), most), counts.end());
   return counts;
 }
 
-// `scene_of(count)` is a scene, and `call(policy, count)` returns the bytes of its result.
+// `scene_of(count)` is a scene, and `call(policy, count)` returns the bytes of its result. If stock's call
+// runs its own sequential sort, the drop-in is switched off for it.
 template <class Policy, class Call>
 void add_block_duel(const std::string& name, Policy policy, const std::function<scene(size_t)>& scene_of,
-                    Call call, size_t most = SIZE_MAX) {
+                    Call call, size_t most = SIZE_MAX, bool calls_own_sort = false) {
   for (const size_t count : block_counts(most)) {
     const scene where = scene_of(count);
     // Several callers would work on the same range at once.
@@ -33,12 +34,11 @@ void add_block_duel(const std::string& name, Policy policy, const std::function<
     const auto on_range = [=](const auto& on) { return call(on, count); };
     row made =
         host_calls::make_row(row_name(name, std::to_string(count) + " elements"), 0, where, on_range, policy);
-    // Only the tag itself gets stock's parallel loops on TBB, so there the twin is the same code.
-    if constexpr (std::is_same_v<Policy, no_policy> && THRUST_EXT_HAS_TBB) {
-      made.contenders.push_back({"twin", made.contenders[1].call});
-    } else {
-      made.contenders.push_back({"twin", keeping_value(on_range, twin_of(policy))});
+    if (calls_own_sort) {
+      made.contenders[1].call = host_calls::switched_off(made.contenders[1].call);
     }
+    // Another type of policy would not reach the same loops of stock's, so the twin is the same code.
+    made.contenders.push_back({"twin", made.contenders[1].call});
     add_duel(made);
   }
 }

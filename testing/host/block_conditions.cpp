@@ -161,27 +161,6 @@ TEST(BlockConditions, AFunctorsExceptionReachesTheCaller) {
   });
 }
 
-struct counting_allocator {
-  using value_type = char;
-
-  size_t limit = SIZE_MAX;
-  size_t held = 0;
-  size_t peak = 0;
-
-  char* allocate(std::ptrdiff_t bytes) {
-    if (static_cast<size_t>(bytes) > limit) {
-      throw std::bad_alloc();
-    }
-    held += static_cast<size_t>(bytes);
-    peak = std::max(peak, held);
-    return new char[static_cast<size_t>(bytes)];
-  }
-  void deallocate(const char* memory, size_t bytes) {
-    held -= bytes;
-    delete[] memory;
-  }
-};
-
 TEST(BlockConditions, TemporariesComeFromThePolicyAndAreNoLargerThanStocks) {
   const size_t n = 700'000;
   const auto expect_frugal = [&](auto call, bool allocates) {

@@ -79,7 +79,10 @@ std::vector<T> random_numbers(size_t count, std::mt19937& random) {
 inline std::vector<int> grouped_keys(size_t count, std::mt19937& random, size_t longest = 60'000) {
   std::vector<int> keys;
   for (int key = 0; keys.size() < count; ++key) {
-    const size_t most = random() % 4000 == 0 ? longest : random() % 50 == 0 ? 200 : 4;
+    const size_t most = random() % 4000 == 0 ? longest
+                        : key / 300 % 3 == 1 ? 1
+                        : random() % 50 == 0 ? 200
+                                             : 4;
     keys.resize(std::min(count, keys.size() + 1 + random() % most), key);
   }
   return keys;
@@ -101,5 +104,27 @@ struct compose {
   std::uint64_t operator()(std::uint64_t first, std::uint64_t then) const {
     const std::uint64_t scale = then >> 32U | 1U;
     return (first >> 32U | 1U) * scale << 32U | static_cast<std::uint32_t>(first * scale + then);
+  }
+};
+
+// An allocator for a policy, which fails once it would hold more than `limit`.
+struct counting_allocator {
+  using value_type = char;
+
+  size_t limit = SIZE_MAX;
+  size_t held = 0;
+  size_t peak = 0;
+
+  char* allocate(std::ptrdiff_t bytes) {
+    if (held + static_cast<size_t>(bytes) > limit) {
+      throw std::bad_alloc();
+    }
+    held += static_cast<size_t>(bytes);
+    peak = std::max(peak, held);
+    return new char[static_cast<size_t>(bytes)];
+  }
+  void deallocate(const char* memory, size_t bytes) {
+    held -= bytes;
+    delete[] memory;
   }
 };

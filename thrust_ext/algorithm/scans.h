@@ -82,12 +82,14 @@ struct inclusive_scans {
 
 template <class System>
 struct algorithm<names::inclusive_scan, System, if_host_threads<System>> : inclusive_scans<System> {
-  static constexpr bool mends_stock = stock_scans_wrongly<System>;
+  template <class... Arguments>
+  static std::bool_constant<stock_scans_wrongly<System>> mends(const Arguments&...);
 };
 
 template <class System>
 struct algorithm<names::exclusive_scan, System, if_host_threads<System>> {
-  static constexpr bool mends_stock = stock_scans_wrongly<System>;
+  template <class... Arguments>
+  static std::bool_constant<stock_scans_wrongly<System>> mends(const Arguments&...);
 
   template <class Input, class Output, class Init = value_t<Input>, class Op = stock_operators::plus<>>
   static auto rewrite(Input first, Input last, Output output, Init init = {}, Op op = {}) {

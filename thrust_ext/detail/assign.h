@@ -63,8 +63,9 @@ THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void assign_result(T&& element, 
   static_cast<T&&>(element) = detail::call(op, static_cast<Arguments&&>(arguments)...);
 }
 
+THRUST_EXT_NO_EXEC_CHECK
 template <class T, class Value>
-THRUST_EXT_ALWAYS_INLINE void assign(T&& element, Value&& value) {
+THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void assign(T&& element, Value&& value) {
   static_cast<T&&>(element) = static_cast<Value&&>(value);
 }
 

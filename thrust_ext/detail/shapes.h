@@ -64,6 +64,11 @@ struct block_shape {
   bool repeats_work;
 };
 
+struct sort_shape {
+  functor_shape less;
+  bool by_radix;
+};
+
 enum class fold_kind : std::uint8_t { search, sum, extreme };
 
 struct fold_shape {

@@ -29,13 +29,13 @@ constexpr reason find_reason() {
     return reason::policy;
   } else if constexpr (std::is_base_of_v<unserved, algorithm<Name, system>>) {
     return reason::algorithm;
-  } else if constexpr (constexpr bool mends = mends_stock<algorithm<Name, system>>;
+  } else if constexpr (constexpr bool mends = mends_stock<void, algorithm<Name, system>, First, Others...>;
                        !mends &&
                        (probe::is_inner_argument<First> || ... || probe::is_inner_argument<Others>)) {
     return reason::functor;
   } else if constexpr (!mends && !system::is_cuda && !is_array<First> && why_unknown<First> != reason::none) {
     return why_unknown<First>;  // A rewrite subtracts iterators, which CUDA's always allow.
-  } else if constexpr (THRUST_EXT_HAS_DEVICE_CODE && !system::is_parallel &&
+  } else if constexpr (THRUST_EXT_HAS_DEVICE_CODE && !mends && !system::is_parallel &&
                        !(std::is_trivially_copy_constructible_v<Others> && ...)) {
     return reason::functor;  // The call may be a kernel's, with an argument that the host cannot copy.
   } else if constexpr (Name::template is_overloaded<Policy, First, Others...>) {
@@ -106,20 +106,20 @@ template <class Name, class Policy, class... Arguments>
 inline constexpr size_t least_count_of =
     decltype(algorithm<Name, system_of<Policy>>::rewrite(std::declval<const Arguments&>()...))::least_count;
 
-// On one thread a short call takes a few nanoseconds, so stock's loop stays inline, behind two tests.
+// Where stock runs on one thread, a short call takes a few nanoseconds. So its loop stays inline, behind two
+// tests.
 template <class Name, class Policy, class... Arguments>
 THRUST_EXT_ALWAYS_INLINE auto run_call(Policy& policy, const Arguments&... arguments) {
-  if constexpr (!system_of<Policy>::is_parallel) {
-    const auto work = detail::job_of<algorithm<Name, system_of<Policy>>>(arguments...);
+  using system = system_of<Policy>;
+  if constexpr (!system::is_cuda && least_count_of<Name, Policy, Arguments...> > 1) {
+    const auto work = detail::job_of<algorithm<Name, system>>(arguments...);
     if (__builtin_expect(static_cast<size_t>(work.count) < work.least_count && process::switches == 0,
                          true)) {
-      return detail::run_stock_inline<Name>(policy, arguments...);
-    }
-  } else if constexpr (system_of<Policy>::uses_workers && least_count_of<Name, Policy, Arguments...> > 1) {
-    // Stock may be running on one thread here too.
-    const auto work = detail::job_of<algorithm<Name, system_of<Policy>>>(arguments...);
-    if (static_cast<size_t>(work.count) < work.least_count && process::switches == 0) {
-      return Name::run_stock(policy, arguments...);
+      if constexpr (!system::is_parallel && !std::is_base_of_v<has_long_stock, algorithm<Name, system>>) {
+        return detail::run_stock_inline<Name>(policy, arguments...);
+      } else {
+        return Name::run_stock(policy, arguments...);
+      }
     }
   }
   return detail::run_job_or_stock<Name, Policy, Arguments...>(policy, arguments...);
@@ -139,13 +139,13 @@ auto run_mended(stock_policy<Policy&>& stock, const Arguments&... arguments) {
   return Name::run_as(static_cast<base&>(stock), arguments...);
 }
 
-#define THRUST_EXT_MEND_WRAPPED(name, least_arguments)                                   \
-  template <class Policy, class... Arguments,                                            \
-            std::enable_if_t<sizeof...(Arguments) >= (least_arguments) &&                \
-                                 mends_stock<algorithm<names::name, system_of<Policy>>>, \
-                             int> = 0>                                                   \
-  auto name(stock_policy<Policy&>& stock, const Arguments&... arguments) {               \
-    return wrapped::run_mended<names::name>(stock, arguments...);                        \
+#define THRUST_EXT_MEND_WRAPPED(name, least_arguments)                                                       \
+  template <class Policy, class... Arguments,                                                                \
+            std::enable_if_t<sizeof...(Arguments) >= (least_arguments) &&                                    \
+                                 mends_stock<void, algorithm<names::name, system_of<Policy>>, Arguments...>, \
+                             int> = 0>                                                                       \
+  auto name(stock_policy<Policy&>& stock, const Arguments&... arguments) {                                   \
+    return wrapped::run_mended<names::name>(stock, arguments...);                                            \
   }
 THRUST_EXT_MEND_WRAPPED(inclusive_scan, 4)
 THRUST_EXT_MEND_WRAPPED(exclusive_scan, 5)

@@ -5,12 +5,8 @@
 
 // clang-format off
 #define THRUST_EXT_UNROUTED(ROW) \
-  ROW(equal_range) ROW(is_partitioned) ROW(merge) ROW(merge_by_key) \
-  ROW(partition_point) ROW(reduce_into) ROW(scatter) ROW(set_difference) ROW(set_difference_by_key) \
-  ROW(set_intersection) ROW(set_intersection_by_key) ROW(set_symmetric_difference) \
-  ROW(set_symmetric_difference_by_key) ROW(set_union) ROW(set_union_by_key) ROW(shuffle) ROW(shuffle_copy) \
-  ROW(sort) ROW(sort_by_key) ROW(stable_sort) ROW(stable_sort_by_key) ROW(transform_if_n) ROW(transform_n) \
-  ROW(unique_count)
+  ROW(equal_range) ROW(is_partitioned) ROW(partition_point) ROW(reduce_into) ROW(scatter) ROW(shuffle) \
+  ROW(shuffle_copy) ROW(transform_if_n) ROW(transform_n) ROW(unique_count)
 
 THRUST_NAMESPACE_BEGIN
 namespace system::detail::generic { struct thrust_ext_lookup; }

@@ -3,6 +3,7 @@
 
 #include <thrust_ext/detail/verdict.h>
 #include <type_traits>
+#include <utility>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -14,12 +15,17 @@ struct unserved {};
 template <class Name, class System, class Enable = void>
 struct algorithm : unserved {};
 
-// An algorithm that sets `mends_stock` is wrong on stock. It gets every call, also with iterators that we do
-// not know, and also from within another algorithm.
-template <class Algorithm, class = void>
+// An algorithm's `mends(arguments...)` returns `std::true_type` if stock gets such a call wrong. It is then
+// ours even with iterators that we do not know, and even from within another algorithm.
+template <class Enable, class Algorithm, class... Arguments>
 inline constexpr bool mends_stock = false;
-template <class Algorithm>
-inline constexpr bool mends_stock<Algorithm, std::enable_if_t<Algorithm::mends_stock>> = true;
+template <class Algorithm, class... Arguments>
+inline constexpr bool
+    mends_stock<std::enable_if_t<decltype(Algorithm::mends(std::declval<const Arguments&>()...))::value>,
+                Algorithm, Arguments...> = true;
+
+// A base of an algorithm whose form on stock is too long to inline.
+struct has_long_stock {};
 
 template <reason Why>
 struct left {

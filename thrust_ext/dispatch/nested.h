@@ -139,6 +139,9 @@ struct nested_operand {
   }
 
   THRUST_EXT_ALWAYS_INLINE void operator++() { ++iterator; }
+  THRUST_EXT_ALWAYS_INLINE void operator+=(difference_type count) {
+    iterator += static_cast<difference_t<Iterator>>(count);
+  }
 
   // The result may refer into this operand.
   THRUST_EXT_NO_EXEC_CHECK

@@ -84,7 +84,24 @@
   ROW(upper_bound,              bound,     (generic, A, A, B, B, C), (generic, A, A, B, B, C, D), \
                                            (host, A, A, const B&), (host, A, A, const B&, C)) \
   ROW(binary_search,            bound,     (generic, A, A, B, B, C), (generic, A, A, B, B, C, D), \
-                                           (host, A, A, const B&), (host, A, A, const B&, C))
+                                           (host, A, A, const B&), (host, A, A, const B&, C)) \
+  ROW(sort,                     sort,      (generic, A, A), (generic, A, A, B)) \
+  ROW(stable_sort,              sort,      (generic, A, A), (host, A, A, B)) \
+  ROW(sort_by_key,              sort,      (generic, A, A, B), (generic, A, A, B, C)) \
+  ROW(stable_sort_by_key,       sort,      (generic, A, A, B), (host, A, A, B, C)) \
+  ROW(merge,                    merge,     THRUST_EXT_TWO_RANGES(C)) \
+  ROW(merge_by_key,             merge,     THRUST_EXT_TWO_RANGES(C, D, E, F)) \
+  ROW(set_union,                set,       THRUST_EXT_TWO_RANGES(C)) \
+  ROW(set_union_by_key,         set,       THRUST_EXT_TWO_RANGES(C, D, E, F)) \
+  ROW(set_intersection,         set,       THRUST_EXT_TWO_RANGES(C)) \
+  ROW(set_intersection_by_key,  set,       THRUST_EXT_TWO_RANGES(C, D, E)) \
+  ROW(set_difference,           set,       THRUST_EXT_TWO_RANGES(C)) \
+  ROW(set_difference_by_key,    set,       THRUST_EXT_TWO_RANGES(C, D, E, F)) \
+  ROW(set_symmetric_difference, set,       THRUST_EXT_TWO_RANGES(C)) \
+  ROW(set_symmetric_difference_by_key, set, THRUST_EXT_TWO_RANGES(C, D, E, F))
+
+// The forms without a comparator and with one.
+#define THRUST_EXT_TWO_RANGES(...) (generic, A, A, B, B, __VA_ARGS__), (host, A, A, B, B, __VA_ARGS__, G)
 
 // The forms that stock overloads for TBB's tag itself, by value. Each has its result and its name, and
 // then the types, parameters and arguments that follow the first range.
@@ -119,8 +136,9 @@ namespace probe {
   THRUST_EXT_FORM(name, THRUST_EXT_UNPACK a)    \
   THRUST_EXT_FORM(name, THRUST_EXT_UNPACK b)    \
   THRUST_EXT_FORM(name, THRUST_EXT_UNPACK c) THRUST_EXT_FORM(name, THRUST_EXT_UNPACK d)
+#define THRUST_EXT_EXPANDED_FORMS(...) THRUST_EXT_FORMS(__VA_ARGS__)
 #define THRUST_EXT_PROBE_ROW(name, built_on, ...) \
-  THRUST_EXT_FORMS(name, __VA_ARGS__, (none, A), (none, A), (none, A), A) THRUST_EXT_PROBE(name)
+  THRUST_EXT_EXPANDED_FORMS(name, __VA_ARGS__, (none, A), (none, A), (none, A), A) THRUST_EXT_PROBE(name)
 
 // Only an overload that names the kind of iterator can beat stock's for the tag. It takes a reference, so
 // that a temporary tag goes to stock.
@@ -216,6 +234,25 @@ struct foundation {
     return select() || reduce() ||
            overloads_stable_partition_copy<void, Policy, Range, Range, Range, Range, op> ||
            overloads_stable_partition_copy<void, Policy, Range, Range, Range, Range, Range, op>;
+  }
+
+  static constexpr bool merge() {
+    return overloads_merge<void, Policy, Range, Range, Range, Range, Range, op> ||
+           overloads_merge_by_key<void, Policy, Range, Range, Range, Range, Range, Range, Range, Range, op>;
+  }
+
+  static constexpr bool sort() {
+    return merge() || overloads_sort<void, Policy, Range, Range, op> ||
+           overloads_stable_sort<void, Policy, Range, Range, op> ||
+           overloads_sort_by_key<void, Policy, Range, Range, Range, op> ||
+           overloads_stable_sort_by_key<void, Policy, Range, Range, Range, op>;
+  }
+
+  static constexpr bool set() {
+    return overloads_set_union<void, Policy, Range, Range, Range, Range, Range, op> ||
+           overloads_set_intersection<void, Policy, Range, Range, Range, Range, Range, op> ||
+           overloads_set_difference<void, Policy, Range, Range, Range, Range, Range, op> ||
+           overloads_set_symmetric_difference<void, Policy, Range, Range, Range, Range, Range, op>;
   }
 
   static constexpr bool bound() {

@@ -14,11 +14,23 @@ namespace detail {
 // A namespace of its own keeps the rest of `detail` from Thrust's argument-dependent lookup.
 namespace wrapped {
 
+template <class Other, class Wrapped, class Policy>
+struct yields_to
+    : std::bool_constant<
+          !system_of<Policy>::is_cuda && std::is_convertible_v<Other, Policy> &&
+          !std::is_convertible_v<typename policy_system<Policy>::template stock_base<Wrapped>, Other>> {};
+
 // `Policy` may be a reference.
 template <class Policy>
 struct stock_policy : policy_system<std::decay_t<Policy>>::template stock_base<stock_policy<Policy>> {
   THRUST_EXT_NO_EXEC_CHECK
   THRUST_EXT_HOST_DEVICE explicit stock_policy(Policy original) : policy(static_cast<Policy&&>(original)) {}
+
+  // Thrust chooses between two systems by which converts to the other, without ever converting. A temporary
+  // array of this system must get on with every iterator that one of the original's does.
+  template <class Other,
+            std::enable_if_t<yields_to<Other, stock_policy, std::decay_t<Policy>>::value, int> = 0>
+  stock_policy(const thrust::execution_policy<Other>& other);  // NOLINT(*-explicit-*)
 
   Policy policy;
 };

@@ -162,6 +162,24 @@ constexpr verdict choose(host_system<Executor> /*system*/, const block_shape& ca
   return call.functor.has_state ? leave(reason::functor) : detail::take(path::usual, min_shared_elements);
 }
 
+template <class Executor>
+constexpr verdict choose(host_system<Executor> /*system*/, const sort_shape& sort) {
+  if (sort.by_radix) {
+    return detail::take(path::usual);
+  }
+  if (!rounds_as_stock(sort.less)) {
+    return leave(reason::flags);
+  }
+  // nvcc cannot tell us whether a sequential call is a kernel's, with a comparator that only kernels can
+  // call.
+  if (sort.less.has_state || (THRUST_EXT_HAS_DEVICE_CODE && !Executor::is_parallel && !sort.less.is_known)) {
+    return leave(reason::functor);
+  }
+  // In a shorter range the processor can learn stock's branches, and on OpenMP stock shares out a heavy
+  // comparator.
+  return detail::take(path::usual, min_shared_merge_elements);
+}
+
 // What only the run can show of a call on blocks.
 template <class Executor>
 reason why_not_now(const block_shape& call) {

@@ -6,7 +6,7 @@
 // order.
 #pragma once
 
-#include <thrust_ext/system/cpp/marks.h>
+#include <thrust_ext/system/cpp/host_compact.h>
 #include <thrust_ext/system/cpp/sums.h>
 #include <thrust_ext/system/cpp/temporaries.h>
 
@@ -115,7 +115,19 @@ THRUST_EXT_FLAT_CODE void reduce_groups(const marked_round& round, size_t begin,
                                         Adder adder, const T* carry, Keys keys, In in, KeysOut keys_out,
                                         Out out) {
   for (size_t first = begin; begin < end; begin += mask_bits) {
-    for (std::uint64_t mask = round.mask_at(begin, end); mask != 0; mask &= mask - 1, ++out) {
+    std::uint64_t mask = round.mask_at(begin, end);
+    // Groups of one element are only copied.
+    if (mask == UINT64_MAX && first == begin && carry == nullptr && begin + mask_bits != keys_left) {
+      In from = detail::advanced(in, begin);
+      for (size_t i = 0; i != mask_bits; ++i, static_cast<void>(++from), ++out) {
+        detail::assign(*out, detail::converted<T>(*from));
+      }
+      cpp::copy_elements(detail::advanced(keys, begin + 1), mask_bits, detail::advanced(keys_out, 1));
+      keys_out += mask_bits;
+      first += mask_bits;
+      continue;
+    }
+    for (; mask != 0; mask &= mask - 1, ++out) {
       const size_t next = begin + first_mark(mask) + 1;
       detail::assign(*out,
                      adder.fold(std::exchange(carry, nullptr), detail::advanced(in, first), next - first));

@@ -35,7 +35,7 @@ THRUST_EXT_FLAT_CODE void copy_block(const marked_round& round, size_t begin, si
     std::uint64_t mask = round.mask_at<IsMarked>(begin, end);
     if (mask == UINT64_MAX) {
       cpp::copy_elements(from, mask_bits, out);
-      out = detail::advanced(out, mask_bits);
+      out += mask_bits;
       continue;
     }
     for (; mask != 0; mask &= mask - 1, ++out) {

@@ -45,17 +45,31 @@ __attribute__((noinline)) void scan(Policy& policy, size_t count, Adder adder, s
     const block_cut cut = block_cut::of_length(smaller(whole.count, count - start), whole.length);
     const In from = detail::advanced(in, start);
     const Out to = detail::advanced(out, start);
-    cpp::for_blocks<executor>(cut, [=](size_t block, size_t begin, size_t end) {
-      cpp::fold_block<Call>(sums[block], adder, static_cast<const T*>(nullptr), detail::advanced(from, begin),
-                            end - begin);
+    const auto scan_from = [=](const std::optional<T>& into, size_t begin, size_t end) {
+      return cpp::scan_block<Kind>(adder, cpp::pointer_to(into), detail::advanced(from, begin),
+                                   detail::advanced(to, begin), end - begin);
+    };
+    // A block whose carry is known already needs no second pass. That saves a heavy operator's work where
+    // idle threads can help the others.
+    constexpr bool scans_early = Regroups && !Call::functor.is_cheap && !executor::stock_is_static;
+    size_t scanned = 0;
+    cpp::for_blocks<executor>(cut, [=, &scanned, &carry](size_t block, size_t begin, size_t end) {
+      if (scans_early && __atomic_load_n(&scanned, __ATOMIC_ACQUIRE) == block) {
+        carry = scan_from(carry, begin, end);
+        __atomic_store_n(&scanned, block + 1, __ATOMIC_RELEASE);
+      } else {
+        cpp::fold_block<Call>(sums[block], adder, static_cast<const T*>(nullptr),
+                              detail::advanced(from, begin), end - begin);
+      }
     });
-    for (size_t block = 0; block != cut.blocks; ++block) {
+    for (size_t block = scanned; block != cut.blocks; ++block) {
       T next = adder.join(cpp::pointer_to(carry), *sums[block]);
       sums[block] = std::exchange(carry, std::move(next));
     }
     cpp::for_blocks<executor>(cut, [=](size_t block, size_t begin, size_t end) {
-      cpp::scan_block<Kind>(adder, cpp::pointer_to(sums[block]), detail::advanced(from, begin),
-                            detail::advanced(to, begin), end - begin);
+      if (block >= scanned) {
+        scan_from(sums[block], begin, end);
+      }
     });
   }
 }

@@ -114,6 +114,9 @@ inline constexpr size_t max_blocks = 256;
 inline constexpr size_t blocks_per_thread = 4;
 inline constexpr size_t max_block_values_bytes = 16 * kib;
 
+// From this size on, the C library maps every allocation anew.
+inline constexpr size_t min_fresh_buffer_bytes = 32 * mib;
+
 // An algorithm of two passes takes a long range in rounds, so that the second finds its elements in the
 // cache. A round that marks its elements keeps a bit for each on the stack.
 inline constexpr size_t marked_round_elements = 512 * kib;
@@ -137,6 +140,27 @@ inline constexpr size_t stock_min_shared_scan = 1024;
 // So many binary searches go in step, and wait for the memory together.
 inline constexpr size_t search_lanes = 32;
 inline constexpr size_t max_nearby_search_elements = 32;
+
+// A sort leaves ranges this short to insertion.
+inline constexpr size_t max_radix_insertion = 32;
+inline constexpr size_t max_merge_insertion = 8;
+
+// A pass of the radix sort looks at so many bits. It may take more if that ends the sort.
+inline constexpr unsigned digit_bits = 8;
+inline constexpr unsigned max_digit_bits = 11;
+
+// One thread sorts a range of this size in its cache. A larger one is first split by its top digit.
+inline constexpr size_t max_cached_sort_bytes = 768 * kib;
+
+inline constexpr size_t min_shared_radix_elements = 16 * kib;
+inline constexpr size_t min_shared_merge_elements = 4 * kib;
+inline constexpr size_t min_sort_block_elements = 2 * kib;
+
+// A sort whose buffer fits this has it on the stack.
+inline constexpr size_t max_stack_buffer_bytes = 2 * kib;
+
+// From here on, a merge tries whether the processor could guess its branches.
+inline constexpr size_t min_probed_merge_elements = 512;
 
 }  // namespace detail::cpp
 THRUST_EXT_NAMESPACE_END

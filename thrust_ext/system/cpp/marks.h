@@ -15,9 +15,32 @@ constexpr std::uint64_t low_bits(size_t length) {
   return UINT64_MAX >> (mask_bits - length);
 }
 
+THRUST_EXT_ALWAYS_INLINE std::uint64_t mask_of(const std::int32_t (&flags)[mask_bits]) {
+#if THRUST_EXT_X86
+  using four __attribute__((vector_size(16), aligned(4), may_alias)) = int;
+  using sixteen __attribute__((vector_size(16))) = char;
+  std::uint64_t mask = 0;
+  cpp::unrolled<mask_bits / 16>([&](size_t part) {
+    const auto* const from = reinterpret_cast<const four*>(flags) + 4 * part;
+    const sixteen packed = __builtin_ia32_packsswb128(__builtin_ia32_packssdw128(from[0], from[1]),
+                                                      __builtin_ia32_packssdw128(from[2], from[3]));
+    mask |= static_cast<std::uint64_t>(__builtin_ia32_pmovmskb128(-packed)) << 16 * part;
+  });
+  return mask;
+#else
+  byte narrow[mask_bits];
+  for (size_t i = 0; i != mask_bits; ++i) {
+    narrow[i] = static_cast<byte>(flags[i]);
+  }
+  return cpp::mask_of(narrow);
+#endif
+}
+
 template <shown What, class Op, class... In>
 THRUST_EXT_ALWAYS_INLINE std::uint64_t mask_where(Op& op, size_t length, In... in) {
-  byte flags[mask_bits];
+  // g++ vectorises more predicates if their answers are as wide as their arguments.
+  std::conditional_t<widest_stored_bytes<In...> == 1 || widest_stored_bytes<In...> == 2, byte, std::int32_t>
+      flags[mask_bits];
   if (length == mask_bits) {
     for (size_t i = 0; i != mask_bits; ++i) {
       flags[i] = predicate_call<bool, What>::at(op, i, in...);

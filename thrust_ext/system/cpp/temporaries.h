@@ -1,7 +1,7 @@
 // The temporary memory of the host's algorithms. What does not fit the stack comes from the policy.
 #pragma once
 
-#include <thrust_ext/system/cpp/host_tuning.h>
+#include <thrust_ext/system/cpp/processor.h>
 #include <cuda/std/tuple>
 #include <new>
 #include <optional>
@@ -27,12 +27,31 @@ template <class First, class Second>
 inline constexpr bool is_storable<::cuda::std::pair<First, Second>> =
     is_storable<First> && is_storable<Second>;
 
+#if THRUST_EXT_X86
+// The system's header for this declares names that a program may use.
+extern "C" int thrust_ext_madvise(void* first, size_t bytes, int advice) noexcept asm("madvise");
+#endif
+
+// A large buffer is fresh from the system, and faults on its small pages would take longer than a sort. This
+// is only a hint, so its failure does not matter.
+inline void ask_for_huge_pages([[maybe_unused]] byte* first, [[maybe_unused]] size_t bytes) {
+#if THRUST_EXT_X86
+  constexpr int huge_pages = 14;
+  if (bytes >= min_fresh_buffer_bytes && !getenv("NOHUGE")) {
+    const size_t head = bytes_to_boundary(address_of(first), page_bytes);
+    thrust_ext_madvise(first + head, (bytes - head) / page_bytes * page_bytes, huge_pages);
+  }
+#endif
+}
+
 // Room for `count` elements, of which none is constructed.
 template <class T, class Policy>
 class temporary {
  public:
   temporary(Policy& policy, size_t count)
-      : bytes_(0, policy, count == 0 ? 0 : count * sizeof(T) + slack_bytes) {}
+      : bytes_(0, policy, count == 0 ? 0 : count * sizeof(T) + slack_bytes) {
+    cpp::ask_for_huge_pages(bytes_.data().get(), count * sizeof(T));
+  }
 
   // Null if there is room for none.
   T* data() {

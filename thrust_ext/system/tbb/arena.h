@@ -11,6 +11,8 @@ namespace detail::tbb {
 // A longer call gains nothing from the caches. TBB's own loop evens it out better, because it splits on
 // demand.
 inline constexpr double max_short_call_seconds = 200e-6;
+// On fewer items, reading the clock would cost more than the caches save.
+inline constexpr size_t min_timed_items = 256;
 
 // What past calls of one kind have shown: up to how many items they are short.
 class call_history {
@@ -31,6 +33,10 @@ class call_history {
 template <class Reference>
 __attribute__((noinline)) void run_by_history(size_t items, size_t grain, Reference work,
                                               call_history& history) {
+  if (items < min_timed_items) {
+    ::tbb::parallel_for(::tbb::blocked_range<size_t>(0, items, grain), work);
+    return;
+  }
   const ::tbb::tick_count start = ::tbb::tick_count::now();
   if (history.is_short(items)) {
     ::tbb::task_group_context context;

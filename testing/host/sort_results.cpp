@@ -1,0 +1,257 @@
+// Sorts on the host, against std::stable_sort.
+#include <testing/support/threads.h>
+#include <thrust/sort.h>
+
+#include <atomic>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+namespace {
+
+// Each gives a key's bits from its index, the count and a random number.
+using key_pattern = std::uint64_t (*)(size_t index, size_t count, std::uint64_t noise);
+
+const std::pair<const char*, key_pattern> key_patterns[] = {
+    {"random", [](size_t, size_t, std::uint64_t noise) { return noise; }},
+    {"rising", [](size_t index, size_t, std::uint64_t) -> std::uint64_t { return index; }},
+    {"falling", [](size_t index, size_t count, std::uint64_t) -> std::uint64_t { return count / 2 - index; }},
+    {"constant", [](size_t, size_t, std::uint64_t) -> std::uint64_t { return 5; }},
+    {"few values", [](size_t, size_t, std::uint64_t noise) { return noise % 5 * 0x9E3779B97F4A7C15U; }},
+    {"ten bits", [](size_t, size_t, std::uint64_t noise) { return noise % 1024 * 8; }},
+    {"skewed", [](size_t, size_t, std::uint64_t noise) { return noise >> noise % 64; }},
+    {"one outlier", [](size_t index, size_t count, std::uint64_t noise) {
+       return index == count / 3 ? ~noise % 77 - 99 : noise % 5000;
+     }}};
+
+template <class T>
+std::vector<T> keys_of(key_pattern pattern, size_t count, std::mt19937& random) {
+  using limits = std::numeric_limits<T>;
+  const T specials[] = {limits::lowest(),
+                        limits::max(),
+                        limits::denorm_min(),
+                        limits::infinity(),
+                        static_cast<T>(-limits::infinity()),
+                        T{0},
+                        static_cast<T>(-T{0})};
+  std::vector<T> keys(count);
+  for (size_t i = 0; i < count; ++i) {
+    const auto bits = static_cast<std::int64_t>(pattern(i, count, std::uint64_t{random()} << 32U | random()));
+    keys[i] = pattern == key_patterns[0].second && random() % 20 == 0 ? specials[random() % 7]
+                                                                      : static_cast<T>(bits);
+  }
+  return keys;
+}
+
+void for_each_input(size_t longest, const std::function<void(key_pattern, size_t, std::mt19937&)>& test) {
+  std::mt19937 random(24);
+  int threads = 0;
+  for (const size_t count :
+       {size_t{1}, size_t{2}, size_t{33}, size_t{130}, size_t{700}, size_t{4100}, longest}) {
+    for (const auto& each : key_patterns) {
+      SCOPED_TRACE(testing::Message() << count << " keys, " << each.first);
+      with_threads(1 + threads++ % 5, [&] { test(each.second, count, random); });
+    }
+  }
+}
+
+template <class T>
+bool has_same_bytes(const std::vector<T>& a, const std::vector<T>& b) {
+  return std::memcmp(a.data(), b.data(), a.size() * sizeof(T)) ==
+         0;  // NOLINT(*-suspicious-memory-comparison)
+}
+
+// The indices of the keys in stable order.
+std::vector<int> stable_order(size_t count, const std::function<bool(size_t, size_t)>& less) {
+  std::vector<int> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](int a, int b) { return less(static_cast<size_t>(a), static_cast<size_t>(b)); });
+  return order;
+}
+
+template <class T>
+std::vector<T> in_order_of(const std::vector<int>& order, const std::vector<T>& elements) {
+  std::vector<T> ordered(order.size());
+  std::transform(order.begin(), order.end(), ordered.begin(),
+                 [&](int i) { return elements[static_cast<size_t>(i)]; });
+  return ordered;
+}
+
+std::vector<int> indices_up_to(size_t count) {
+  std::vector<int> indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
+template <class T, class Less = std::less<T>>
+void expect_radix_sorts(size_t longest = 17'000) {
+  for_each_input(longest, [](key_pattern pattern, size_t n, std::mt19937& random) {
+    std::vector<T> keys = keys_of<T>(pattern, n, random);
+    const std::vector<T> expected =
+        in_order_of(stable_order(n, [&](size_t a, size_t b) { return Less()(keys[a], keys[b]); }), keys);
+    EXPECT_TRUE(mentions(
+        trace_of([&] { thrust::sort(thrust::device, keys.data(), keys.data() + n, Less()); }), "path=radix"));
+    EXPECT_TRUE(has_same_bytes(keys, expected));
+  });
+}
+
+TEST(RadixSorts, OrderEachKindOfNumber) {
+  expect_radix_sorts<std::int8_t>();
+  expect_radix_sorts<std::uint16_t, std::greater<>>();
+  expect_radix_sorts<int>();
+  expect_radix_sorts<float>();
+  expect_radix_sorts<double, std::greater<double>>();
+#ifdef THRUST_EXT_TEST_EVERY_SIZE
+  for_each_type<byte, short, unsigned, long long, std::uint64_t, double>(
+      [](auto each) { expect_radix_sorts<decltype(each)>(300'000); });
+#endif
+}
+
+TEST(RadixSorts, OrderBools) {
+  bool keys[1000];
+  std::generate_n(&keys[0], 1000, [next = 0]() mutable { return ++next % 4 == 0; });
+  thrust::sort(thrust::device, &keys[0], &keys[0] + 1000);
+  EXPECT_TRUE(std::is_sorted(&keys[0], &keys[0] + 1000));
+  EXPECT_EQ(std::count(&keys[0], &keys[0] + 1000, true), 250);
+}
+
+// The longest input does not fit one thread's cache.
+TEST(RadixSorts, KeepEqualKeysInOrder) {
+  for_each_input(70'000, [](key_pattern pattern, size_t n, std::mt19937& random) {
+    std::vector<long> keys = keys_of<long>(pattern, n, random);
+    const std::vector<int> order = stable_order(n, [&](size_t a, size_t b) { return keys[a] < keys[b]; });
+    const std::vector<long> expected = in_order_of(order, keys);
+    std::vector<int> values = indices_up_to(n);
+    EXPECT_TRUE(mentions(
+        trace_of([&] { thrust::sort_by_key(on_device(keys), on_device(keys) + n, on_device(values)); }),
+        "path=radix"));
+    EXPECT_TRUE(keys == expected);
+    EXPECT_TRUE(values == order);
+  });
+}
+
+TEST(RadixSorts, TakeZipsAsKeysAndAsValues) {
+  for_each_input(17'000, [](key_pattern pattern, size_t n, std::mt19937& random) {
+    std::vector<short> rows = keys_of<short>(key_patterns[4].second, n, random);
+    std::vector<double> columns = keys_of<double>(pattern, n, random);
+    const std::vector<int> order = stable_order(n, [&](size_t a, size_t b) {
+      return std::pair(rows[a], columns[a]) < std::pair(rows[b], columns[b]);
+    });
+    const std::vector<double> expected = in_order_of(order, columns);
+    std::vector<int> values = indices_up_to(n);
+    std::vector<double> copies = columns;
+    const auto keys = zipped(rows.data(), columns.data());
+    EXPECT_TRUE(mentions(trace_of([&] {
+                           thrust::stable_sort_by_key(thrust::device, keys, keys + n,
+                                                      zipped(values.data(), copies.data()));
+                         }),
+                         "path=radix"));
+    EXPECT_TRUE(values == order);
+    EXPECT_TRUE(has_same_bytes(columns, expected) && has_same_bytes(copies, expected));
+  });
+}
+
+// Makes one sort, which must be ours if it is long enough.
+template <class Call>
+void merged(size_t count, const Call& call) {
+  const std::string trace = trace_of(call);
+  if (count >= thrust_ext::detail::cpp::min_shared_merge_elements && host_rounds_exactly) {
+    EXPECT_TRUE(mentions(trace, "path=merges"));
+  }
+}
+
+TEST(MergeSorts, KeepEqualKeysInOrder) {
+  for_each_input(70'000, [](key_pattern pattern, size_t n, std::mt19937& random) {
+    std::vector<int> keys = keys_of<int>(pattern, n, random);
+    const auto less = [](int a, int b) { return a / 4 < b / 4; };
+    const std::vector<int> order =
+        stable_order(n, [&](size_t a, size_t b) { return less(keys[a], keys[b]); });
+    const std::vector<int> expected = in_order_of(order, keys);
+    std::vector<int> values = indices_up_to(n);
+    merged(n,
+           [&] { thrust::sort_by_key(thrust::device, keys.data(), keys.data() + n, values.data(), less); });
+    EXPECT_TRUE(keys == expected);
+    EXPECT_TRUE(values == order);
+  });
+}
+
+TEST(MergeSorts, OrderStrings) {
+  for_each_input(5000, [](key_pattern pattern, size_t n, std::mt19937& random) {
+    std::vector<std::string> words;
+    for (const long key : keys_of<long>(pattern, n, random)) {
+      words.push_back(std::to_string(key));
+    }
+    std::vector<std::string> expected = words;
+    std::stable_sort(expected.begin(), expected.end());
+    merged(n, [&] { thrust::stable_sort(thrust::device, words.data(), words.data() + n); });
+    EXPECT_TRUE(words == expected);
+  });
+}
+
+using int_order = std::function<bool(int, int)>;
+
+TEST(MergeSorts, LoseNothingUnderAComparatorThatIsNoOrder) {
+  const int_order orders[] = {[](int a, int b) { return a / 9 <= b / 9; }, [](int, int) { return true; },
+                              [calls = std::make_shared<std::atomic<unsigned>>()](int, int) {
+                                return ++*calls * 2654435761U >> 31U != 0;
+                              }};
+  for (const int_order& less : orders) {
+    const size_t n = 70'000;
+    std::vector<int> keys = indices_up_to(n);
+    std::shuffle(keys.begin(), keys.end(), std::mt19937(1));
+    with_threads(
+        4, [&] { merged(n, [&] { thrust::sort(thrust::device, keys.data(), keys.data() + n, less); }); });
+    EXPECT_EQ(std::is_sorted(keys.begin(), keys.end(), [](int a, int b) { return a / 9 < b / 9; }),
+              &less == &orders[0]);
+    std::sort(keys.begin(), keys.end());
+    EXPECT_TRUE(keys == indices_up_to(n));
+  }
+}
+
+TEST(MergeSorts, CompareAtMostNLogNTimesAndPassOnAnException) {
+  if (!host_rounds_exactly) {
+    GTEST_SKIP() << "these flags leave the calls to stock";
+  }
+  for_each_input(17'000, [](key_pattern pattern, size_t n, std::mt19937& random) {
+    std::vector<int> keys = keys_of<int>(pattern, n, random);
+    std::atomic<size_t> calls{0};
+    size_t fails_at = 0;
+    const int_order less = [&](int a, int b) {
+      return ++calls == fails_at ? throw std::domain_error("no") : a < b;
+    };
+    const auto sort = [&] { thrust::sort(thrust::device, keys.data(), keys.data() + n, less); };
+    if (n > 4096) {
+      merged(n, sort);
+      EXPECT_LT(static_cast<double>(calls), 1.3 * static_cast<double>(n) * std::log2(static_cast<double>(n)));
+      fails_at = calls + n / 2;
+      EXPECT_EQ(refusal_of<std::domain_error>(sort), "no");
+    }
+  });
+}
+
+TEST(Sorts, LeaveTheRangeAsItWasIfAnAllocationFails) {
+  std::mt19937 random(2);
+  const size_t n = 140'000;
+  const std::vector<int> before = random_numbers<int>(n, random);
+  std::vector<int> keys = before;
+  std::vector<int> values = before;
+  const auto sort = [&](counting_allocator& allocator) {
+    thrust::sort_by_key(thrust::device(allocator), keys.data(), keys.data() + n, values.data());
+  };
+  with_threads(4, [&] {
+    for (const size_t room : {size_t{0}, n * sizeof(int)}) {
+      counting_allocator short_of_memory{room};
+      EXPECT_THROW(sort(short_of_memory), std::bad_alloc);
+      EXPECT_TRUE(keys == before && values == before);
+    }
+    counting_allocator enough;
+    sort(enough);
+    EXPECT_TRUE(std::is_sorted(keys.begin(), keys.end()));
+    // The rows, and the counts of each block.
+    EXPECT_LE(enough.peak, 2 * n * sizeof(int) + (size_t{128} << 10U));
+    EXPECT_EQ(enough.held, 0U);
+  });
+}
+
+}  // namespace

@@ -1,0 +1,123 @@
+// sort, stable_sort and their _by_key forms, on the host. Stock's are all stable, and so are ours.
+#pragma once
+
+#include <thrust_ext/algorithm/tables.h>
+#include <thrust_ext/system/cpp/merge_sort.h>
+#include <thrust_ext/system/cpp/radix_sort.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+template <class Key, class Less>
+inline constexpr bool sorts_by_radix =
+    cpp::has_code<Key> && operates_on<Less, Key> &&
+    (of_functor<Less>.kind == operation::less || of_functor<Less>.kind == operation::greater);
+
+// Before CCCL 3.1 stock missorts negative ints, and in every release it reorders zeros of both signs. So
+// every such sort of numbers is ours, with any iterator.
+template <class Keys, class Less>
+inline constexpr bool mends_sort = std::is_arithmetic_v<value_t<Keys>> && sorts_by_radix<value_t<Keys>, Less>;
+
+template <class Values>
+struct row_value {
+  using type = value_t<Values>;
+  static constexpr size_t bytes = sizeof(type);
+};
+
+template <>
+struct row_value<no_values> {
+  using type = no_values;
+  static constexpr size_t bytes = 0;
+};
+
+THRUST_EXT_NO_EXEC_CHECK
+template <class Iterator>
+THRUST_EXT_HOST_DEVICE std::ptrdiff_t count_between(const Iterator& first, const Iterator& last) {
+  return last - first;
+}
+
+template <class System, class Keys, class Values, class Less>
+auto sort_rows([[maybe_unused]] const Keys& first, [[maybe_unused]] const Keys& last,
+               [[maybe_unused]] const Values& values, [[maybe_unused]] const Less& less) {
+  using key = value_t<Keys>;
+  using executor = typename System::executor;
+  constexpr bool by_radix = sorts_by_radix<key, Less>;
+  constexpr reason why_not_known = detail::first_of(why_not_block_inputs<Keys, values_or_bytes<Values>>,
+                                                    why_not_block_outputs<Keys, values_or_bytes<Values>>);
+  constexpr verdict gain =
+      detail::choose(System{}, sort_shape{functor_traits<bool, Less, operand_t<Keys>>::shape, by_radix});
+  constexpr reason why = mends_sort<Keys, Less> ? reason::none : detail::first_of(why_not_known, gain.why);
+  if constexpr (why != reason::none) {
+    return left<why>{};
+  } else {
+    const std::ptrdiff_t count = detail::count_between(first, last);
+    constexpr size_t row_bytes = sizeof(key) + row_value<Values>::bytes;
+    const auto run = [&first, &values, less, count](auto& policy, bool& /*found*/) {
+      using Policy = std::remove_reference_t<decltype(policy)>;
+      if (!by_radix && !cpp::has_default_float_state()) {
+        return declined(reason::rounding);
+      }
+      const auto length = static_cast<size_t>(count);
+      cpp::sort_buffer<key, Policy> key_buffer(policy, first, length);
+      cpp::sort_buffer<typename row_value<Values>::type, Policy> value_buffer(policy, values, length);
+      const auto range = detail::table_of(first, values);
+      const cpp::table buffer{key_buffer.data(), value_buffer.data()};
+      const cpp::sides<plain_t<decltype(range)>, plain_t<decltype(buffer)>> rows{range, buffer};
+      if constexpr (by_radix) {
+        static_cast<void>(less);
+        // An iterator that we do not know may not bear threads where stock uses none.
+        constexpr size_t least_shared = why_not_known != reason::none ? cpp::min_shared_elements
+                                        : executor::stock_is_static   ? cpp::min_shared_radix_elements
+                                                                      : 2 * cpp::min_shared_radix_elements;
+        cpp::radix_sort<executor, cpp::radix_coder<key, of_functor<Less>.kind == operation::greater>,
+                        row_bytes>(policy, rows, length, least_shared);
+      } else {
+        cpp::merge_sort<executor>(rows, length, cpp::min_shared_merge_elements, less);
+      }
+      return done(by_radix ? "radix" : "merges");
+    };
+    return detail::make_job<gain.least_count>(count, row_bytes, false, run);
+  }
+}
+
+template <class System>
+struct key_sort : has_long_stock {
+  template <class Keys, class Less = less_keys<Keys>>
+  static std::bool_constant<mends_sort<Keys, Less>> mends(const Keys&, const Keys&, const Less& = {});
+
+  template <class Keys, class Less = less_keys<Keys>>
+  static auto rewrite(const Keys& first, const Keys& last, const Less& less = {}) {
+    static constexpr no_values none;
+    return detail::sort_rows<System>(first, last, none, less);
+  }
+};
+
+template <class System>
+struct sort_with_values : has_long_stock {
+  template <class Keys, class Values, class Less = less_keys<Keys>>
+  static std::bool_constant<mends_sort<Keys, Less>> mends(const Keys&, const Keys&, const Values&,
+                                                          const Less& = {});
+
+  template <class Keys, class Values, class Less = less_keys<Keys>>
+  static auto rewrite(const Keys& first, const Keys& last, const Values& values, const Less& less = {}) {
+    return detail::sort_rows<System>(first, last, values, less);
+  }
+};
+
+template <class System>
+using if_host = std::void_t<typename System::executor>;
+
+template <class System>
+struct algorithm<names::sort, System, if_host<System>> : key_sort<System> {};
+
+template <class System>
+struct algorithm<names::stable_sort, System, if_host<System>> : key_sort<System> {};
+
+template <class System>
+struct algorithm<names::sort_by_key, System, if_host<System>> : sort_with_values<System> {};
+
+template <class System>
+struct algorithm<names::stable_sort_by_key, System, if_host<System>> : sort_with_values<System> {};
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,11 @@
+// Stands in front of Thrust's header of the same name.
+#pragma GCC system_header
+
+#include_next <thrust/merge.h>
+
+#include <thrust_ext/drop_in/notice.h>
+
+#if THRUST_EXT_IS_SERVED
+#include <thrust_ext/algorithm/merges.h>
+#include <thrust_ext/drop_in/route.h>
+#endif

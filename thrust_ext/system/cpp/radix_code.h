@@ -1,0 +1,119 @@
+// Turns a key into an unsigned number that sorts as the key does.
+#pragma once
+
+#include <thrust_ext/detail/arithmetic.h>
+#include <cstring>
+#include <cuda/std/tuple>
+#include <type_traits>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::cpp {
+
+#ifdef __SIZEOF_INT128__
+using widest_code = __uint128_t;
+#else
+using widest_code = std::uint64_t;
+#endif
+
+// The bits of a key's code, or 0 if it has none.
+template <class Key>
+inline constexpr size_t code_bits =
+    std::is_arithmetic_v<Key> && !std::is_same_v<Key, long double> && sizeof(Key) <= 8 ? 8 * sizeof(Key) : 0;
+template <class... Keys>
+inline constexpr size_t code_bits<::cuda::std::tuple<Keys...>> =
+    ((code_bits<Keys> != 0) && ...) ? (code_bits<Keys> + ... + 0) : 0;
+
+template <class Key>
+inline constexpr bool has_code = code_bits<Key> != 0 && code_bits<Key> <= 8 * sizeof(widest_code);
+
+template <size_t Bits>
+using unsigned_of = std::conditional_t<
+    Bits <= 8, std::uint8_t,
+    std::conditional_t<Bits <= 16, std::uint16_t,
+                       std::conditional_t<Bits <= 32, std::uint32_t,
+                                          std::conditional_t<Bits <= 64, std::uint64_t, widest_code>>>>;
+
+template <class Key, bool IsDescending>
+struct radix_coder {
+  using key = Key;
+  using code = unsigned_of<larger(32, code_bits<Key>)>;
+
+  THRUST_EXT_ALWAYS_INLINE static code code_of(const Key& whole) {
+    return IsDescending ? ~rising(whole) : rising(whole);
+  }
+
+  // Compares two keys.
+  THRUST_EXT_ALWAYS_INLINE bool operator()(const Key& a, const Key& b) const {
+    return code_of(a) < code_of(b);
+  }
+
+ private:
+  template <class Number>
+  THRUST_EXT_ALWAYS_INLINE static code rising(Number number) {
+    using bits_type = unsigned_of<code_bits<Number>>;
+    constexpr auto sign = static_cast<bits_type>(bits_type{1} << (code_bits<Number> - 1));
+    if constexpr (std::is_floating_point_v<Number>) {
+      bits_type bits = 0;
+      std::memcpy(&bits, &number, sizeof(bits));
+      // Negating the magnitude gives both zeros one code, so that they keep their order.
+      const bits_type is_negative = 0 - (bits >> (code_bits<Number> - 1));
+      return (((bits & ~sign) ^ is_negative) - is_negative) ^ sign;
+    } else {
+      return static_cast<bits_type>(static_cast<bits_type>(number) ^ (std::is_signed_v<Number> ? sign : 0));
+    }
+  }
+
+  template <class... Parts>
+  THRUST_EXT_ALWAYS_INLINE static code rising(const ::cuda::std::tuple<Parts...>& parts) {
+    return joined(parts, std::index_sequence_for<Parts...>{});
+  }
+
+  template <class... Parts, size_t... Index>
+  THRUST_EXT_ALWAYS_INLINE static code joined(const ::cuda::std::tuple<Parts...>& parts,
+                                              std::index_sequence<Index...> /*indices*/) {
+    code all = 0;
+    ((all = (all << (Index == 0 ? 0 : code_bits<Parts>)) | rising(::cuda::std::get<Index>(parts))), ...);
+    return all;
+  }
+};
+
+// Some neighbouring bits of a code.
+struct digit {
+  unsigned shift;
+  unsigned width;
+
+  size_t values() const { return size_t{1} << width; }
+
+  template <class Code>
+  THRUST_EXT_ALWAYS_INLINE size_t of(Code code) const {
+    return static_cast<size_t>(code >> shift) & (values() - 1);
+  }
+
+  template <class Code>
+  Code below(Code bits) const {
+    return bits & ((Code{1} << shift) - 1);
+  }
+};
+
+// `bits` is not 0.
+template <class Code>
+unsigned bit_length(Code bits) {
+  if constexpr (sizeof(Code) > 8) {
+    const auto high = static_cast<std::uint64_t>(bits >> 64U);
+    return high != 0 ? 64 + cpp::bit_length(high) : cpp::bit_length(static_cast<std::uint64_t>(bits));
+  } else {
+    return 64 - static_cast<unsigned>(__builtin_clzll(bits));
+  }
+}
+
+// The digit that starts at the highest of the bits. It has all of them if they span at most `widest`.
+template <class Code>
+digit top_digit(Code bits, unsigned width, unsigned widest) {
+  const unsigned top = cpp::bit_length(bits);
+  const unsigned span = top + 1 - cpp::bit_length(bits & (~bits + 1));
+  width = span <= widest ? span : width;
+  return {top - width, width};
+}
+
+}  // namespace detail::cpp
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,115 @@
+// The loops of a radix sort's passes, for one block.
+#pragma once
+
+#include <thrust_ext/system/cpp/radix_code.h>
+#include <thrust_ext/system/cpp/stores.h>
+#include <thrust_ext/system/cpp/table.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::cpp {
+
+inline constexpr size_t digit_values = size_t{1} << digit_bits;
+inline constexpr size_t max_cached_digits = 4;
+inline constexpr size_t max_digit_values = size_t{1} << max_digit_bits;
+
+template <class Code>
+struct key_survey {
+  Code differing_bits;
+  bool is_sorted;
+};
+
+// Compares each of `pairs` keys with the next.
+template <class Coder, class Keys>
+THRUST_EXT_FLAT_CODE THRUST_EXT_VECTORISED auto survey_keys(Keys keys, size_t pairs) {
+  using code = typename Coder::code;
+  code differing = 0;
+  code falls = 0;
+  for (size_t i = 0; i != pairs; ++i) {
+    const code one = Coder::code_of(*detail::advanced(keys, i));
+    const code next = Coder::code_of(*detail::advanced(keys, i + 1));
+    differing |= one ^ next;
+    falls |= next < one ? ~code{0} : 0;
+  }
+  return key_survey<code>{differing, falls == 0};
+}
+
+// Many virtual machines let no load pass a store whose address is not known yet. So these two loops find the
+// addresses for several keys before they store anything.
+inline constexpr size_t keys_together = 8;
+
+template <class Coder, class Keys>
+THRUST_EXT_FLAT_CODE void count_digits(Keys keys, size_t count, digit by, size_t* counts) {
+  std::memset(counts, 0, by.values() * sizeof(*counts));
+  const auto value_at = [&](size_t row) { return by.of(Coder::code_of(*detail::advanced(keys, row))); };
+  size_t row = 0;
+  for (; count - row >= keys_together; row += keys_together) {
+    size_t values[keys_together];
+    cpp::unrolled<keys_together>([&](size_t i) { values[i] = value_at(row + i); });
+    cpp::unrolled<keys_together>([&](size_t i) { ++counts[values[i]]; });
+  }
+  for (; row != count; ++row) {
+    ++counts[value_at(row)];
+  }
+}
+
+// With few values, each count waits for the one before. Those of several digits overlap.
+template <class Coder, class Keys>
+THRUST_EXT_FLAT_CODE void count_several_digits(Keys keys, size_t count, const digit* digits, size_t used,
+                                               size_t (*counts)[digit_values]) {
+  std::memset(counts, 0, used * sizeof(*counts));
+  digit by[max_cached_digits];
+  cpp::unrolled<max_cached_digits>([&](size_t i) { by[i] = digits[i < used ? i : 0]; });
+  auto next = Coder::code_of(*keys);
+  for (size_t row = 1; row <= count; ++row) {
+    const auto code = std::exchange(next, Coder::code_of(*detail::advanced(keys, smaller(row, count - 1))));
+    cpp::unrolled<max_cached_digits>([&](size_t i) {
+      if (i < used) {
+        ++counts[i][by[i].of(code)];
+      }
+    });
+  }
+}
+
+// `next` has the next free place for each value of the digit.
+template <class Coder, class From, class To>
+THRUST_EXT_FLAT_CODE void scatter_rows(From from, size_t count, To to, digit by, size_t* next) {
+  const auto value_at = [&](size_t row) { return by.of(Coder::code_of(*from.key(row))); };
+  size_t row = 0;
+  if constexpr (From::is_plain && To::is_plain) {
+    for (; count - row >= keys_together; row += keys_together) {
+      size_t places[keys_together];
+      cpp::unrolled<keys_together>([&](size_t i) { places[i] = value_at(row + i); });
+      cpp::unrolled<keys_together>([&](size_t i) { places[i] = next[places[i]]++; });
+      cpp::unrolled<keys_together>([&](size_t i) { cpp::put_row<true>(from, row + i, to, places[i]); });
+    }
+  }
+  for (; row != count; ++row) {
+    cpp::put_row<true>(from, row, to, next[value_at(row)]++);
+  }
+}
+
+// Turns counts into first places, and returns the largest count.
+__attribute__((noinline)) inline size_t counts_to_starts(size_t* counts, size_t values) {
+  size_t most = 0;
+  for (size_t value = 0, next = 0; value != values; ++value) {
+    most = larger(most, counts[value]);
+    next += std::exchange(counts[value], next);
+  }
+  return most;
+}
+
+// Turns each block's counts into its first places. `starts` gets where each value starts, and then the end.
+__attribute__((noinline)) inline void counts_to_places(size_t* counts, size_t blocks, size_t values,
+                                                       size_t* starts) {
+  size_t next = 0;
+  for (size_t value = 0; value != values; ++value) {
+    starts[value] = next;
+    for (size_t block = 0; block != blocks; ++block) {
+      next += std::exchange(counts[block * values + value], next);
+    }
+  }
+  starts[values] = next;
+}
+
+}  // namespace detail::cpp
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,209 @@
+// A stable radix sort, which looks only at the bits in which its keys differ.
+//
+// The threads split a long range by its top digit, into buckets. One thread then sorts each bucket in its
+// cache: by a few more digits, the lowest first, and then each stretch that those leave equal.
+#pragma once
+
+#include <thrust_ext/system/cpp/blocks.h>
+#include <thrust_ext/system/cpp/radix_loops.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::cpp {
+
+// Each function takes rows that are on the `source` side, and leaves them sorted in the range.
+template <class Executor, class Coder, class Sides, size_t RowBytes>
+class radix_sorter {
+ public:
+  // `counts` has room for a digit's counts in each of `blocks` blocks. With one block it is not used.
+  static void sort(const Sides& rows, side source, size_t count, size_t blocks, size_t* counts) {
+    blocks = count < min_shared_radix_elements ? 1 : smaller(blocks, count / min_sort_block_elements);
+    if (count <= max_radix_insertion) {
+      Coder less;
+      rows.insert(source, count, side::range, less);
+      return;
+    }
+    const block_cut cut = block_cut::even(count, blocks);
+    const key_survey<code> keys = survey(rows, source, cut);
+    if (keys.is_sorted) {
+      return_to_range(rows, source, cut);
+    } else if (const digit last = cpp::top_digit(keys.differing_bits, digit_bits, max_digit_bits);
+               last.below(keys.differing_bits) == 0 && count >= last.values() / 4) {
+      finish_with(last, rows, source, cut, counts);
+    } else if (blocks == 1 && count * RowBytes <= max_cached_sort_bytes) {
+      sort_in_cache(rows, source, count, keys.differing_bits);
+    } else {
+      // Small buckets would spend their time on counts.
+      const auto width = static_cast<unsigned>(
+          smaller(digit_bits, cpp::bit_length(larger(16, count / min_sort_block_elements))));
+      split_by(cpp::top_digit(keys.differing_bits, width, width), rows, source, cut, counts);
+    }
+  }
+
+ private:
+  using code = typename Coder::code;
+  using key = typename Coder::key;
+
+  static code code_at(const Sides& rows, side source, size_t row) {
+    return rows.from(source, [=](auto from, auto /*to*/) { return Coder::code_of(*from.key(row)); });
+  }
+
+  __attribute__((noinline)) static key_survey<code> survey(const Sides& rows, side source,
+                                                           const block_cut& cut) {
+    key_survey<code> found[max_blocks];
+    cpp::for_blocks<Executor>(cut, [&](size_t block, size_t begin, size_t end) {
+      const size_t pairs = smaller(end, cut.count - 1) - begin;
+      found[block] = rows.from(
+          source, [=](auto from, auto /*to*/) { return cpp::survey_keys<Coder>(from.key(begin), pairs); });
+    });
+    for (size_t block = 1; block != cut.blocks; ++block) {
+      found[0].differing_bits |= found[block].differing_bits;
+      found[0].is_sorted &= found[block].is_sorted;
+    }
+    return found[0];
+  }
+
+  static void return_to_range(const Sides& rows, side source, const block_cut& cut) {
+    if (source == side::buffer) {
+      cpp::for_blocks<Executor>(
+          cut, [&](size_t /*block*/, size_t begin, size_t end) { (rows + begin).move(source, end - begin); });
+    }
+  }
+
+  static void find_places(digit by, const Sides& rows, side source, const block_cut& cut, size_t* counts,
+                          size_t* starts) {
+    cpp::for_blocks<Executor>(cut, [&](size_t block, size_t begin, size_t end) {
+      rows.from(source, [=](auto from, auto /*to*/) {
+        cpp::count_digits<Coder>(from.key(begin), end - begin, by, counts + block * by.values());
+      });
+    });
+    cpp::counts_to_places(counts, cut.blocks, by.values(), starts);
+  }
+
+  // Moves the rows to the other side, in the order of one digit.
+  static void distribute(digit by, const Sides& rows, side source, const block_cut& cut, size_t* counts,
+                         size_t* starts) {
+    find_places(by, rows, source, cut, counts, starts);
+    cpp::for_blocks<Executor>(cut, [&](size_t block, size_t begin, size_t end) {
+      rows.from(source, [=](auto from, auto to) {
+        cpp::scatter_rows<Coder>(from + begin, end - begin, to, by, counts + block * by.values());
+      });
+    });
+  }
+
+  // The keys differ in this digit alone. Integers without values can then be written anew from their counts.
+  __attribute__((noinline)) static void finish_with(digit last, const Sides& rows, side source,
+                                                    const block_cut& cut, size_t* shared_counts) {
+    size_t own_counts[max_digit_values];
+    size_t starts[max_digit_values + 1];
+    size_t* const counts = cut.blocks == 1 ? own_counts : shared_counts;
+    if constexpr (std::is_integral_v<key> && !decltype(rows.range)::has_values) {
+      find_places(last, rows, source, cut, counts, starts);
+      const auto sample =
+          static_cast<code>(rows.from(source, [](auto from, auto /*to*/) -> key { return *from.key(0); }));
+      const size_t sample_value = last.of(code_at(rows, source, 0));
+      cpp::for_blocks<Executor>(cut, [&](size_t /*block*/, size_t begin, size_t end) {
+        for (size_t value = 0; begin != end; ++value) {
+          const size_t length = smaller(end, larger(begin, starts[value + 1])) - begin;
+          write_copies(static_cast<key>(sample ^ (static_cast<code>(value ^ sample_value) << last.shift)),
+                       rows.range.key(begin), length);
+          begin += length;
+        }
+      });
+    } else {
+      distribute(last, rows, source, cut, counts, starts);
+      return_to_range(rows, other(source), cut);
+    }
+  }
+
+  template <class Keys>
+  THRUST_EXT_FLAT_CODE THRUST_EXT_VECTORISED static void write_copies(key value, Keys to, size_t count) {
+    for (size_t i = 0; i != count; ++i) {
+      detail::assign(*detail::advanced(to, i), value);
+    }
+  }
+
+  // A bucket that is too large for one thread gets all of them. The threads then take the others as they
+  // come.
+  __attribute__((noinline)) static void split_by(digit top, const Sides& rows, side source,
+                                                 const block_cut& cut, size_t* shared_counts) {
+    size_t own_counts[digit_values];
+    size_t starts[digit_values + 1];
+    distribute(top, rows, source, cut, cut.blocks == 1 ? own_counts : shared_counts, starts);
+    const size_t most_for_one = larger(min_shared_radix_elements, 2 * cut.count / larger(4, cut.blocks));
+    size_t next = 0;
+    cpp::for_blocks<Executor>(block_cut::even(cut.blocks, cut.blocks), [&](size_t /*block*/, size_t /*begin*/,
+                                                                           size_t /*end*/) {
+      for (size_t value = 0; (value = __atomic_fetch_add(&next, 1, __ATOMIC_RELAXED)) < top.values();) {
+        if (const size_t length = starts[value + 1] - starts[value]; length != 0 && length <= most_for_one) {
+          sort(rows + starts[value], other(source), length, 1, nullptr);
+        }
+      }
+    });
+    for (size_t value = 0; value != top.values(); ++value) {
+      if (const size_t length = starts[value + 1] - starts[value]; length > most_for_one) {
+        sort(rows + starts[value], other(source), length, cut.blocks, shared_counts);
+      }
+    }
+  }
+
+  __attribute__((noinline)) static void sort_in_cache(const Sides& rows, side source, size_t count,
+                                                      code differing) {
+    digit digits[max_cached_digits];
+    size_t used = 0;
+    for (code rest = differing; rest != 0 && used != max_cached_digits; rest = digits[used++].below(rest)) {
+      digits[used] = cpp::top_digit(rest, digit_bits, digit_bits);
+    }
+    size_t counts[max_cached_digits][digit_values];
+    rows.from(source, [&](auto from, auto /*to*/) {
+      cpp::count_several_digits<Coder>(from.keys, count, digits, used, counts);
+    });
+    // Lower digits are left out once the higher ones leave hardly any keys equal. Looking for those keys
+    // costs about a pass, so that is done only if it saves more.
+    size_t passes = 0;
+    for (size_t equal_in_256 = 256 * count; passes != used; ++passes) {
+      if (equal_in_256 < 64 && digits[passes].below(differing) != 0) {
+        break;
+      }
+      equal_in_256 = equal_in_256 * cpp::counts_to_starts(counts[passes], digits[passes].values()) / count;
+    }
+    for (size_t pass = passes; pass-- != 0; source = other(source)) {
+      rows.from(source, [&](auto from, auto to) {
+        cpp::scatter_rows<Coder>(from, count, to, digits[pass], counts[pass]);
+      });
+    }
+    if (source == side::buffer) {
+      rows.move(source, count);
+    }
+    if (const digit lowest = digits[passes - 1]; lowest.below(differing) != 0) {
+      sort_equal_stretches(rows, count, lowest.shift);
+    }
+  }
+
+  static void sort_equal_stretches(const Sides& rows, size_t count, unsigned shift) {
+    const auto keys = rows.range.keys;
+    code last = Coder::code_of(*detail::advanced(keys, 0)) >> shift;
+    for (size_t begin = 0, end = 1; begin != count; ++end) {
+      const code next = end != count ? Coder::code_of(*detail::advanced(keys, end)) >> shift : ~last;
+      if (next != last) {
+        if (end - begin > 1) {
+          sort(rows + begin, side::range, end - begin, 1, nullptr);
+        }
+        begin = end;
+        last = next;
+      }
+    }
+  }
+};
+
+// `least_shared` is the shortest range that several threads may work on.
+template <class Executor, class Coder, size_t RowBytes, class Policy, class Sides>
+void radix_sort(Policy& policy, const Sides& rows, size_t count, size_t least_shared) {
+  const size_t threads = count < least_shared ? 1 : Executor::threads();
+  const size_t blocks =
+      threads == 1 ? 1 : smaller(smaller(2 * threads, max_blocks), count / min_sort_block_elements);
+  temporary<size_t, Policy> counts(policy, blocks == 1 ? 0 : blocks * max_digit_values);
+  radix_sorter<Executor, Coder, Sides, RowBytes>::sort(rows, side::range, count, blocks, counts.data());
+}
+
+}  // namespace detail::cpp
+THRUST_EXT_NAMESPACE_END
