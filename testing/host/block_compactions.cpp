@@ -157,7 +157,7 @@ TEST(Compactions, UniquePassesItsKeysInStocksOrder) {
   });
 }
 
-TEST(Partitions, KeepTheOrderThatStockKeeps) {
+TEST(Partitions, KeepTheOrderOfBothSides) {
   for_each_edge([](size_t n, std::mt19937& random) {
     const std::vector<int> in = mixed_numbers(n, random);
     const std::vector<int> stencil = mixed_numbers(n, random);
@@ -169,16 +169,6 @@ TEST(Partitions, KeepTheOrderThatStockKeeps) {
               odd);
     EXPECT_TRUE(range == expected);
 
-    range = expected = in;
-    const auto middle =
-        thrust::partition(thrust::seq, expected.data(), expected.data() + n, stencil.data(), is_odd{}) -
-        expected.data();
-    EXPECT_EQ(TAKEN(n, thrust::partition(thrust::device, range.data(), range.data() + n, stencil.data(),
-                                         is_odd{})) -
-                  range.data(),
-              middle);
-    EXPECT_TRUE(range == expected);
-
     std::vector<int> trues(n + 1, guard);
     std::vector<int> falses(n + 1, guard);
     const auto ends = TAKEN(n, thrust::partition_copy(thrust::device, in.data(), in.data() + n,
@@ -186,6 +176,28 @@ TEST(Partitions, KeepTheOrderThatStockKeeps) {
     EXPECT_TRUE(holds(trues, ends.first, those_that_are(true, stencil, in)));
     EXPECT_TRUE(holds(falses, ends.second, those_that_are(false, stencil, in)));
   });
+}
+
+TEST(Partitions, ThatAreNotStableLeaveStocksOrder) {
+  std::mt19937 random(5);
+  const size_t n = thrust_ext::detail::cpp::min_swapped_elements + 77;
+  std::vector<int> in(n);
+  std::iota(in.begin(), in.end(), 0);
+  // The stencil starts with long odd stretches between ever more even numbers.
+  std::vector<int> stencil = mixed_numbers(n, random);
+  for (size_t i = 0; i < 30'000; ++i) {
+    stencil[i] = i % 300 == 299 ? 0 : 1;
+  }
+  std::vector<int> expected = in;
+  const int* const middle =
+      thrust::partition(thrust::seq, expected.data(), expected.data() + n, stencil.data(), is_odd{});
+  with_threads(4, [&] {
+    EXPECT_EQ(
+        TAKEN(n, thrust::partition(thrust::device, in.data(), in.data() + n, stencil.data(), is_odd{})) -
+            in.data(),
+        middle - expected.data());
+  });
+  EXPECT_TRUE(in == expected);
 }
 
 TEST(Compactions, CopyStringsAndCallThePredicateOnceForEach) {

@@ -103,7 +103,7 @@ TEST(BlockConditions, InsideAParallelLoop) {
   with_threads(4, [] { tbb::parallel_for(0, 4, [](int) { expect_right_scans_and_compactions(); }); });
 }
 
-// The first call of its kind, which is split as on stock, shows that the next ones are short.
+// Such a loop tries both ways of sharing out its calls.
 TEST(BlockConditions, ShortLoopsVisitEachElementOnce) {
   with_threads(5, [] {
     std::vector<int> visits(777);

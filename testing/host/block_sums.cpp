@@ -109,6 +109,27 @@ TEST(SumsByKey, CrossBlocksAndRounds) {
   });
 }
 
+// Sums of integers have loops of their own.
+TEST(SumsByKey, OfShortIntegersWrap) {
+  for_each_edge([](size_t n, std::mt19937& random) {
+    const std::vector<int> keys = grouped_keys(n, random);
+    const std::vector<short> in = random_numbers<short>(n, random);
+    const auto add = [](short a, short b) { return static_cast<short>(a + b); };
+    const int* const first = keys.data();
+    std::vector<short> out(n);
+    TAKEN(n,
+          thrust::exclusive_scan_by_key(thrust::device, first, first + n, in.data(), out.data(), short{-9}));
+    EXPECT_TRUE(out == scanned_by_key<short>(keys, in, add, -9));
+    const std::vector<short> sums = scanned_by_key(keys, in, add);
+    TAKEN(n, thrust::reduce_by_key(thrust::device, first, first + n, in.data(),
+                                   thrust::make_discard_iterator(), out.data()));
+    for (size_t i = 0; i < n; ++i) {
+      ASSERT_TRUE((i + 1 != n && keys[i] == keys[i + 1]) || out[static_cast<size_t>(keys[i])] == sums[i])
+          << i;
+    }
+  });
+}
+
 TEST(SumsByKey, MayOverwriteTheirKeysAndTakeZips) {
   with_threads(4, [] {
     std::mt19937 random(2);

@@ -34,7 +34,9 @@ struct bounds {
           cpp::find_bounds(finder, detail::advanced(in, begin), detail::advanced(out, begin), end - begin);
         };
         call::executor::split(count, call::functor.is_cheap ? 4 * cpp::search_lanes : 1, work,
-                              call::functor.is_known ? cpp::placement::free : cpp::placement::as_stock);
+                              call::functor.is_known && count >= cpp::min_shared_elements
+                                  ? cpp::placement::free
+                                  : cpp::placement::as_stock);
         return done("blocks");
       };
       return detail::block_job<call>(values_last - values, detail::count_from(values_last - values), run)

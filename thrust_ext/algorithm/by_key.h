@@ -13,6 +13,12 @@ auto ends_of_groups(const Keys& keys, const Equal& equal, size_t count) {
       equal, detail::operand_of<handed::value>(keys), count};
 }
 
+template <class T, class Op, class Input, bool ConvertsTerms>
+using group_adder =
+    cpp::adder<T, Op, ConvertsTerms,
+               std::is_integral_v<T> && !std::is_same_v<T, bool> && std::is_integral_v<value_t<Input>> &&
+                   of_functor<Op>.kind == operation::plus && operates_on<Op, T>>;
+
 // Stock runs these on one thread on every system.
 template <class System, cpp::scan_kind Kind, class T, class Keys, class Input, class Output, class Init,
           class Equal, class Op>
@@ -32,9 +38,14 @@ auto scan_groups([[maybe_unused]] Keys keys, [[maybe_unused]] Keys keys_last, [[
           detail::overlap_out_of_step(out, detail::operand_of(keys), count)) {
         return declined(reason::overlap);
       }
-      cpp::scan_by_key<call, Kind, detail::regroups<T, Op, value_t<Input>>()>(
-          policy, count, detail::ends_of_groups(keys, equal, count),
-          cpp::adder<T, Op, Kind == cpp::scan_kind::exclusive>{op}, detail::carry_from<T>(init), in, out);
+      constexpr bool is_exact_sum = detail::regroups<T, Op, value_t<Input>>();
+      const auto marker = detail::ends_of_groups(keys, equal, count);
+      if (!is_exact_sum && cpp::has_long_groups(marker, count)) {
+        return declined(reason::rounding);
+      }
+      cpp::scan_by_key<call, Kind, is_exact_sum>(
+          policy, count, marker, group_adder<T, Op, Input, Kind == cpp::scan_kind::exclusive>{op},
+          detail::carry_from<T>(init), in, out);
       return done("blocks");
     };
     return detail::block_job<call>(keys_last - keys, detail::count_from(keys_last - keys), run)
@@ -96,7 +107,7 @@ struct algorithm<names::reduce_by_key, System, if_host_threads<System>> {
           }
         }
         groups = cpp::reduce_by_key<call, is_exact_sum>(
-            policy, count, marker, cpp::adder<T, Op, true>{op}, detail::operand_of(keys),
+            policy, count, marker, group_adder<T, Op, Input, true>{op}, detail::operand_of(keys),
             detail::operand_of(input), detail::operand_of(keys_output), detail::operand_of(output));
         return done("blocks");
       };

@@ -32,16 +32,17 @@ auto column_of(Policy& policy, const Range& range, size_t count) {
 }
 
 // `compact(policy, count)` returns how many elements it has kept. It is compiled only if the call is ours.
-template <class Call, reason Why, class Range, class Compact>
+template <class Call, reason Why, size_t LeastCount = 1, class Range, class Compact>
 auto compaction_job([[maybe_unused]] Range first, [[maybe_unused]] Range last,
                     [[maybe_unused]] const Compact& compact) {
   if constexpr (constexpr reason why = detail::first_of(Why, Call::gain.why); why != reason::none) {
     return left<why>{};
   } else {
-    return detail::block_job<Call>(last - first, size_t{0}, [=](auto& policy, size_t count, size_t& kept) {
-      kept = compact(policy, count, Call{});
-      return done("blocks");
-    });
+    return detail::block_job<Call, larger(LeastCount, Call::gain.least_count)>(
+        last - first, size_t{0}, [=](auto& policy, size_t count, size_t& kept) {
+          kept = compact(policy, count, Call{});
+          return done("blocks");
+        });
   }
 }
 

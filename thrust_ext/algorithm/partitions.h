@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust_ext/algorithm/compactions.h>
+#include <thrust_ext/system/cpp/host_partition.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -26,7 +27,8 @@ struct partition_in_place {
                                                                         detail::operand_of(first));
       }
     };
-    return detail::compaction_job<call, why>(first, last, partition).returning(offset_from{first});
+    return detail::compaction_job<call, why, IsStable ? 1 : cpp::min_swapped_elements>(first, last, partition)
+        .returning(offset_from{first});
   }
 
   template <class Range, class Predicate>

@@ -65,11 +65,15 @@ auto reduce_on_blocks([[maybe_unused]] std::ptrdiff_t count, [[maybe_unused]] co
   if constexpr (why != reason::none) {
     return left<why>{};
   } else {
-    return detail::block_job<call, 1, fixes_order>(count, init, [=](auto& policy, size_t elements, T& total) {
-      cpp::reduce<call, order>(policy, elements, cpp::adder<T, Combine, false>{combine}, total,
-                               detail::operand_of(terms));
-      return done("blocks");
-    });
+    // On TBB, stock adds the blocks' sums in parallel too, which suits a heavy operator on a short range.
+    constexpr size_t least_count =
+        fixes_order || System::executor::stock_is_static ? 1 : call::gain.least_count;
+    return detail::block_job<call, least_count, fixes_order>(
+        count, init, [=](auto& policy, size_t elements, T& total) {
+          cpp::reduce<call, order>(policy, elements, cpp::adder<T, Combine, false>{combine}, total,
+                                   detail::operand_of(terms));
+          return done("blocks");
+        });
   }
 }
 

@@ -4,6 +4,7 @@
 #include <thrust_ext/algorithm/tables.h>
 #include <thrust_ext/system/cpp/merge_sort.h>
 #include <thrust_ext/system/cpp/radix_sort.h>
+#include <thrust_ext/system/cpp/sort_buffer.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -58,11 +59,9 @@ auto sort_rows([[maybe_unused]] const Keys& first, [[maybe_unused]] const Keys& 
         return declined(reason::rounding);
       }
       const auto length = static_cast<size_t>(count);
-      cpp::sort_buffer<key, Policy> key_buffer(policy, first, length);
-      cpp::sort_buffer<typename row_value<Values>::type, Policy> value_buffer(policy, values, length);
-      const auto range = detail::table_of(first, values);
-      const cpp::table buffer{key_buffer.data(), value_buffer.data()};
-      const cpp::sides<plain_t<decltype(range)>, plain_t<decltype(buffer)>> rows{range, buffer};
+      cpp::sort_buffer<key, typename row_value<Values>::type, Policy> buffer(policy, first, values, length);
+      const cpp::sides<decltype(detail::table_of(first, values)), decltype(buffer.rows())> rows{
+          detail::table_of(first, values), buffer.rows()};
       if constexpr (by_radix) {
         static_cast<void>(less);
         // An iterator that we do not know may not bear threads where stock uses none.

@@ -82,7 +82,7 @@ constexpr verdict choose(host_system<Executor> /*system*/, const map_shape& map)
   }
   // A loop with no output is stock's own. On TBB it gains if its parts stay with their threads.
   if (!Executor::stock_is_static) {
-    return detail::take(path::usual);
+    return detail::take(path::usual, min_placed_elements);
   }
   // Where stock's threads share the iterators, it reads them again
   // after each byte that the functor stores.
@@ -112,7 +112,8 @@ THRUST_EXT_ALWAYS_INLINE bool pays_with(path way, const map_shape& map, store_ki
            !(this_processor().holds(bytes, 1) || this_processor().holds(bytes, Executor::threads()));
   }
   // On TBB, a transform in the cache gains if its parts stay with their threads.
-  if (Executor::is_parallel && !Executor::stock_is_static && map.kind == output_kind::array) {
+  if (Executor::is_parallel && !Executor::stock_is_static && map.kind == output_kind::array &&
+      count >= min_placed_elements) {
     return true;
   }
   // A cheap call that one thread does is over before stock's threads would have started.

@@ -6,9 +6,7 @@
 // order.
 #pragma once
 
-#include <thrust_ext/system/cpp/host_compact.h>
-#include <thrust_ext/system/cpp/sums.h>
-#include <thrust_ext/system/cpp/temporaries.h>
+#include <thrust_ext/system/cpp/group_loops.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cpp {
@@ -58,28 +56,6 @@ class group_carries {
   std::optional<T> carry_;
 };
 
-template <scan_kind Kind, class Adder, class In, class Out, class T = typename Adder::sum>
-THRUST_EXT_FLAT_CODE void scan_groups(const marked_round& round, size_t begin, size_t end, Adder adder,
-                                      const T* carry, std::optional<T> init, In in, Out out) {
-  T total = carry != nullptr ? *carry : detail::converted<T>(*in);
-  [[maybe_unused]] bool is_first = carry == nullptr;
-  for (; begin < end; begin += mask_bits) {
-    std::uint64_t mask = round.mask_at(begin, end);
-    for (size_t left = smaller(mask_bits, end - begin); left != 0;
-         --left, mask >>= 1U, static_cast<void>(++in), ++out) {
-      if constexpr (Kind == scan_kind::inclusive) {
-        total = is_first ? detail::converted<T>(*in) : adder.add(total, *in);
-        detail::assign(*out, total);
-        is_first = (mask & 1U) != 0;
-      } else {
-        T next = adder.add(total, *in);
-        detail::assign(*out, total);
-        total = (mask & 1U) != 0 ? *init : next;
-      }
-    }
-  }
-}
-
 template <class Call, scan_kind Kind, bool Regroups, class Policy, class Marker, class Adder, class In,
           class Out, class T = typename Adder::sum>
 __attribute__((noinline)) void scan_by_key(Policy& policy, size_t count, const Marker& marker,
@@ -105,38 +81,6 @@ __attribute__((noinline)) void scan_by_key(Policy& policy, size_t count, const M
       }
     };
     cpp::for_blocks<executor>(round.cut(), finish, !Regroups && !has_marks);
-  }
-}
-
-// Writes the sum of each group that ends in the block, and the key of the group after it. `keys_left` is how
-// far the range goes on from the round's start.
-template <class Adder, class Keys, class In, class KeysOut, class Out, class T = typename Adder::sum>
-THRUST_EXT_FLAT_CODE void reduce_groups(const marked_round& round, size_t begin, size_t end, size_t keys_left,
-                                        Adder adder, const T* carry, Keys keys, In in, KeysOut keys_out,
-                                        Out out) {
-  for (size_t first = begin; begin < end; begin += mask_bits) {
-    std::uint64_t mask = round.mask_at(begin, end);
-    // Groups of one element are only copied.
-    if (mask == UINT64_MAX && first == begin && carry == nullptr && begin + mask_bits != keys_left) {
-      In from = detail::advanced(in, begin);
-      for (size_t i = 0; i != mask_bits; ++i, static_cast<void>(++from), ++out) {
-        detail::assign(*out, detail::converted<T>(*from));
-      }
-      cpp::copy_elements(detail::advanced(keys, begin + 1), mask_bits, detail::advanced(keys_out, 1));
-      keys_out += mask_bits;
-      first += mask_bits;
-      continue;
-    }
-    for (; mask != 0; mask &= mask - 1, ++out) {
-      const size_t next = begin + first_mark(mask) + 1;
-      detail::assign(*out,
-                     adder.fold(std::exchange(carry, nullptr), detail::advanced(in, first), next - first));
-      if (next != keys_left) {
-        ++keys_out;
-        detail::assign(*keys_out, *detail::advanced(keys, next));
-      }
-      first = next;
-    }
   }
 }
 
@@ -171,29 +115,50 @@ __attribute__((noinline)) size_t reduce_by_key(Policy& policy, size_t count, con
                           detail::overlap(detail::advanced(keys_out, earlier),
                                           groups + (length != keys_left ? 1 : 0), keys_from, length);
     const auto finish = [=, &round](size_t block, size_t begin, size_t end) {
-      cpp::reduce_groups(round, begin, end, keys_left, adder, cpp::pointer_to(into[block]), keys_from, from,
-                         detail::advanced(keys_out, round.before(block)),
-                         detail::advanced(out, round.before(block)));
+      cpp::run_loop<Adder::is_plain_sum && Call::functor.is_known>([&] {
+        cpp::reduce_groups(round, begin, round.after_last_mark(begin, end), keys_left, adder,
+                           cpp::pointer_to(into[block]), keys_from, from,
+                           detail::advanced(keys_out, round.before(block)),
+                           detail::advanced(out, round.before(block)));
+      });
     };
     cpp::for_blocks<executor>(round.cut(), finish, overlaps);
   }
   return round.before(0);
 }
 
+template <class Marker>
+THRUST_EXT_FLAT_CODE bool has_mark(Marker marker, size_t begin, size_t end) {
+  for (; begin < end; begin += mask_bits) {
+    const size_t length = smaller(mask_bits, end - begin);
+    if ((marker(begin, length) & low_bits(length)) != 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Whether a few samples suggest that groups cover whole blocks. Summing those in order is what stock does.
+template <class Marker>
+bool has_long_groups(const Marker& marker, size_t count) {
+  constexpr size_t samples = 4;
+  constexpr size_t length = 2 * min_block_elements;
+  for (size_t sample = 0; sample != samples; ++sample) {
+    if (cpp::has_mark(marker, count / samples * sample, count / samples * sample + length)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 // Whether a group covers one of the blocks into which stock's parallel OpenMP scan cuts the range. Only then
 // do its sums differ from those in order.
 template <class Executor, class Marker>
-bool covers_a_stock_block(Marker marker, size_t count) {
+bool covers_a_stock_block(const Marker& marker, size_t count) {
   const block_cut cut = block_cut::of_length(count, ceil_div(count, Executor::stock_scan_blocks()));
   for (size_t block = 1; count >= stock_min_shared_scan && block + 1 < cut.blocks; ++block) {
     // A group starts in the block if one ends between the element before it and its last but one.
-    const size_t end = cut.begin_of(block + 1) - 1;
-    size_t begin = cut.begin_of(block) - 1;
-    while (begin < end && (marker(begin, smaller(mask_bits, end - begin)) &
-                           low_bits(smaller(mask_bits, end - begin))) == 0) {
-      begin += mask_bits;
-    }
-    if (begin >= end) {
+    if (!cpp::has_mark(marker, cut.begin_of(block) - 1, cut.begin_of(block + 1) - 1)) {
       return true;
     }
   }

@@ -1,7 +1,6 @@
-// Compactions and partitions on the host. Each round is marked, and then each block copies what it keeps.
+// Compactions on the host. Each round is marked, and then each block copies what it keeps.
 #pragma once
 
-#include <cuda/std/__iterator/reverse_iterator.h>
 #include <thrust_ext/system/cpp/marks.h>
 #include <thrust_ext/system/cpp/temporaries.h>
 
@@ -84,35 +83,43 @@ copied_column<IsMarked, In, Out> column(In in, Out out) {
   return {in, out};
 }
 
-// A column whose marked elements move to its own front. While one block would overwrite what another has yet
-// to read, they go through a buffer.
+// Moves a round's marked elements up to the earlier ones. While one block would overwrite what another has
+// yet to read, they go through the room before `buffer_end`, unless that is null.
+template <class Executor, class Range, class T>
+void move_to_front(const marked_round& round, Range range, T* buffer_end) {
+  const size_t kept = cpp::kept_in<true>(round);
+  const size_t kept_end = round.before(0) + kept;
+  if (kept == 0 || kept_end == round.start() + round.cut().count) {
+    return;
+  }
+  const Range from = detail::advanced(range, round.start());
+  const Range to = detail::advanced(range, round.before(0));
+  const bool overlaps = kept_end > round.start();
+  if (overlaps && buffer_end != nullptr && round.cut().blocks > 1) {
+    cpp::copy_round<Executor, true>(round, from, buffer_end - kept);
+    cpp::copy_in_blocks<Executor>(buffer_end - kept, block_cut::even(kept, round.cut().blocks), to);
+  } else {
+    cpp::copy_round<Executor, true>(round, from, to, overlaps);
+  }
+}
+
+// A column whose marked elements move to its own front.
 template <class T, class Policy, class Range>
 class column_in_place {
  public:
   column_in_place(Policy& policy, Range range, size_t count)
       : range_(range),
-        buffer_(policy, count <= max_unshared_elements ? 0 : smaller(count, marked_round_elements)) {}
+        room_(count <= max_unshared_elements ? 0 : smaller(count, marked_round_elements)),
+        buffer_(policy, room_) {}
 
   template <class Executor>
   void move(const marked_round& round) {
-    const size_t kept = cpp::kept_in<true>(round);
-    const size_t kept_end = round.before(0) + kept;
-    if (kept == 0 || kept_end == round.start() + round.cut().count) {
-      return;
-    }
-    const Range from = detail::advanced(range_, round.start());
-    const Range to = detail::advanced(range_, round.before(0));
-    const bool overlaps = kept_end > round.start();
-    if (T* const buffer = buffer_.data(); overlaps && buffer != nullptr && round.cut().blocks > 1) {
-      cpp::copy_round<Executor, true>(round, from, buffer);
-      cpp::copy_in_blocks<Executor>(buffer, block_cut::even(kept, round.cut().blocks), to);
-    } else {
-      cpp::copy_round<Executor, true>(round, from, to, overlaps);
-    }
+    cpp::move_to_front<Executor>(round, range_, buffer_.data() + room_);
   }
 
  private:
   Range range_;
+  size_t room_;
   temporary<T, Policy> buffer_;
 };
 
@@ -124,57 +131,6 @@ __attribute__((noinline)) size_t compact(size_t count, const Marker& marker, Col
   while (round.next()) {
     round.mark<executor, Call::functor.is_known>(marker);
     (columns.template move<executor>(round), ...);
-  }
-  return round.before(0);
-}
-
-// The marked elements fill a buffer from its front, and the others from its back. Then both return.
-template <class Call, class T, class Policy, class Marker, class Range>
-size_t partition_stably(Policy& policy, size_t count, const Marker& marker, Range range) {
-  using executor = typename Call::executor;
-  temporary<T, Policy> buffer(policy, count);
-  const ::cuda::std::reverse_iterator<T*> back(buffer.data() + count);
-  const size_t marked =
-      cpp::compact<Call>(count, marker, cpp::column(range, buffer.data()), cpp::column<false>(range, back));
-  const size_t blocks = count <= max_unshared_elements ? 1 : blocks_for(executor::threads());
-  if (marked != 0 && marked != count) {
-    cpp::copy_in_blocks<executor>(buffer.data(), block_cut::even(marked, blocks), range);
-    cpp::copy_in_blocks<executor>(back, block_cut::even(count - marked, blocks),
-                                  detail::advanced(range, marked));
-  }
-  return marked;
-}
-
-template <class T, class Range>
-THRUST_EXT_FLAT_CODE void swap_marked_to_front(const marked_round& round, Range range) {
-  const size_t start = round.start();
-  const size_t end = round.cut().count;
-  size_t placed = round.before(0);
-  size_t begin = 0;
-  for (; begin < end && placed == start + begin && round.mask_at(begin, end) == UINT64_MAX;
-       begin += mask_bits) {
-    placed += mask_bits;
-  }
-  for (Range front = detail::advanced(range, placed); begin < end; begin += mask_bits) {
-    const Range from = detail::advanced(range, start + begin);
-    for (std::uint64_t mask = round.mask_at(begin, end); mask != 0; mask &= mask - 1, ++front) {
-      Range marked = detail::advanced(from, first_mark(mask));
-      const T displaced = *front;
-      detail::assign(*front, *marked);
-      detail::assign(*marked, displaced);
-    }
-  }
-}
-
-// Stock's `partition` swaps each marked element with the first unmarked one. The order in which that leaves
-// the others is a chain from one swap to the next, so only the marking is parallel.
-template <class Call, class T, class Marker, class Range>
-__attribute__((noinline)) size_t partition_as_stock(size_t count, const Marker& marker, Range range) {
-  using executor = typename Call::executor;
-  marked_round round(count, executor::threads(), Call::functor.is_cheap);
-  while (round.next()) {
-    round.mark<executor, Call::functor.is_known>(marker);
-    cpp::swap_marked_to_front<T>(round, range);
   }
   return round.before(0);
 }

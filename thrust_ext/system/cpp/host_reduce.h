@@ -26,17 +26,20 @@ enum class sum_order : std::uint8_t {
 template <class Call, sum_order Order, class Policy, class Adder, class In, class T>
 __attribute__((noinline)) void reduce(Policy& policy, size_t count, Adder adder, T& total, In in) {
   using executor = typename Call::executor;
-  constexpr size_t least_block = fold_task_bytes / larger(sizeof(T), stored_bytes<In>);
+  constexpr size_t least_block = larger(4, fold_task_bytes / larger(sizeof(T), stored_bytes<In>));
   // A chain of floating-point sums takes several times as long as a loop in vectors.
   constexpr bool is_chain = Order != sum_order::any && Order != sum_order::in_lanes;
-  const bool is_short = Call::functor.is_cheap && count <= (is_chain ? 1 : unshared_fold_tasks) * least_block;
+  // A block of one stored element has nothing to do.
+  const bool is_short = Call::functor.is_cheap ? count <= (is_chain ? 1 : unshared_fold_tasks) * least_block
+                                               : std::is_pointer_v<In> && count <= 16;
   size_t blocks = 0;
   if constexpr (Order == sum_order::as_stock) {
     blocks = executor::stock_reduce_blocks();
   } else {
     // An unknown functor may be heavy, so even a short range gets many blocks.
-    const size_t wanted =
-        Call::functor.is_cheap ? count / (least_block / 4) : larger(64, count / min_block_elements);
+    const size_t wanted = Call::functor.is_cheap
+                              ? count / (least_block / 4)
+                              : larger(smaller(64, larger(16, count / 16)), count / min_block_elements);
     blocks = is_short ? 1 : smaller(wanted, larger(16, blocks_on_stack<T>));
     if constexpr (executor::stock_is_static) {
       const size_t threads = executor::threads();
@@ -55,8 +58,11 @@ __attribute__((noinline)) void reduce(Policy& policy, size_t count, Adder adder,
       cpp::fold_block<Call>(sums[block], adder, start, detail::advanced(in, begin), end - begin);
     }
   };
-  const bool is_free = Order == sum_order::any && Call::functor.is_known && !is_short &&
-                       !this_processor().holds(count * stored_bytes<In>, executor::threads());
+  // Parts stay with their threads only where that keeps them in a cache.
+  const bool is_free =
+      !is_short && (count < min_placed_elements ||
+                    (Order == sum_order::any && Call::functor.is_known &&
+                     !this_processor().holds(count * stored_bytes<In>, executor::threads())));
   cpp::for_blocks<executor>(cut, sum_block, is_short, is_free ? placement::free : placement::as_stock);
   // Stock adds the initial value first on OpenMP, and last on TBB.
   T& running = executor::stock_is_static ? total : *sums[0];

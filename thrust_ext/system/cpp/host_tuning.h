@@ -110,6 +110,9 @@ inline constexpr size_t stock_search_interval = mib;
 inline constexpr size_t search_turns_per_thread = 16;
 inline constexpr size_t max_search_turn_bytes = 256 * kib;
 
+// On TBB, fewer elements gain nothing by staying with their threads.
+inline constexpr size_t min_placed_elements = 256;
+
 inline constexpr size_t max_blocks = 256;
 inline constexpr size_t blocks_per_thread = 4;
 inline constexpr size_t max_block_values_bytes = 16 * kib;
@@ -130,6 +133,9 @@ inline constexpr size_t min_block_elements = kib;
 // Where stock runs on one thread, sharing the work gains from here on.
 inline constexpr size_t min_shared_elements = 128 * kib;
 
+// A `partition` swaps on one thread, which would have to fetch a shorter range from the caches of the others.
+inline constexpr size_t min_swapped_elements = mib;
+
 // Where stock is parallel too, a shorter range has too few masks to share out a heavy functor.
 inline constexpr size_t min_unknown_block_elements = 4 * kib;
 
@@ -142,7 +148,7 @@ inline constexpr size_t search_lanes = 32;
 inline constexpr size_t max_nearby_search_elements = 32;
 
 // A sort leaves ranges this short to insertion.
-inline constexpr size_t max_radix_insertion = 32;
+inline constexpr size_t max_radix_insertion = 48;
 inline constexpr size_t max_merge_insertion = 8;
 
 // A pass of the radix sort looks at so many bits. It may take more if that ends the sort.

@@ -16,6 +16,8 @@ template <class Code>
 struct key_survey {
   Code differing_bits;
   bool is_sorted;
+  // Each key is smaller than the one before.
+  bool is_reversed;
 };
 
 // Compares each of `pairs` keys with the next.
@@ -23,14 +25,37 @@ template <class Coder, class Keys>
 THRUST_EXT_FLAT_CODE THRUST_EXT_VECTORISED auto survey_keys(Keys keys, size_t pairs) {
   using code = typename Coder::code;
   code differing = 0;
-  code falls = 0;
+  code any_falls = 0;
+  code all_fall = ~code{0};
   for (size_t i = 0; i != pairs; ++i) {
     const code one = Coder::code_of(*detail::advanced(keys, i));
     const code next = Coder::code_of(*detail::advanced(keys, i + 1));
     differing |= one ^ next;
-    falls |= next < one ? ~code{0} : 0;
+    const code falls = next < one ? ~code{0} : 0;
+    any_falls |= falls;
+    all_fall &= falls;
   }
-  return key_survey<code>{differing, falls == 0};
+  return key_survey<code>{differing, any_falls == 0, all_fall != 0};
+}
+
+// The first row from `row` on whose key does, or does not, agree with the next in the bits from `shift` up.
+// The last row ends the search.
+template <class Coder, bool Agree, class Keys>
+THRUST_EXT_FLAT_CODE size_t find_neighbours(Keys keys, size_t row, size_t count, unsigned shift) {
+  const auto high_bits = ~typename Coder::code{0} << shift;
+  const auto code_at = [&](size_t index) { return Coder::code_of(*detail::advanced(keys, index)); };
+  while (row + 1 < count && (((code_at(row) ^ code_at(row + 1)) & high_bits) == 0) != Agree) {
+    ++row;
+  }
+  return row;
+}
+
+// Writes the rows from `begin` to `end` of the reversal of `count` rows.
+template <class From, class To>
+THRUST_EXT_FLAT_CODE void reverse_rows(From from, size_t count, To to, size_t begin, size_t end) {
+  for (; begin != end; ++begin) {
+    cpp::put_row<true>(from, count - 1 - begin, to, begin);
+  }
 }
 
 // Many virtual machines let no load pass a store whose address is not known yet. So these two loops find the

@@ -26,15 +26,23 @@ class radix_sorter {
     const key_survey<code> keys = survey(rows, source, cut);
     if (keys.is_sorted) {
       return_to_range(rows, source, cut);
+    } else if (keys.is_reversed) {
+      cpp::for_blocks<Executor>(cut, [&](size_t /*block*/, size_t begin, size_t end) {
+        rows.from(source, [=](auto from, auto to) { cpp::reverse_rows(from, count, to, begin, end); });
+      });
+      return_to_range(rows, other(source), cut);
     } else if (const digit last = cpp::top_digit(keys.differing_bits, digit_bits, max_digit_bits);
                last.below(keys.differing_bits) == 0 && count >= last.values() / 4) {
       finish_with(last, rows, source, cut, counts);
-    } else if (blocks == 1 && count * RowBytes <= max_cached_sort_bytes) {
+    } else if (blocks == 1 && count * RowBytes <= max_cached_sort_bytes &&
+               !has_few_tops(rows, source, count, keys.differing_bits)) {
       sort_in_cache(rows, source, count, keys.differing_bits);
     } else {
       // Small buckets would spend their time on counts.
       const auto width = static_cast<unsigned>(
-          smaller(digit_bits, cpp::bit_length(larger(16, count / min_sort_block_elements))));
+          blocks == 1 && count * RowBytes <= max_cached_sort_bytes
+              ? digit_bits
+              : smaller(digit_bits, cpp::bit_length(larger(16, count / min_sort_block_elements))));
       split_by(cpp::top_digit(keys.differing_bits, width, width), rows, source, cut, counts);
     }
   }
@@ -45,6 +53,27 @@ class radix_sorter {
 
   static code code_at(const Sides& rows, side source, size_t row) {
     return rows.from(source, [=](auto from, auto /*to*/) { return Coder::code_of(*from.key(row)); });
+  }
+
+  // Whether a sample has few values in its top digit, and those keys agree in the next ones too. Passes over
+  // those digits would do little, where one split leaves buckets that need few more.
+  static bool has_few_tops(const Sides& rows, side source, size_t count, code differing) {
+    constexpr size_t samples = 16;
+    const digit top = cpp::top_digit(differing, 3 * digit_bits, 3 * digit_bits);
+    if (top.width <= 2 * digit_bits) {
+      return false;
+    }
+    size_t seen[samples];
+    size_t distinct = 0;
+    for (size_t sample = 0; sample != samples && 2 * distinct <= samples; ++sample) {
+      seen[distinct] = top.of(code_at(rows, source, count * sample / samples));
+      size_t first = 0;
+      while (seen[first] != seen[distinct]) {
+        ++first;
+      }
+      distinct += first == distinct ? 1 : 0;
+    }
+    return 2 * distinct <= samples;
   }
 
   __attribute__((noinline)) static key_survey<code> survey(const Sides& rows, side source,
@@ -58,6 +87,7 @@ class radix_sorter {
     for (size_t block = 1; block != cut.blocks; ++block) {
       found[0].differing_bits |= found[block].differing_bits;
       found[0].is_sorted &= found[block].is_sorted;
+      found[0].is_reversed &= found[block].is_reversed;
     }
     return found[0];
   }
@@ -129,16 +159,19 @@ class radix_sorter {
     size_t own_counts[digit_values];
     size_t starts[digit_values + 1];
     distribute(top, rows, source, cut, cut.blocks == 1 ? own_counts : shared_counts, starts);
-    const size_t most_for_one = larger(min_shared_radix_elements, 2 * cut.count / larger(4, cut.blocks));
+    const size_t most_for_one =
+        cut.blocks == 1 ? 0 : larger(min_shared_radix_elements, 2 * cut.count / larger(4, cut.blocks));
     size_t next = 0;
-    cpp::for_blocks<Executor>(block_cut::even(cut.blocks, cut.blocks), [&](size_t /*block*/, size_t /*begin*/,
-                                                                           size_t /*end*/) {
+    const auto take_buckets = [&](size_t /*block*/, size_t /*begin*/, size_t /*end*/) {
       for (size_t value = 0; (value = __atomic_fetch_add(&next, 1, __ATOMIC_RELAXED)) < top.values();) {
         if (const size_t length = starts[value + 1] - starts[value]; length != 0 && length <= most_for_one) {
           sort(rows + starts[value], other(source), length, 1, nullptr);
         }
       }
-    });
+    };
+    if (cut.blocks != 1) {
+      cpp::for_blocks<Executor>(block_cut::even(cut.blocks, cut.blocks), take_buckets);
+    }
     for (size_t value = 0; value != top.values(); ++value) {
       if (const size_t length = starts[value + 1] - starts[value]; length > most_for_one) {
         sort(rows + starts[value], other(source), length, cut.blocks, shared_counts);
@@ -157,13 +190,9 @@ class radix_sorter {
     rows.from(source, [&](auto from, auto /*to*/) {
       cpp::count_several_digits<Coder>(from.keys, count, digits, used, counts);
     });
-    // Lower digits are left out once the higher ones leave hardly any keys equal. Looking for those keys
-    // costs about a pass, so that is done only if it saves more.
+    // Lower digits are left out once the higher ones leave hardly any keys equal.
     size_t passes = 0;
-    for (size_t equal_in_256 = 256 * count; passes != used; ++passes) {
-      if (equal_in_256 < 64 && digits[passes].below(differing) != 0) {
-        break;
-      }
+    for (size_t equal_in_256 = 256 * count; passes != used && equal_in_256 >= 16; ++passes) {
       equal_in_256 = equal_in_256 * cpp::counts_to_starts(counts[passes], digits[passes].values()) / count;
     }
     for (size_t pass = passes; pass-- != 0; source = other(source)) {
@@ -181,16 +210,11 @@ class radix_sorter {
 
   static void sort_equal_stretches(const Sides& rows, size_t count, unsigned shift) {
     const auto keys = rows.range.keys;
-    code last = Coder::code_of(*detail::advanced(keys, 0)) >> shift;
-    for (size_t begin = 0, end = 1; begin != count; ++end) {
-      const code next = end != count ? Coder::code_of(*detail::advanced(keys, end)) >> shift : ~last;
-      if (next != last) {
-        if (end - begin > 1) {
-          sort(rows + begin, side::range, end - begin, 1, nullptr);
-        }
-        begin = end;
-        last = next;
-      }
+    for (size_t begin = 0;
+         (begin = cpp::find_neighbours<Coder, true>(keys, begin, count, shift)) + 1 < count;) {
+      const size_t end = cpp::find_neighbours<Coder, false>(keys, begin, count, shift) + 1;
+      sort(rows + begin, side::range, end - begin, 1, nullptr);
+      begin = end;
     }
   }
 };

@@ -13,9 +13,11 @@ namespace detail::cpp {
 enum class scan_kind : std::uint8_t { inclusive, exclusive };
 
 // With `ConvertsTerms`, each term becomes a T before the operator sees it, as in some of stock's loops.
-template <class T, class Op, bool ConvertsTerms>
+// `IsPlainSum` says that the operator adds integers, which can be done without it and without a branch.
+template <class T, class Op, bool ConvertsTerms, bool IsPlainSum = false>
 struct adder {
   using sum = T;
+  static constexpr bool is_plain_sum = IsPlainSum;
 
   Op op;
 

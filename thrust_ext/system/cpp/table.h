@@ -134,42 +134,5 @@ struct sides {
   }
 };
 
-// The buffer for one column of a sort.
-template <class T, class Policy, bool IsStorable = is_storable<T>>
-class sort_buffer {
- public:
-  template <class Iterator>
-  sort_buffer(Policy& policy, const Iterator& /*first*/, size_t count)  // NOLINT(*-member-init)
-      : elsewhere_(policy, count * sizeof(T) > max_stack_buffer_bytes ? count : 0) {}
-
-  T* data() { return elsewhere_.data() != nullptr ? elsewhere_.data() : reinterpret_cast<T*>(stack_); }
-
- private:
-  alignas(T) byte stack_[max_stack_buffer_bytes];
-  temporary<T, Policy> elsewhere_;
-};
-
-// Elements with constructors start as copies, as they do on stock.
-template <class T, class Policy>
-class sort_buffer<T, Policy, false> {
- public:
-  template <class Iterator>
-  sort_buffer(Policy& policy, const Iterator& first, size_t count)
-      : copies_(policy, first, first + static_cast<std::ptrdiff_t>(count)) {}
-
-  T* data() { return copies_.data().get(); }
-
- private:
-  thrust::detail::temporary_array<T, Policy> copies_;
-};
-
-template <class Policy>
-class sort_buffer<no_values, Policy, true> {
- public:
-  sort_buffer(Policy& /*policy*/, no_values /*first*/, size_t /*count*/) {}
-
-  static no_values data() { return {}; }
-};
-
 }  // namespace detail::cpp
 THRUST_EXT_NAMESPACE_END

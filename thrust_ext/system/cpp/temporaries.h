@@ -37,7 +37,7 @@ extern "C" int thrust_ext_madvise(void* first, size_t bytes, int advice) noexcep
 inline void ask_for_huge_pages([[maybe_unused]] byte* first, [[maybe_unused]] size_t bytes) {
 #if THRUST_EXT_X86
   constexpr int huge_pages = 14;
-  if (bytes >= min_fresh_buffer_bytes && !getenv("NOHUGE")) {
+  if (bytes >= min_fresh_buffer_bytes) {
     const size_t head = bytes_to_boundary(address_of(first), page_bytes);
     thrust_ext_madvise(first + head, (bytes - head) / page_bytes * page_bytes, huge_pages);
   }

@@ -3,48 +3,34 @@
 
 #include <tbb/tick_count.h>
 #include <thrust_ext/system/cpp/sequential.h>
+#include <thrust_ext/system/tbb/call_history.h>
 #include <thrust_ext/system/tbb/shares.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::tbb {
 
-// A longer call gains nothing from the caches. TBB's own loop evens it out better, because it splits on
-// demand.
-inline constexpr double max_short_call_seconds = 200e-6;
-// On fewer items, reading the clock would cost more than the caches save.
-inline constexpr size_t min_timed_items = 256;
-
-// What past calls of one kind have shown: up to how many items they are short.
-class call_history {
- public:
-  bool is_short(size_t items) const { return items <= __atomic_load_n(&short_items_, __ATOMIC_RELAXED); }
-
-  void record(size_t items, double seconds) {
-    const bool was_short = is_short(items);
-    if (was_short ? seconds > 2 * max_short_call_seconds : seconds < max_short_call_seconds) {
-      __atomic_store_n(&short_items_, was_short ? items - 1 : items, __ATOMIC_RELAXED);
-    }
+// Without shares and with a grain of 1, this is stock's own split.
+template <class Reference>
+void run_parts(size_t items, size_t grain, Reference work, bool uses_shares,
+               ::tbb::task_group_context& context) {
+  if (uses_shares) {
+    tbb::run_in_shares(items, grain, work, context);
+  } else {
+    ::tbb::parallel_for(::tbb::blocked_range<size_t>(0, items, grain), work, ::tbb::auto_partitioner(),
+                        context);
   }
-
- private:
-  size_t short_items_ = 0;
-};
+}
 
 template <class Reference>
 __attribute__((noinline)) void run_by_history(size_t items, size_t grain, Reference work,
-                                              call_history& history) {
-  if (items < min_timed_items) {
-    ::tbb::parallel_for(::tbb::blocked_range<size_t>(0, items, grain), work);
-    return;
+                                              call_history* history) {
+  const bool uses_shares = history != nullptr && history->uses_shares(items);
+  const ::tbb::tick_count start = history != nullptr ? ::tbb::tick_count::now() : ::tbb::tick_count();
+  ::tbb::task_group_context context;
+  tbb::run_parts(items, grain, work, uses_shares, context);
+  if (history != nullptr) {
+    history->record(uses_shares, items, (::tbb::tick_count::now() - start).seconds());
   }
-  const ::tbb::tick_count start = ::tbb::tick_count::now();
-  if (history.is_short(items)) {
-    ::tbb::task_group_context context;
-    tbb::run_in_shares(items, grain, work, context);
-  } else {
-    ::tbb::parallel_for(::tbb::blocked_range<size_t>(0, items, grain), work);
-  }
-  history.record(items, (::tbb::tick_count::now() - start).seconds());
 }
 
 struct arena {
@@ -60,21 +46,21 @@ struct arena {
 
   template <class Work>
   static void split(size_t items, size_t grain, const Work& work, cpp::placement /*where*/ = {}) {
-    static call_history history;
+    static call_histories histories;
     const isolated<Work> copy{work};
     if (items <= grain) {
       copy.reference().run(&copy, 0, items);
     } else {
-      tbb::run_by_history(items, grain, copy.reference(), history);
+      tbb::run_by_history(items, grain, copy.reference(), histories.of(items));
     }
   }
 
   // Each pass of an algorithm builds on all blocks of the one before, so cancelling the caller skips none.
   template <class Work>
-  static void share_blocks(size_t blocks, const Work& work, cpp::placement /*where*/) {
+  static void share_blocks(size_t blocks, const Work& work, cpp::placement where) {
     const isolated<Work> copy{work};
     ::tbb::task_group_context context(::tbb::task_group_context::isolated);
-    tbb::run_in_shares(blocks, 1, copy.reference(), context);
+    tbb::run_parts(blocks, 1, copy.reference(), where != cpp::placement::free, context);
   }
 };
 

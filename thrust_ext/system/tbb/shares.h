@@ -32,7 +32,7 @@ struct alignas(2 * cpp::line_bytes) isolated {
 
 inline constexpr size_t max_shares = 64;
 // A thread claims its share in up to this many steps. The steps that it has not reached are open to helpers.
-inline constexpr size_t share_steps = 16;
+inline constexpr size_t share_steps = 8;
 
 // It is a template so that only a file that calls it compiles TBB's loop.
 template <class Reference>
