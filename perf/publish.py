@@ -41,8 +41,8 @@ def place(system: str, run: Run) -> str:
     return card(run) if system == "cuda" else SYSTEMS[system]
 
 
-def gain_text(row: Row) -> str:
-    gain = row.speeds["thrust_ext"] / row.speeds["stock"]
+def gain_text(row: Row, rival: str = "stock") -> str:
+    gain = row.speeds["thrust_ext"] / row.speeds[rival]
     return f"{gain:.0f}" if gain >= 9.95 else f"{gain:.1f}"
 
 
@@ -110,6 +110,22 @@ def gains() -> str:
     return markdown(table)
 
 
+def host_algorithms() -> str:
+    def gains_of(system: str, newest: bool, group: str, case: str, rival: str = "stock") -> str:
+        rows = [row for run in saved_runs(system, newest) for row in groups(run).get(group, []) if row.case == case]
+        return " · ".join(gain_text(row, rival) for row in rows if rival in row.speeds)
+
+    first = run_with("scans", "tbb")
+    columns = [(system, newest) for newest in (False, True) for system in HOSTS]
+    table = [["Speed-up on 1 · 30 million", *(f"{SYSTEMS[system]}, Thrust {run_with('scans', system, newest).cccl}" for system, newest in columns),
+              "TBB, over `std::execution::par`"]]
+    for group in ("scans", "sorts", "merges"):
+        for case in dict.fromkeys(row.case for row in groups(first)[group]):
+            table.append([case, *(gains_of(*column, group, case) for column in columns),
+                          gains_of("tbb", False, group, case, "std")])
+    return markdown(table)
+
+
 def bandwidth() -> str:
     old, new = run_with("summary"), run_with("summary", newest=True)
     cases = ["fill, int8", "fill, unaligned, int8", "fill of structs of three, int8", "fill, float", "transform, int8",
@@ -164,7 +180,8 @@ def distributed() -> str:
             f"{growth('calls, many parts'):.1f} times the time and {growth('memory, many parts'):.1f} times the memory.")
 
 
-BLOCKS = {block.__name__: block for block in (programs, each_program, worst, losses, gains, bandwidth, elementwise, views, distributed)}
+BLOCKS = {block.__name__: block for block in (programs, each_program, worst, losses, gains, host_algorithms, bandwidth,
+                                              elementwise, views, distributed)}
 
 
 def with_blocks(page: Path) -> str:

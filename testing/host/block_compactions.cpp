@@ -98,7 +98,7 @@ TEST(Compactions, RemoveInPlace) {
 
 TEST(Compactions, RemoveOneValue) {
   with_threads(4, [] {
-    std::vector<int> range(1'200'000);
+    std::vector<int> range(2 * thrust_ext::detail::cpp::long_round_elements + 77);
     std::iota(range.begin(), range.end(), 0);
     std::vector<int> kept = range;
     kept.erase(kept.begin() + 70);

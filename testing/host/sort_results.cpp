@@ -47,7 +47,7 @@ void for_each_input(size_t longest, const std::function<void(key_pattern, size_t
   std::mt19937 random(24);
   int threads = 0;
   for (const size_t count :
-       {size_t{1}, size_t{2}, size_t{33}, size_t{130}, size_t{700}, size_t{4100}, longest}) {
+       {size_t{1}, size_t{2}, size_t{33}, size_t{130}, size_t{700}, size_t{8200}, longest}) {
     for (const auto& each : key_patterns) {
       SCOPED_TRACE(testing::Message() << count << " keys, " << each.first);
       with_threads(1 + threads++ % 5, [&] { test(each.second, count, random); });
@@ -177,7 +177,7 @@ TEST(MergeSorts, KeepEqualKeysInOrder) {
 }
 
 TEST(MergeSorts, OrderStrings) {
-  for_each_input(5000, [](key_pattern pattern, size_t n, std::mt19937& random) {
+  for_each_input(3000, [](key_pattern pattern, size_t n, std::mt19937& random) {
     std::vector<std::string> words;
     for (const long key : keys_of<long>(pattern, n, random)) {
       words.push_back(std::to_string(key));
@@ -221,7 +221,7 @@ TEST(MergeSorts, CompareAtMostNLogNTimesAndPassOnAnException) {
       return ++calls == fails_at ? throw std::domain_error("no") : a < b;
     };
     const auto sort = [&] { thrust::sort(thrust::device, keys.data(), keys.data() + n, less); };
-    if (n > 4096) {
+    if (n > 8192) {
       merged(n, sort);
       EXPECT_LT(static_cast<double>(calls), 1.3 * static_cast<double>(n) * std::log2(static_cast<double>(n)));
       fails_at = calls + n / 2;

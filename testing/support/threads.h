@@ -15,7 +15,10 @@
 inline void with_threads(int threads, const std::function<void()>& test) {
 #if THRUST_EXT_HAS_TBB
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, static_cast<size_t>(threads));
+  size_t& cores = thrust_ext::detail::tbb::arena::cores();
+  const size_t real_cores = std::exchange(cores, 1000);
   tbb::task_arena(threads).execute(test);
+  cores = real_cores;
 #elif THRUST_EXT_HAS_OMP
   size_t& cores = thrust_ext::detail::omp::team::cores();
   const size_t real_cores = std::exchange(cores, 1000);

@@ -52,8 +52,8 @@ struct copying_compaction {
   static auto rewrite(Input first, Input last, Stencil stencil, Output output, Predicate predicate) {
     constexpr reason why =
         detail::first_of(why_not_block_inputs<Input, Stencil>, why_not_block_outputs<Output>);
-    const auto compact = [=](auto& /*policy*/, size_t count, auto call) {
-      return cpp::compact<decltype(call)>(count,
+    const auto compact = [=](auto& policy, size_t count, auto call) {
+      return cpp::compact<decltype(call)>(policy, count,
                                           detail::marks_of<System, Wanted, handed::raw>(stencil, predicate),
                                           cpp::column(detail::operand_of(first), detail::operand_of(output)));
     };
@@ -89,8 +89,9 @@ template <class System, handed As, class Range, class Stencil, class Predicate>
 auto remove_where(Range first, Range last, Stencil stencil, Predicate predicate) {
   constexpr reason why = detail::first_of(why_not_movable<Range>, why_not_block_inputs<Stencil>);
   const auto compact = [=](auto& policy, size_t count, auto call) {
-    return cpp::compact<decltype(call)>(count, detail::marks_of<System, false, As>(stencil, predicate),
-                                        detail::column_of(policy, first, count));
+    return cpp::compact<decltype(call), true>(policy, count,
+                                              detail::marks_of<System, false, As>(stencil, predicate),
+                                              detail::column_of(policy, first, count));
   };
   return detail::compaction_job<compaction_call<System, Predicate, Range, Stencil>, why>(first, last, compact)
       .returning(offset_from{first});

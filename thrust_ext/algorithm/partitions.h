@@ -51,10 +51,10 @@ struct copying_partition {
                       Predicate predicate) {
     constexpr reason why =
         detail::first_of(why_not_block_inputs<Input, Stencil>, why_not_block_outputs<Trues, Falses>);
-    const auto partition = [=](auto& /*policy*/, size_t count, auto call) {
+    const auto partition = [=](auto& policy, size_t count, auto call) {
       const auto in = detail::operand_of(first);
       return cpp::compact<decltype(call)>(
-          count, detail::marks_of<System, true, handed::raw>(stencil, predicate),
+          policy, count, detail::marks_of<System, true, handed::raw>(stencil, predicate),
           cpp::column(in, detail::operand_of(trues)), cpp::column<false>(in, detail::operand_of(falses)));
     };
     return detail::compaction_job<compaction_call<System, Predicate, Input, Stencil, Trues, Falses>, why>(

@@ -58,6 +58,11 @@ auto sort_rows([[maybe_unused]] const Keys& first, [[maybe_unused]] const Keys& 
       if (!by_radix && !cpp::has_default_float_state()) {
         return declined(reason::rounding);
       }
+      if constexpr (!by_radix && !executor::is_parallel) {
+        if (cpp::has_cyclic_keys(detail::table_of(first, values), less)) {
+          return declined(reason::as_fast);
+        }
+      }
       const auto length = static_cast<size_t>(count);
       cpp::sort_buffer<key, typename row_value<Values>::type, Policy> buffer(policy, first, values, length);
       const cpp::sides<decltype(detail::table_of(first, values)), decltype(buffer.rows())> rows{

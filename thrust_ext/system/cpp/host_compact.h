@@ -109,7 +109,9 @@ class column_in_place {
  public:
   column_in_place(Policy& policy, Range range, size_t count)
       : range_(range),
-        room_(count <= max_unshared_elements ? 0 : smaller(count, marked_round_elements)),
+        room_(count <= max_unshared_elements ? 0
+              : suits_long_rounds(count)     ? long_round_elements
+                                             : smaller(count, marked_round_elements)),
         buffer_(policy, room_) {}
 
   template <class Executor>
@@ -123,11 +125,15 @@ class column_in_place {
   temporary<T, Policy> buffer_;
 };
 
-// Returns the number of marks.
-template <class Call, class Marker, class... Columns>
-__attribute__((noinline)) size_t compact(size_t count, const Marker& marker, Columns&&... columns) {
+// Returns the number of marks. With `MayAllocate`, stock has a larger temporary than all of ours.
+template <class Call, bool MayAllocate = Call::executor::stock_is_static, class Policy, class Marker,
+          class... Columns>
+__attribute__((noinline)) size_t compact(Policy& policy, size_t count, const Marker& marker,
+                                         Columns&&... columns) {
   using executor = typename Call::executor;
-  marked_round round(count, executor::threads(), Call::functor.is_cheap);
+  temporary<std::uint64_t, Policy> masks(
+      policy, MayAllocate && suits_long_rounds(count) ? long_round_elements / mask_bits : 0);
+  marked_round round(count, executor::threads(), Call::functor.is_cheap, masks.data());
   while (round.next()) {
     round.mark<executor, Call::functor.is_known>(marker);
     (columns.template move<executor>(round), ...);

@@ -25,7 +25,7 @@ size_t partition_stably(Policy& policy, size_t count, const Marker& marker, Rang
   using executor = typename Call::executor;
   temporary<T, Policy> buffer(policy, count);
   const size_t marked =
-      cpp::compact<Call>(count, marker, partitioned_column<T, Range>{range, buffer.data(), count});
+      cpp::compact<Call>(policy, count, marker, partitioned_column<T, Range>{range, buffer.data(), count});
   if (marked != 0 && marked != count) {
     const size_t blocks = count - marked <= max_unshared_elements ? 1 : blocks_for(executor::threads());
     cpp::copy_in_blocks<executor>(buffer.data(), block_cut::even(count - marked, blocks),
@@ -34,16 +34,16 @@ size_t partition_stably(Policy& policy, size_t count, const Marker& marker, Rang
   return marked;
 }
 
-// What `mask_bits` swaps in a row do to a few unmarked elements before them: they move behind, and turn like
-// a wheel.
+// What many swaps in a row do to a few unmarked elements before them: they move behind, and turn like a
+// wheel.
 template <class T>
-THRUST_EXT_ALWAYS_INLINE void roll_past(T* front, size_t unmarked) {
+THRUST_EXT_ALWAYS_INLINE void roll_past(T* front, size_t unmarked, size_t swaps) {
   alignas(T) byte held[mask_bits * sizeof(T)];
-  const size_t turn = mask_bits % unmarked;
+  const size_t turn = swaps % unmarked;
   std::memcpy(held, front, unmarked * sizeof(T));
-  std::memmove(static_cast<void*>(front), front + unmarked, mask_bits * sizeof(T));
-  std::memcpy(static_cast<void*>(front + mask_bits), held + turn * sizeof(T), (unmarked - turn) * sizeof(T));
-  std::memcpy(static_cast<void*>(front + mask_bits + unmarked - turn), held, turn * sizeof(T));
+  std::memmove(static_cast<void*>(front), front + unmarked, swaps * sizeof(T));
+  std::memcpy(static_cast<void*>(front + swaps), held + turn * sizeof(T), (unmarked - turn) * sizeof(T));
+  std::memcpy(static_cast<void*>(front + swaps + unmarked - turn), held, turn * sizeof(T));
 }
 
 template <class T, class Range>
@@ -68,8 +68,12 @@ THRUST_EXT_FLAT_CODE void swap_marked_to_front(const marked_round& round, Range 
     }
     if constexpr (std::is_pointer_v<Range> && sizeof(T) <= line_bytes) {
       if (first != placed && first - placed < mask_bits) {
-        cpp::roll_past(range + placed, first - placed);
-        placed += mask_bits;
+        while (begin + mask_bits < end && round.mask_at(begin + mask_bits, end) == UINT64_MAX) {
+          begin += mask_bits;
+        }
+        const size_t swaps = round.start() + begin + mask_bits - first;
+        cpp::roll_past(range + placed, first - placed, swaps);
+        placed += swaps;
         continue;
       }
     }

@@ -20,11 +20,13 @@ block_cut cut_scan(size_t count) {
     if (Call::functor.is_cheap && count <= max_unshared_elements) {
       return block_cut::even(count, 1);
     }
-    const size_t most = larger(16, blocks_on_stack<T>);
-    const size_t blocks = Regroups ? smaller(most, 4 * blocks_for(executor::threads())) : most;
-    const size_t length = larger(Call::functor.is_cheap ? min_block_elements : 1, ceil_div(count, blocks));
     // In a crowd, starting the threads for each round costs more than the cache saves.
     const size_t longest = Regroups && executor::is_crowded() ? count : ceil_div(scan_block_bytes, sizeof(T));
+    // Each block's carry takes a call of the operator on one thread, so a short range has few.
+    const size_t threads = Regroups ? executor::threads() : 16;
+    const size_t fewest = executor::stock_is_static ? threads : blocks_for(threads);
+    const size_t blocks = smaller(larger(16, blocks_on_stack<T>), round_up(ceil_div(count, longest), fewest));
+    const size_t length = larger(Call::functor.is_cheap ? min_block_elements : 1, ceil_div(count, blocks));
     return block_cut::of_length(smaller(count, blocks * smaller(length, longest)), smaller(length, longest));
   }
 }

@@ -121,8 +121,10 @@ inline constexpr size_t max_block_values_bytes = 16 * kib;
 inline constexpr size_t min_fresh_buffer_bytes = 32 * mib;
 
 // An algorithm of two passes takes a long range in rounds, so that the second finds its elements in the
-// cache. A round that marks its elements keeps a bit for each on the stack.
+// cache. A round that marks its elements keeps a bit for each on the stack. Where stock has temporary memory
+// too, a long range has longer rounds, and the bits come from the policy.
 inline constexpr size_t marked_round_elements = 512 * kib;
+inline constexpr size_t long_round_elements = 2 * mib;
 inline constexpr size_t scan_block_bytes = 64 * kib;
 
 // With a cheap functor, one thread does this many elements in less time than two parallel passes take to
@@ -157,9 +159,10 @@ inline constexpr unsigned max_digit_bits = 11;
 
 // One thread sorts a range of this size in its cache. A larger one is first split by its top digit.
 inline constexpr size_t max_cached_sort_bytes = 768 * kib;
+inline constexpr size_t max_warm_sort_bytes = 32 * kib;
 
 inline constexpr size_t min_shared_radix_elements = 16 * kib;
-inline constexpr size_t min_shared_merge_elements = 4 * kib;
+inline constexpr size_t min_shared_merge_elements = 8 * kib;
 inline constexpr size_t min_sort_block_elements = 2 * kib;
 
 // A sort whose buffer fits this has it on the stack.

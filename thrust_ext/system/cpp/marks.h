@@ -98,22 +98,30 @@ struct marks_lasts {
   }
 };
 
+constexpr bool suits_long_rounds(size_t count) {
+  return count >= 2 * long_round_elements;
+}
+
 // Takes a range one round at a time. Indices count from the start of the round.
 class marked_round {
  public:
   // NOLINTNEXTLINE(*-member-init): a round sets the masks that it uses.
-  marked_round(size_t count, size_t threads, bool is_cheap)
-      : count_(count),
+  marked_round(size_t count, size_t threads, bool is_cheap, std::uint64_t* long_masks = nullptr)
+      : masks_(long_masks != nullptr ? long_masks : &own_masks_[0]),
+        longest_(long_masks != nullptr ? long_round_elements : marked_round_elements),
+        count_(count),
         max_blocks_(is_cheap && count <= max_unshared_elements ? 1 : blocks_for(threads)),
         least_length_(is_cheap ? min_block_elements : mask_bits) {
     marks_before_[0] = 0;
   }
+  marked_round(const marked_round&) = delete;
+  marked_round& operator=(const marked_round&) = delete;
 
   // Goes on to the next round, if there is one.
   bool next() {
     marks_before_[0] = marks_before_[cut_.blocks];
     start_ += cut_.count;
-    const size_t length = smaller(count_ - start_, marked_round_elements);
+    const size_t length = smaller(count_ - start_, longest_);
     cut_ = block_cut::of_length(length,
                                 round_up(larger(least_length_, ceil_div(length, max_blocks_)), mask_bits));
     return length != 0;
@@ -176,13 +184,15 @@ class marked_round {
     return marks;
   }
 
+  std::uint64_t* masks_;
+  size_t longest_;
   size_t count_;
   size_t max_blocks_;
   size_t least_length_;
   size_t start_ = 0;
   block_cut cut_{};
   alignas(2 * line_bytes) size_t marks_before_[max_blocks + 1];
-  alignas(2 * line_bytes) std::uint64_t masks_[marked_round_elements / mask_bits];
+  alignas(2 * line_bytes) std::uint64_t own_masks_[marked_round_elements / mask_bits];
 };
 
 THRUST_EXT_ALWAYS_INLINE size_t first_mark(std::uint64_t mask) {

@@ -46,6 +46,21 @@ __attribute__((noinline)) void merge(A a, size_t a_count, B b, size_t b_count, O
   });
 }
 
+// Whether the first keys rise and fall in a short cycle, as those made with a remainder do. The processor
+// then guesses all of stock's branches. The table has more than 64 rows.
+template <class Table, class Less>
+THRUST_EXT_FLAT_CODE bool has_cyclic_keys(Table rows, Less less) {
+  std::uint64_t falls = 0;
+  for (size_t row = 0; row != mask_bits; ++row) {
+    falls |= std::uint64_t{cpp::comes_before(less, rows, row + 1, rows, row)} << row;
+  }
+  bool is_cyclic = false;
+  for (size_t period = 2; period <= mask_bits / 2; ++period) {
+    is_cyclic |= (falls ^ falls >> period) << period == 0;
+  }
+  return is_cyclic && falls != 0 && falls != UINT64_MAX;
+}
+
 // Sorts rows that are in the range on one thread, and leaves them on the `target` side.
 template <class Sides, class Less>
 void merge_sort_alone(const Sides& rows, size_t count, side target, Less& less) {

@@ -60,7 +60,7 @@ class radix_sorter {
   static bool has_few_tops(const Sides& rows, side source, size_t count, code differing) {
     constexpr size_t samples = 16;
     const digit top = cpp::top_digit(differing, 3 * digit_bits, 3 * digit_bits);
-    if (top.width <= 2 * digit_bits) {
+    if (top.width <= 2 * digit_bits || (count < 2 * digit_values && sizeof(code) == 4)) {
       return false;
     }
     size_t seen[samples];
@@ -115,7 +115,8 @@ class radix_sorter {
     find_places(by, rows, source, cut, counts, starts);
     cpp::for_blocks<Executor>(cut, [&](size_t block, size_t begin, size_t end) {
       rows.from(source, [=](auto from, auto to) {
-        cpp::scatter_rows<Coder>(from + begin, end - begin, to, by, counts + block * by.values());
+        cpp::scatter_rows<Coder>(from + begin, end - begin, to, by, counts + block * by.values(),
+                                 cut.count * RowBytes > max_warm_sort_bytes);
       });
     });
   }
@@ -197,7 +198,8 @@ class radix_sorter {
     }
     for (size_t pass = passes; pass-- != 0; source = other(source)) {
       rows.from(source, [&](auto from, auto to) {
-        cpp::scatter_rows<Coder>(from, count, to, digits[pass], counts[pass]);
+        cpp::scatter_rows<Coder>(from, count, to, digits[pass], counts[pass],
+                                 pass + 1 == passes || count * RowBytes > max_warm_sort_bytes);
       });
     }
     if (source == side::buffer) {

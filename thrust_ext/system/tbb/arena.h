@@ -5,6 +5,7 @@
 #include <thrust_ext/system/cpp/sequential.h>
 #include <thrust_ext/system/tbb/call_history.h>
 #include <thrust_ext/system/tbb/shares.h>
+#include <thread>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::tbb {
@@ -41,8 +42,13 @@ struct arena {
 
   static size_t threads() { return static_cast<size_t>(::tbb::this_task_arena::max_concurrency()); }
 
-  // A thread that finds no core holds up no other.
-  static bool is_crowded() { return false; }
+  // Not const, so that tests can pretend to have more.
+  static size_t& cores() {
+    static size_t count = std::thread::hardware_concurrency();
+    return count;
+  }
+
+  static bool is_crowded() { return threads() > cores(); }
 
   template <class Work>
   static void split(size_t items, size_t grain, const Work& work, cpp::placement /*where*/ = {}) {
