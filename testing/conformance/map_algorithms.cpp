@@ -118,9 +118,9 @@ struct move_second_to_first {
 };
 
 TEST_F(MapAlgorithms, ForEachGetsTheRealElements) {
-  expect_same_effects<short>(on_cuda,
+  expect_same_effects<short>(!on_omp,
                              SCENE_CALL(thrust::for_each(on, s.out, s.out + s.count, halve{}) - s.out));
-  expect_same_effects<short>(on_cuda || on_omp, [](auto on, auto s) {
+  expect_same_effects<short>(true, [](auto on, auto s) {
     const auto both = zip(thrust::device_pointer_cast(s.other_out), s.a);
     return thrust::for_each_n(on, both, s.count, move_second_to_first{}) - both;
   });

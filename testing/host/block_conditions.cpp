@@ -3,6 +3,7 @@
 #include <thrust/copy.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/discard_iterator.h>
+#include <thrust/iterator/transform_output_iterator.h>
 #include <thrust/partition.h>
 #include <thrust/reduce.h>
 #include <thrust/remove.h>
@@ -79,6 +80,36 @@ TEST(BlockConditions, ATeamThatIsShorterThanAskedFor) {
   });
 }
 
+TEST(BlockConditions, APredicateMayReadTheRangeThatIsCompacted) {
+  std::vector<int> digits = counted(1'000'000);
+  std::transform(digits.begin(), digits.end(), digits.begin(), [](int i) { return (i + 5) % 10; });
+  int* const first = digits.data();
+  with_threads(4, [&] {
+    const int* const end = TAKEN(
+        digits.size(),
+        thrust::remove_if(thrust::device, first, first + digits.size(), [=](int x) { return x == *first; }));
+    EXPECT_EQ(end - first, 900'000);
+    EXPECT_EQ(std::count<const int*>(first, end, 5), 0);
+  });
+}
+
+TEST(BlockConditions, SumsByKeyMayOverwriteTheKeysAndBeDiscarded) {
+  const size_t n = 1'000'000;
+  std::vector<int> keys = counted(n);
+  std::transform(keys.begin(), keys.end(), keys.begin(), [](int i) { return i / 2; });
+  const std::vector<int> ones(n, 1);
+  std::vector<int> keys_out(n / 2);
+  const thrust::discard_iterator<> nowhere;
+  with_threads(4, [&] {
+    TAKEN(n, thrust::reduce_by_key(thrust::device, keys.data(), keys.data() + n, ones.data(), nowhere,
+                                   thrust::make_transform_output_iterator(nowhere, std::negate<int>()))
+                 .first);
+    thrust::reduce_by_key(thrust::device, keys.data(), keys.data() + n, ones.data(), keys_out.data(),
+                          keys.data());
+  });
+  EXPECT_TRUE(keys_out == counted(n / 2));
+}
+
 TEST(BlockConditions, NestedTeams) {
   const int levels = omp_get_max_active_levels();
   omp_set_max_active_levels(2);
@@ -99,8 +130,16 @@ TEST(BlockConditions, ACancelledTaskGetsWholeResults) {
   });
 }
 
-TEST(BlockConditions, InsideAParallelLoop) {
-  with_threads(4, [] { tbb::parallel_for(0, 4, [](int) { expect_right_scans_and_compactions(); }); });
+// With a policy, stock runs these on one thread, so a task may keep its thread's data or a lock across them.
+TEST(BlockConditions, InsideAParallelLoopNoOtherTaskStartsMeanwhile) {
+  with_threads(4, [] {
+    tbb::parallel_for(0, 24, [](int) {
+      static thread_local int tasks_under_way = 0;
+      EXPECT_EQ(++tasks_under_way, 1);
+      expect_right_scans_and_compactions();
+      --tasks_under_way;
+    });
+  });
 }
 
 // Such a loop tries both ways of sharing out its calls.

@@ -76,7 +76,7 @@ struct algorithm<names::exclusive_scan_by_key, System, if_host_threads<System>> 
 
 // Without an operator, stock adds in the output's type if that has one.
 template <class Input, class Output>
-using added_t = std::conditional_t<std::is_void_v<value_t<Output>> || nesting_of<Output> == nesting::discard,
+using added_t = std::conditional_t<std::is_void_v<value_t<Output>> || std::is_empty_v<value_t<Output>>,
                                    value_t<Input>, value_t<Output>>;
 
 template <class System>
@@ -100,6 +100,11 @@ struct algorithm<names::reduce_by_key, System, if_host_threads<System>> {
       return left<why>{};
     } else {
       const auto run = [=](auto& policy, size_t count, size_t& groups) {
+        // Each output may overwrite its own input, but not the other.
+        if (detail::overlap(detail::operand_of(output), 1, detail::operand_of(keys), count) ||
+            detail::overlap(detail::operand_of(keys_output), 1, detail::operand_of(input), count)) {
+          return declined(reason::overlap);
+        }
         const auto marker = detail::ends_of_groups(keys, equal, count);
         if constexpr (!is_exact_sum && System::stock_shares_scans) {
           if (cpp::covers_a_stock_block<executor>(marker, count)) {

@@ -89,9 +89,9 @@ template <class System, handed As, class Range, class Stencil, class Predicate>
 auto remove_where(Range first, Range last, Stencil stencil, Predicate predicate) {
   constexpr reason why = detail::first_of(why_not_movable<Range>, why_not_block_inputs<Stencil>);
   const auto compact = [=](auto& policy, size_t count, auto call) {
-    return cpp::compact<decltype(call), true>(policy, count,
-                                              detail::marks_of<System, false, As>(stencil, predicate),
-                                              detail::column_of(policy, first, count));
+    return cpp::compact_in_place<decltype(call)>(policy, count,
+                                                 detail::marks_of<System, false, As>(stencil, predicate),
+                                                 detail::column_of(policy, first, count));
   };
   return detail::compaction_job<compaction_call<System, Predicate, Range, Stencil>, why>(first, last, compact)
       .returning(offset_from{first});

@@ -19,9 +19,9 @@ using equal_keys = stock_operators::equal_to<value_t<Keys>>;
 template <class System, class Keys, class Equal, class... Values>
 auto unique_in_place(Keys first, Keys last, Equal equal, Values... values) {
   const auto compact = [=](auto& policy, size_t count, auto call) {
-    return cpp::compact<decltype(call), true>(policy, count, detail::firsts_of_groups(first, equal),
-                                              detail::column_of(policy, first, count),
-                                              detail::column_of(policy, values, count)...);
+    return cpp::compact_in_place<decltype(call)>(policy, count, detail::firsts_of_groups(first, equal),
+                                                 detail::column_of(policy, first, count),
+                                                 detail::column_of(policy, values, count)...);
   };
   return detail::compaction_job<compaction_call<System, Equal, Keys, Values...>,
                                 why_not_movable<Keys, Values...>>(first, last, compact);

@@ -141,5 +141,19 @@ __attribute__((noinline)) size_t compact(Policy& policy, size_t count, const Mar
   return round.before(0);
 }
 
+// On OpenMP, stock calls the predicate on every element before it moves any, so an unknown one may read the
+// range.
+template <class Call, class Policy, class Marker, class... Columns>
+size_t compact_in_place(Policy& policy, size_t count, const Marker& marker, Columns&&... columns) {
+  using executor = typename Call::executor;
+  if constexpr (executor::stock_is_static && !Call::functor.is_known) {
+    temporary<std::uint64_t, Policy> masks(policy, ceil_div(count, mask_bits));
+    return cpp::compact<Call, true>(policy, count, cpp::mark_whole<executor>(marker, count, masks.data()),
+                                    columns...);
+  } else {
+    return cpp::compact<Call, true>(policy, count, marker, columns...);
+  }
+}
+
 }  // namespace detail::cpp
 THRUST_EXT_NAMESPACE_END

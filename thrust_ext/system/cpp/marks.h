@@ -98,6 +98,28 @@ struct marks_lasts {
   }
 };
 
+// Gives out the marks of a range that has been marked whole.
+struct marks_from_memory {
+  const std::uint64_t* masks;
+
+  std::uint64_t operator()(size_t begin, size_t /*length*/) const { return masks[begin / mask_bits]; }
+};
+
+template <class Executor, class Marker>
+marks_from_memory mark_whole(const Marker& marker, size_t count, std::uint64_t* masks) {
+  const block_cut cut =
+      block_cut::of_length(count, round_up(ceil_div(count, blocks_for(Executor::threads())), mask_bits));
+  cpp::for_blocks<Executor>(cut, [=](size_t /*block*/, size_t begin, size_t end) {
+    cpp::run_flat([&] {
+      Marker own = marker;
+      for (size_t at = begin; at < end; at += mask_bits) {
+        masks[at / mask_bits] = own(at, smaller(mask_bits, end - at));
+      }
+    });
+  });
+  return {masks};
+}
+
 constexpr bool suits_long_rounds(size_t count) {
   return count >= 2 * long_round_elements;
 }

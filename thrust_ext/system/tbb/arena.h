@@ -34,6 +34,17 @@ __attribute__((noinline)) void run_by_history(size_t items, size_t grain, Refere
   }
 }
 
+// Each pass of an algorithm builds on all blocks of the one before, so cancelling the caller skips none. And
+// while the caller waits it starts no other task of the program's: where stock runs on one thread, it may be
+// holding a lock.
+template <class Reference>
+__attribute__((noinline)) void run_isolated(size_t blocks, Reference work, bool uses_shares) {
+  ::tbb::this_task_arena::isolate([&] {
+    ::tbb::task_group_context context(::tbb::task_group_context::isolated);
+    tbb::run_parts(blocks, 1, work, uses_shares, context);
+  });
+}
+
 struct arena {
   static constexpr const char* name = "tbb";
   static constexpr bool is_parallel = true;
@@ -61,12 +72,10 @@ struct arena {
     }
   }
 
-  // Each pass of an algorithm builds on all blocks of the one before, so cancelling the caller skips none.
   template <class Work>
   static void share_blocks(size_t blocks, const Work& work, cpp::placement where) {
     const isolated<Work> copy{work};
-    ::tbb::task_group_context context(::tbb::task_group_context::isolated);
-    tbb::run_parts(blocks, 1, copy.reference(), where != cpp::placement::free, context);
+    tbb::run_isolated(blocks, copy.reference(), where != cpp::placement::free);
   }
 };
 
