@@ -159,7 +159,6 @@ inline constexpr unsigned max_digit_bits = 11;
 
 // One thread sorts a range of this size in its cache. A larger one is first split by its top digit.
 inline constexpr size_t max_cached_sort_bytes = 768 * kib;
-inline constexpr size_t max_warm_sort_bytes = 32 * kib;
 
 inline constexpr size_t min_shared_radix_elements = 16 * kib;
 inline constexpr size_t min_shared_merge_elements = 8 * kib;

@@ -95,11 +95,9 @@ THRUST_EXT_FLAT_CODE void count_several_digits(Keys keys, size_t count, const di
   }
 }
 
-// `next` has the next free place for each value of the digit. `is_cold` says that `to` is not in the first
-// cache.
+// `next` has the next free place for each value of the digit.
 template <class Coder, class From, class To>
-THRUST_EXT_FLAT_CODE void scatter_rows(From from, size_t count, To to, digit by, size_t* next,
-                                       [[maybe_unused]] bool is_cold) {
+THRUST_EXT_FLAT_CODE void scatter_rows(From from, size_t count, To to, digit by, size_t* next) {
   const auto value_at = [&](size_t row) { return by.of(Coder::code_of(*from.key(row))); };
   size_t row = 0;
   if constexpr (From::is_plain && To::is_plain) {
@@ -108,15 +106,6 @@ THRUST_EXT_FLAT_CODE void scatter_rows(From from, size_t count, To to, digit by,
       cpp::unrolled<keys_together>([&](size_t i) { places[i] = value_at(row + i); });
       cpp::unrolled<keys_together>([&](size_t i) { places[i] = next[places[i]]++; });
       cpp::unrolled<keys_together>([&](size_t i) { cpp::put_row<true>(from, row + i, to, places[i]); });
-      // The processor's own prefetcher cannot follow so many places.
-      if (is_cold) {
-        cpp::unrolled<keys_together>([&](size_t i) {
-          cpp::prefetch<true>(detail::address_of(to.keys + places[i]) + line_bytes);
-          if constexpr (To::has_values) {
-            cpp::prefetch<true>(detail::address_of(to.values + places[i]) + line_bytes);
-          }
-        });
-      }
     }
   }
   for (; row != count; ++row) {

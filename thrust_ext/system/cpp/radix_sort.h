@@ -115,8 +115,7 @@ class radix_sorter {
     find_places(by, rows, source, cut, counts, starts);
     cpp::for_blocks<Executor>(cut, [&](size_t block, size_t begin, size_t end) {
       rows.from(source, [=](auto from, auto to) {
-        cpp::scatter_rows<Coder>(from + begin, end - begin, to, by, counts + block * by.values(),
-                                 cut.count * RowBytes > max_warm_sort_bytes);
+        cpp::scatter_rows<Coder>(from + begin, end - begin, to, by, counts + block * by.values());
       });
     });
   }
@@ -198,8 +197,7 @@ class radix_sorter {
     }
     for (size_t pass = passes; pass-- != 0; source = other(source)) {
       rows.from(source, [&](auto from, auto to) {
-        cpp::scatter_rows<Coder>(from, count, to, digits[pass], counts[pass],
-                                 pass + 1 == passes || count * RowBytes > max_warm_sort_bytes);
+        cpp::scatter_rows<Coder>(from, count, to, digits[pass], counts[pass]);
       });
     }
     if (source == side::buffer) {

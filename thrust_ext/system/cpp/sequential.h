@@ -22,6 +22,25 @@ struct host_system {
 // Whether the program could tell which thread does an item: by its results, or by where pages and lines lie.
 enum class placement : std::uint8_t { as_stock, free };
 
+// Hides the type of some work, so that an executor's own code is compiled once.
+struct work_reference {
+  const void* work;
+  void (*run)(const void* work, size_t begin, size_t end);
+
+  void operator()(size_t begin, size_t end) const { run(work, begin, end); }
+
+  template <class Range>
+  void operator()(const Range& part) const {
+    run(work, part.begin(), part.end());
+  }
+};
+
+template <class Work>
+work_reference reference_to(const Work& work) {
+  return {&work,
+          [](const void* from, size_t begin, size_t end) { (*static_cast<const Work*>(from))(begin, end); }};
+}
+
 struct calling_thread {
   static constexpr const char* name = "cpp";
   static constexpr bool is_parallel = false;

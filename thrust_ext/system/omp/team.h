@@ -117,6 +117,13 @@ struct team {
 
   template <class Work>
   static void share_blocks(size_t blocks, const Work& work, cpp::placement where) {
+    split_reference(blocks, cpp::reference_to(work), where);
+  }
+
+ private:
+  // All passes share one parallel region, which is quicker to compile.
+  __attribute__((noinline)) static void split_reference(size_t blocks, cpp::work_reference work,
+                                                        cpp::placement where) {
     split(blocks, 1, work, where);
   }
 };

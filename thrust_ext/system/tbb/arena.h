@@ -66,16 +66,16 @@ struct arena {
     static call_histories histories;
     const isolated<Work> copy{work};
     if (items <= grain) {
-      copy.reference().run(&copy, 0, items);
+      cpp::reference_to(copy.work)(0, items);
     } else {
-      tbb::run_by_history(items, grain, copy.reference(), histories.of(items));
+      tbb::run_by_history(items, grain, cpp::reference_to(copy.work), histories.of(items));
     }
   }
 
   template <class Work>
   static void share_blocks(size_t blocks, const Work& work, cpp::placement where) {
     const isolated<Work> copy{work};
-    tbb::run_isolated(blocks, copy.reference(), where != cpp::placement::free);
+    tbb::run_isolated(blocks, cpp::reference_to(copy.work), where != cpp::placement::free);
   }
 };
 

@@ -10,31 +10,17 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::tbb {
 
-// TBB is slow to compile, so all work shares one instance of it, through this reference.
-struct work_reference {
-  const void* work;
-  void (*run)(const void* work, size_t begin, size_t end);
-
-  void operator()(const ::tbb::blocked_range<size_t>& part) const { run(work, part.begin(), part.end()); }
-};
-
 // Every thread reads the work, so it shares no line with what the caller and TBB write to the stack.
 template <class Work>
 struct alignas(2 * cpp::line_bytes) isolated {
   Work work;
-
-  work_reference reference() const {
-    return {this, [](const void* from, size_t begin, size_t end) {
-              static_cast<const isolated*>(from)->work(begin, end);
-            }};
-  }
 };
 
 inline constexpr size_t max_shares = 64;
 // A thread claims its share in up to this many steps. The steps that it has not reached are open to helpers.
 inline constexpr size_t share_steps = 8;
 
-// It is a template so that only a file that calls it compiles TBB's loop.
+// `Reference` is always a `work_reference`. As a template, this is compiled only in a file that calls it.
 template <class Reference>
 __attribute__((noinline)) void run_in_shares(size_t items, size_t grain, Reference work,
                                              ::tbb::task_group_context& context) {
@@ -59,7 +45,7 @@ __attribute__((noinline)) void run_in_shares(size_t items, size_t grain, Referen
           return;
         }
         if (begin < from.end) {
-          work.run(work.work, begin, smaller(begin + step, from.end));
+          work(begin, smaller(begin + step, from.end));
         }
       }
     }
