@@ -38,7 +38,7 @@ auto compaction_job([[maybe_unused]] Range first, [[maybe_unused]] Range last,
   if constexpr (constexpr reason why = detail::first_of(Why, Call::gain.why); why != reason::none) {
     return left<why>{};
   } else {
-    return detail::block_job<Call, larger(LeastCount, Call::gain.least_count)>(
+    return detail::block_job<Call, detail::larger(LeastCount, Call::gain.least_count)>(
         last - first, size_t{0}, [=](auto& policy, size_t count, size_t& kept) {
           kept = compact(policy, count, Call{});
           return done("blocks");

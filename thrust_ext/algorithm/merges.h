@@ -60,7 +60,7 @@ auto combine_sorted([[maybe_unused]] const A& a, [[maybe_unused]] const B& b, [[
                                                   written);
       }
     };
-    return detail::block_job<call, larger(call::gain.least_count, cpp::min_shared_merge_elements)>(
+    return detail::block_job<call, detail::larger(call::gain.least_count, cpp::min_shared_merge_elements)>(
         static_cast<std::ptrdiff_t>(a.count() + b.count()), size_t{0}, run);
   }
 }

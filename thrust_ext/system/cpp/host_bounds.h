@@ -72,7 +72,7 @@ struct bound_finder {
 // the searches go in step only while the last ones ended far apart.
 template <class Finder, class Values, class Out>
 THRUST_EXT_FLAT_CODE void find_bounds(Finder finder, Values values, Out out, size_t count) {
-  const size_t nearby = smaller(max_nearby_search_elements, finder.length / 16);
+  const size_t nearby = detail::smaller(max_nearby_search_elements, finder.length / 16);
   bool are_scattered = false;
   // A few searches are enough to start with.
   for (size_t lanes = smaller(count, 4); count != 0; count -= lanes, lanes = smaller(count, search_lanes)) {

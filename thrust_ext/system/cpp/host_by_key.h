@@ -155,7 +155,7 @@ bool has_long_groups(const Marker& marker, size_t count) {
 // do its sums differ from those in order.
 template <class Executor, class Marker>
 bool covers_a_stock_block(const Marker& marker, size_t count) {
-  const block_cut cut = block_cut::of_length(count, ceil_div(count, Executor::stock_scan_blocks()));
+  const block_cut cut = block_cut::of_length(count, detail::ceil_div(count, Executor::stock_scan_blocks()));
   for (size_t block = 1; count >= stock_min_shared_scan && block + 1 < cut.blocks; ++block) {
     // A group starts in the block if one ends between the element before it and its last but one.
     if (!cpp::has_mark(marker, cut.begin_of(block) - 1, cut.begin_of(block + 1) - 1)) {

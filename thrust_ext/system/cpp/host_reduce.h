@@ -26,7 +26,8 @@ enum class sum_order : std::uint8_t {
 template <class Call, sum_order Order, class Policy, class Adder, class In, class T>
 __attribute__((noinline)) void reduce(Policy& policy, size_t count, Adder adder, T& total, In in) {
   using executor = typename Call::executor;
-  constexpr size_t least_block = larger(4, fold_task_bytes / larger(sizeof(T), stored_bytes<In>));
+  constexpr size_t least_block =
+      detail::larger(4, fold_task_bytes / detail::larger(sizeof(T), stored_bytes<In>));
   // A chain of floating-point sums takes several times as long as a loop in vectors.
   constexpr bool is_chain = Order != sum_order::any && Order != sum_order::in_lanes;
   // A block of one stored element has nothing to do.
@@ -40,7 +41,7 @@ __attribute__((noinline)) void reduce(Policy& policy, size_t count, Adder adder,
     const size_t wanted = Call::functor.is_cheap
                               ? count / (least_block / 4)
                               : larger(smaller(64, larger(16, count / 16)), count / min_block_elements);
-    blocks = is_short ? 1 : smaller(wanted, larger(16, blocks_on_stack<T>));
+    blocks = is_short ? 1 : detail::smaller(wanted, detail::larger(16, blocks_on_stack<T>));
     if constexpr (executor::stock_is_static) {
       const size_t threads = executor::threads();
       blocks = is_short ? 1 : blocks > threads ? blocks - blocks % threads : threads;

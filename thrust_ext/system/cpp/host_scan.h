@@ -15,7 +15,7 @@ template <class Call, class T, bool Regroups>
 block_cut cut_scan(size_t count) {
   using executor = typename Call::executor;
   if constexpr (!Regroups && executor::stock_is_static) {
-    return block_cut::of_length(count, ceil_div(count, executor::stock_scan_blocks()));
+    return block_cut::of_length(count, detail::ceil_div(count, executor::stock_scan_blocks()));
   } else {
     if (Call::functor.is_cheap && count <= max_unshared_elements) {
       return block_cut::even(count, 1);
@@ -25,8 +25,10 @@ block_cut cut_scan(size_t count) {
     // Each block's carry takes a call of the operator on one thread, so a short range has few.
     const size_t threads = Regroups ? executor::threads() : 16;
     const size_t fewest = executor::stock_is_static ? threads : blocks_for(threads);
-    const size_t blocks = smaller(larger(16, blocks_on_stack<T>), round_up(ceil_div(count, longest), fewest));
-    const size_t length = larger(Call::functor.is_cheap ? min_block_elements : 1, ceil_div(count, blocks));
+    const size_t blocks =
+        detail::smaller(detail::larger(16, blocks_on_stack<T>), round_up(ceil_div(count, longest), fewest));
+    const size_t length =
+        detail::larger(Call::functor.is_cheap ? min_block_elements : 1, ceil_div(count, blocks));
     return block_cut::of_length(smaller(count, blocks * smaller(length, longest)), smaller(length, longest));
   }
 }

@@ -107,8 +107,8 @@ struct marks_from_memory {
 
 template <class Executor, class Marker>
 marks_from_memory mark_whole(const Marker& marker, size_t count, std::uint64_t* masks) {
-  const block_cut cut =
-      block_cut::of_length(count, round_up(ceil_div(count, blocks_for(Executor::threads())), mask_bits));
+  const block_cut cut = block_cut::of_length(
+      count, detail::round_up(detail::ceil_div(count, cpp::blocks_for(Executor::threads())), mask_bits));
   cpp::for_blocks<Executor>(cut, [=](size_t /*block*/, size_t begin, size_t end) {
     cpp::run_flat([&] {
       Marker own = marker;

@@ -36,7 +36,7 @@ using unsigned_of = std::conditional_t<
 template <class Key, bool IsDescending>
 struct radix_coder {
   using key = Key;
-  using code = unsigned_of<larger(32, code_bits<Key>)>;
+  using code = unsigned_of<detail::larger(32, code_bits<Key>)>;
 
   THRUST_EXT_ALWAYS_INLINE static code code_of(const Key& whole) {
     return IsDescending ? ~rising(whole) : rising(whole);

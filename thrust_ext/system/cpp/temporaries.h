@@ -94,7 +94,7 @@ class block_values {
   std::optional<T>* data() { return first_; }
 
  private:
-  alignas(std::optional<T>) byte stack_[larger(1, blocks_on_stack<T> * sizeof(std::optional<T>))];
+  alignas(std::optional<T>) byte stack_[detail::larger(1, blocks_on_stack<T> * sizeof(std::optional<T>))];
   temporary<std::optional<T>, Policy> elsewhere_;
   std::optional<T>* first_;
   size_t blocks_;

@@ -45,7 +45,7 @@ __attribute__((noinline)) void run_in_shares(size_t items, size_t grain, Referen
           return;
         }
         if (begin < from.end) {
-          work(begin, smaller(begin + step, from.end));
+          work(begin, detail::smaller(begin + step, from.end));
         }
       }
     }
