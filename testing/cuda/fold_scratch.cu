@@ -1,6 +1,7 @@
 // The memory that is held between calls.
 #include <testing/support/scratch.h>
 #include <testing/support/streams.h>
+#include <thrust/device_ptr.h>
 #include <thread>
 
 namespace scratch {
