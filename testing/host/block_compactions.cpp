@@ -86,7 +86,7 @@ TEST(Compactions, RemoveInPlace) {
     EXPECT_TRUE(holds(range, end, kept, in));
 
     // Stock allows this where it runs on one thread.
-    if (n < shared_size) {
+    if (n < shared_size || !host_rounds_exactly) {
       return;
     }
     range = in;

@@ -41,7 +41,9 @@ THRUST_EXT_FLAT_CODE result_t<Fold> fold_run(const Fold& shared_fold, size_t beg
 
 template <class Fold, class... In>
 THRUST_EXT_VECTOR_CODE result_t<Fold> fold_in_vectors(Fold fold, size_t begin, size_t end, In... in) {
-  return cpp::fold_stretches(fold, begin, end, in...);
+  const result_t<Fold> result = cpp::fold_stretches(fold, begin, end, in...);
+  THRUST_EXT_END_VECTOR_CODE();
+  return result;
 }
 
 template <class Fold, class... In>

@@ -50,6 +50,7 @@ THRUST_EXT_VECTOR_CODE void map_groups(T* __restrict out, size_t groups, size_t&
                                        std::index_sequence<Input...> /*inputs*/, In... in) {
   cpp::map_elements(out, groups * group_elements<T>, done, op,
                     cpp::through<in_place{Input} == Place>(out, in)...);
+  THRUST_EXT_END_VECTOR_CODE();
 }
 
 // The processor's own prefetcher starts afresh on each page, and falls behind while results are stored.

@@ -29,6 +29,14 @@ namespace detail::cpp {
 #define THRUST_EXT_VECTOR_CODE THRUST_EXT_FLAT_CODE THRUST_EXT_VECTORISED
 #endif
 
+// Ends such a function. Below -O2, g++ 13 leaves the upper halves of the registers dirty, which slows all
+// later code on Intel's processors.
+#if THRUST_EXT_X86
+#define THRUST_EXT_END_VECTOR_CODE() __builtin_ia32_vzeroupper()
+#else
+#define THRUST_EXT_END_VECTOR_CODE() static_cast<void>(0)
+#endif
+
 inline bool runs_vector_code() {
   return !THRUST_EXT_X86 || this_processor().has_avx2;
 }
@@ -36,6 +44,7 @@ inline bool runs_vector_code() {
 template <class Work>
 THRUST_EXT_VECTOR_CODE void run_as_vector_code(Work& work) {
   work();
+  THRUST_EXT_END_VECTOR_CODE();
 }
 
 // Runs `work`, compiled for the widest vectors that the processor has.

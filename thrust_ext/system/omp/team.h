@@ -1,6 +1,7 @@
 // The OpenMP system: an executor that shares the host's work among a team, as stock does.
 #pragma once
 
+#include <thrust_ext/system/cpp/callers.h>
 #include <thrust_ext/system/cpp/sequential.h>
 
 #include <omp.h>
@@ -60,18 +61,8 @@ struct team {
   }
 
   // Whether threads compete for the cores, so that a team must wait long for its last member. Each calling
-  // thread has a team of its own, so a change of caller counts as a crowd for a while.
-  static bool is_crowded() {
-    constexpr unsigned wary_calls = 64;
-    static thread_local char this_caller;
-    static char* last_caller = &this_caller;
-    static unsigned calls_until_calm = 0;
-    const unsigned wary = __atomic_exchange_n(&last_caller, &this_caller, __ATOMIC_RELAXED) != &this_caller
-                              ? wary_calls
-                              : __atomic_load_n(&calls_until_calm, __ATOMIC_RELAXED);
-    __atomic_store_n(&calls_until_calm, wary == 0 ? 0 : wary - 1, __ATOMIC_RELAXED);
-    return wary != 0 || threads() > cores();
-  }
+  // thread has a team of its own.
+  static bool is_crowded() { return cpp::has_several_callers() || threads() > cores(); }
 
   // Into how many blocks stock cuts a reduction, and a scan. The bits of a floating-point result depend on
   // it.

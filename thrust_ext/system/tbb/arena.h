@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tbb/tick_count.h>
+#include <thrust_ext/system/cpp/callers.h>
 #include <thrust_ext/system/cpp/sequential.h>
 #include <thrust_ext/system/tbb/call_history.h>
 #include <thrust_ext/system/tbb/shares.h>
@@ -75,7 +76,9 @@ struct arena {
   template <class Work>
   static void share_blocks(size_t blocks, const Work& work, cpp::placement where) {
     const isolated<Work> copy{work};
-    tbb::run_isolated(blocks, cpp::reference_to(copy.work), where != cpp::placement::free);
+    // With several callers, TBB moves its threads between them, so no thread keeps a share.
+    tbb::run_isolated(blocks, cpp::reference_to(copy.work),
+                      where != cpp::placement::free && !cpp::has_several_callers());
   }
 };
 
