@@ -10,7 +10,7 @@ from statistics import median
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 DROP_IN = [f"-I{ROOT}/thrust_ext/drop_in/include", f"-I{ROOT}", "-include", "thrust_ext/drop_in/activate.h"]
-ROUNDS = 7
+ROUNDS = 3
 
 
 def cpu_seconds(command: list[str]) -> float:
