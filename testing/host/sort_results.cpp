@@ -169,8 +169,15 @@ TEST(MergeSorts, KeepEqualKeysInOrder) {
         stable_order(n, [&](size_t a, size_t b) { return less(keys[a], keys[b]); });
     const std::vector<int> expected = in_order_of(order, keys);
     std::vector<int> values = indices_up_to(n);
-    merged(n,
-           [&] { thrust::sort_by_key(thrust::device, keys.data(), keys.data() + n, values.data(), less); });
+    const auto sort = [&] {
+      thrust::sort_by_key(thrust::device, keys.data(), keys.data() + n, values.data(), less);
+    };
+    // These keys fall at every fourth place, and one thread leaves such a cycle to stock.
+    if (device_is_sequential && pattern == key_patterns[2].second) {
+      EXPECT_EQ(trace_of(sort), "");
+    } else {
+      merged(n, sort);
+    }
     EXPECT_TRUE(keys == expected);
     EXPECT_TRUE(values == order);
   });
