@@ -4,7 +4,7 @@ if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
   list(APPEND builds pool)
 endif()
 
-foreach(program conjugate_gradient image_pipeline group_by shortest_paths)
+foreach(program conjugate_gradient image_pipeline group_by shortest_paths ode_stepper matrix_assembly cell_list)
   if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
     set_source_files_properties(${program}.cpp PROPERTIES LANGUAGE CUDA)
   endif()
