@@ -100,7 +100,8 @@ TEST_F(Explanation, LeavesOutThrustsInnerCalls) {
 
 std::string report_of(const std::function<void()>& calls) {
   namespace process = thrust_ext::detail::process;
-  const process::report_data before = std::exchange(process::report, {nullptr, 0, 0, 0, 0, true});
+  const process::report_data before = std::exchange(process::report, {});
+  process::report.covers_every_call = true;
   process::switches ^= process::reports;
   calls();
   process::switches ^= process::reports;
@@ -155,6 +156,32 @@ TEST_F(Explanation, NamesLargeElementsOnTheDevice) {
   EXPECT_EQ(
       trace_of([&] { thrust::transform(thrust::device, first, first + 1, first, thrust::placeholders::_1); }),
       left("transform", "as_fast"));
+}
+
+// Like Thrust, it has a function for users, which finds the one that does the work by the policy's type.
+namespace library {
+struct array {
+  size_t size;
+  size_t operator*() const { return size; }
+  array& operator++() { return *this; }
+};
+
+namespace generic {
+template <class Policy>
+size_t fill(thrust::execution_policy<Policy>& /*policy*/, const array& all, double /*value*/) {
+  return all.size;
+}
+}  // namespace generic
+
+template <class Policy>
+size_t fill(const thrust::detail::execution_policy_base<Policy>& policy, const array& all, double value) {
+  using generic::fill;
+  return fill(thrust::detail::derived_cast(thrust::detail::strip_const(policy)), all, value);
+}
+}  // namespace library
+
+TEST(ExplainedProgram, KeepsAFunctionThatOnlySharesANameWithThrusts) {
+  EXPECT_EQ(library::fill(thrust::device, {3}, 0.5), 3U);
 }
 
 }  // namespace

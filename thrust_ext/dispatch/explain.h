@@ -32,6 +32,11 @@ void policy_to_explain(const explained<Policy>&) = delete;
 template <class Policy>
 void policy_to_explain(const probe::unlisted<Policy>&) = delete;
 
+// Each of Thrust's algorithms starts with two iterators, or with one and a count.
+template <class First, class Second, class... Others,
+          std::enable_if_t<std::is_same_v<First, Second> || std::is_integral_v<Second>, int> = 0>
+auto starts_with_range(First first, Second, const Others&...) -> decltype(static_cast<void>(*first), ++first);
+
 // The bytes of a call's first range, if they are quick to count.
 template <class First, class Second, class... Others>
 size_t first_range_bytes([[maybe_unused]] const First& first, [[maybe_unused]] const Second& second,
@@ -56,13 +61,17 @@ THRUST_EXT_NAMESPACE_END
                                             ::thrust_ext::detail::first_range_bytes(arguments...), why)
 #endif
 
-// Catches a call that is not ours, where the program makes it or where Thrust dispatches it.
+// Catches a call that is not ours, where the program makes it or where Thrust dispatches it. A library may
+// have a function of the same name with other parameters, which must be left alone.
 #define THRUST_EXT_CATCH(name, ...)                                                                     \
   THRUST_EXT_NO_EXEC_CHECK                                                                              \
   template <class Given, class... Arguments,                                                            \
             class Policy = decltype(::thrust_ext::detail::policy_to_explain(::std::declval<Given&>())), \
             ::thrust_ext::detail::reason Why = __VA_ARGS__,                                             \
-            ::std::enable_if_t<Why != ::thrust_ext::detail::reason::none, int> = 0>                     \
+            ::std::enable_if_t<Why != ::thrust_ext::detail::reason::none, int> = 0,                     \
+            class = decltype(::thrust_ext::detail::starts_with_range(::std::declval<Arguments>()...)),  \
+            class = decltype(name(::std::declval<::thrust_ext::detail::explained<Policy>&>(),           \
+                                  ::std::declval<Arguments>()...))>                                     \
   THRUST_EXT_HOST_DEVICE auto name(const Given& policy, Arguments&&... arguments) {                     \
     THRUST_EXT_WATCH(name, Why);                                                                        \
     return name(                                                                                        \
