@@ -17,6 +17,13 @@ bool are_in_device_memory(const In&... in) {
   return all;
 }
 
+inline bool has_wide_bus() {
+  int bits = 0;
+  cuda::check(cudaDeviceGetAttribute(&bits, cudaDevAttrGlobalMemoryBusWidth, current_device()),
+              "thrust_ext: failed to query the device");
+  return bits > max_short_tile_bus_bits;
+}
+
 template <path Way, class Out, class... In>
 auto plan_map(const Out& out, size_t count, size_t rounds, const In&... in) {
   if constexpr (Way == path::gather) {
@@ -43,7 +50,12 @@ template <class Call, class Policy, class Out, class Op, class... In>
 outcome map_on(system /*system*/, Policy& policy, const Out& out, size_t count, Op op, const In&... in) {
   constexpr map_shape map = Call::shape;
   constexpr map_tuning tuning = tile_tuning<Out, In...>;
-  const size_t rounds = cuda::tile_rounds(tuning, count / (resident_threads() * tuning.round_elements));
+  const size_t waves = count / (resident_threads() * tuning.round_elements);
+  // A map that may store little needs more loads under way on any card.
+  constexpr bool may_only_read = map.kind == output_kind::none || std::is_base_of_v<keeps_most_bytes, Op>;
+  const size_t rounds = cuda::suits_long_tiles(tuning, waves) && (may_only_read || cuda::has_wide_bus())
+                            ? tuning.rounds
+                            : cuda::short_tile_rounds(tuning, waves);
   if (rounds == 0 || count < Call::gain.least_count * resident_threads()) {
     return declined(reason::size);
   }

@@ -66,12 +66,19 @@ inline constexpr map_tuning gather_tuning{4, 1};
 inline constexpr size_t stock_gather_lane_bytes = 24;
 inline constexpr size_t max_nearby_bytes = 1024;
 
+// Longer tiles keep more bytes under way, which a memory bus wider than this needs, such as an H200's. On an
+// H100 they only spread out the accesses, which costs a tenth.
+inline constexpr int max_short_tile_bus_bits = 5120;
+
 // `waves` is how many rounds of work there are for each resident lane. The longest tiles need several waves
 // of their own, or the last wave of a heavy functor would leave most of the GPU idle.
-constexpr size_t tile_rounds(map_tuning tuning, size_t waves) {
+constexpr bool suits_long_tiles(map_tuning tuning, size_t waves) {
   constexpr size_t min_long_tile_waves = 8;
-  return waves >= min_long_tile_waves * tuning.rounds ? tuning.rounds
-                                                      : smaller(waves, ceil_div(tuning.rounds, 2));
+  return waves >= min_long_tile_waves * tuning.rounds;
+}
+
+constexpr size_t short_tile_rounds(map_tuning tuning, size_t waves) {
+  return smaller(waves, ceil_div(tuning.rounds, 2));
 }
 
 // A round's results must fit the shared memory, and its inputs the first cache.
@@ -128,6 +135,9 @@ constexpr size_t next_search_elements(size_t searched, size_t last_elements, siz
 
 // One block takes this many turns of a known functor in the time that several need to combine their results.
 inline constexpr size_t max_lone_block_turns = 2;
+
+// A survey of a sort's keys takes a hundredth as long as sorting this many, or less.
+inline constexpr std::ptrdiff_t keys_per_survey = std::ptrdiff_t{1} << 27;
 
 // The driver serves smaller allocations from shared blocks of this size. Larger ones come from our pool.
 inline constexpr size_t driver_block_bytes = size_t{2} << 20;
