@@ -1,35 +1,19 @@
 // The time of one call that returns a value or needs scratch, where most of that time is not the kernel's.
+#include <perf/pooled.h>
 #include <perf/values.h>
 #include <thrust/copy.h>
 #include <thrust/count.h>
 #include <thrust/equal.h>
 #include <thrust/extrema.h>
 #include <thrust/find.h>
+#include <thrust/for_each.h>
 #include <thrust/inner_product.h>
 #include <thrust/reduce.h>
 #include <thrust/scan.h>
 #include <thrust/sort.h>
-
-#include <utility>
+#include <thrust_ext/nosync.h>
 
 namespace {
-
-// A pool at its best.
-struct free_memory {
-  using value_type = char;
-  size_t lent_bytes = 0;
-
-  char* allocate(size_t bytes) {
-    return reinterpret_cast<char*>(spare_buffer()) +
-           std::exchange(lent_bytes, lent_bytes + (bytes / 256 + 1) * 256);
-  }
-  void deallocate(char* /*memory*/, size_t bytes) { lent_bytes -= (bytes / 256 + 1) * 256; }
-};
-
-auto pooled_stock() {
-  static free_memory pool;
-  return thrust_ext::stock(thrust::cuda::par(pool).on(machine::stream()));
-}
 
 void add_calls(size_t count, const std::string& size) {
   const auto* const floats = reinterpret_cast<const float*>(input_buffer(0));
@@ -62,9 +46,37 @@ void add_calls(size_t count, const std::string& size) {
   });
 }
 
+struct add_one {
+  __device__ void operator()(int& x) const { ++x; }
+};
+
+void add_loop_in_scope(size_t count, const std::string& size) {
+  constexpr size_t calls = 1000;
+  int* const out = reinterpret_cast<int*>(output_buffer());
+  const auto loop = [=](const auto& on) {
+    for (size_t call = 0; call != calls; ++call) {
+      thrust::for_each_n(on, out, count, add_one{});
+    }
+    machine::require(cudaStreamSynchronize(nullptr));
+  };
+  const auto in_scope = [=] {
+    const thrust_ext::nosync_scope scope;
+    loop(thrust::device);
+  };
+  add_duel({"calls, in a scope/for_each/" + size,
+            0,
+            count * sizeof(int),
+            {{"thrust_ext", in_scope},
+             {"stock", [=] { loop(thrust_ext::stock(thrust::device)); }},
+             {"nosync", [=] { loop(thrust_ext::stock(thrust::cuda::par_nosync)); }}}},
+           calls);
+}
+
 }  // namespace
 
 void add_call_rows() {
   add_calls(1000, "1,000");
   add_calls(1'000'000, "1 million");
+  add_loop_in_scope(1000, "1,000");
+  add_loop_in_scope(100'000, "100,000");
 }

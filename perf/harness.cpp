@@ -155,7 +155,7 @@ void measure_duel(benchmark::State& state, const row& job, size_t calls) {
     const auto nanoseconds = [&](size_t i) { return taken.median(i) * 1e9 / static_cast<double>(calls); };
     const auto trails = [&](size_t i) { return nanoseconds(i) > nanoseconds(1) * 1.04; };
     const auto seems_to_lose = [&] {
-      return job.contenders.back().name == "twin" && (trails(0) || trails(2));
+      return job.contenders.back().name == "twin" && (trails(0) || trails(job.contenders.size() - 1));
     };
     machine::time_under_condition([&] {
       const auto start = std::chrono::steady_clock::now();

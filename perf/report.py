@@ -95,7 +95,7 @@ def time_unit(group: str) -> tuple[str, float] | None:
 
 
 def time_table(name: str, rows: list[Row], unit: str, scale: float) -> str:
-    others = ["stock", "pool", "tenths"]
+    others = ["stock", "pool", "nosync", "tenths"]
     table = [[f"{name} ({unit})", "elements", "thrust_ext", *others, *(f"× {each}" for each in others)]]
 
     def gains(some: list[Row]) -> list[str]:

@@ -3,6 +3,7 @@
 #include <thrust/fill.h>
 #include <thrust/memory.h>
 #include <thrust_ext/execution_policy.h>
+#include <thrust_ext/nosync.h>
 
 namespace {
 
@@ -16,6 +17,16 @@ struct counting_allocator {
   alignas(int) char memory[64] = {};
   size_t held_bytes = 0;
 };
+
+using NosyncScope = OnDevice;
+
+TEST_F(NosyncScope, ServesEverySystem) {
+  const device_buffer buffer(4);
+  const thrust_ext::nosync_scope scope;
+  thrust::fill_n(thrust::device, buffer.at(0), 3, byte{7});
+  scope.wait();
+  EXPECT_EQ(buffer.read(), (byte_vector{7, 7, 7, guard_byte}));
+}
 
 TEST_F(StockPolicy, IsNeverTaken) {
   const device_buffer buffer(80'000);

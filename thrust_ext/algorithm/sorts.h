@@ -1,4 +1,4 @@
-// sort, stable_sort and their _by_key forms, on the host. Stock's are all stable, and so are ours.
+// sort, stable_sort and their _by_key forms. Stock's are all stable, and so are ours.
 #pragma once
 
 #include <thrust_ext/algorithm/tables.h>
@@ -6,16 +6,18 @@
 #include <thrust_ext/system/cpp/radix_sort.h>
 #include <thrust_ext/system/cpp/sort_buffer.h>
 
+#if THRUST_EXT_HAS_CUDA
+#include <thrust_ext/algorithm/radix_columns.h>
+#endif
+
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
 template <class Key, class Less>
-inline constexpr bool sorts_by_radix =
-    cpp::has_code<Key> && operates_on<Less, Key> &&
-    (of_functor<Less>.kind == operation::less || of_functor<Less>.kind == operation::greater);
+inline constexpr bool sorts_by_radix = cpp::has_code<Key> && is_plain_order<Key, Less>;
 
-// Before CCCL 3.1 stock missorts negative ints, and in every release it reorders zeros of both signs. So
-// every such sort of numbers is ours, with any iterator.
+// On the host, before CCCL 3.1 stock missorts negative ints, and in every release it reorders zeros of both
+// signs. So every such sort of numbers is ours, with any iterator.
 template <class Keys, class Less>
 inline constexpr bool mends_sort = std::is_arithmetic_v<value_t<Keys>> && sorts_by_radix<value_t<Keys>, Less>;
 
@@ -38,8 +40,8 @@ THRUST_EXT_HOST_DEVICE std::ptrdiff_t count_between(const Iterator& first, const
 }
 
 template <class System, class Keys, class Values, class Less>
-auto sort_rows([[maybe_unused]] const Keys& first, [[maybe_unused]] const Keys& last,
-               [[maybe_unused]] const Values& values, [[maybe_unused]] const Less& less) {
+auto sort_on_host([[maybe_unused]] const Keys& first, [[maybe_unused]] const Keys& last,
+                  [[maybe_unused]] const Values& values, [[maybe_unused]] const Less& less) {
   using key = value_t<Keys>;
   using executor = typename System::executor;
   constexpr bool by_radix = sorts_by_radix<key, Less>;
@@ -84,10 +86,22 @@ auto sort_rows([[maybe_unused]] const Keys& first, [[maybe_unused]] const Keys& 
   }
 }
 
+template <class System, class... Arguments>
+auto sort_rows(const Arguments&... arguments) {
+  if constexpr (!System::is_cuda) {
+    return detail::sort_on_host<System>(arguments...);
+  } else {
+#if THRUST_EXT_HAS_CUDA
+    return detail::sort_columns(arguments...);
+#endif
+  }
+}
+
 template <class System>
 struct key_sort : has_long_stock {
   template <class Keys, class Less = less_keys<Keys>>
-  static std::bool_constant<mends_sort<Keys, Less>> mends(const Keys&, const Keys&, const Less& = {});
+  static std::bool_constant<!System::is_cuda && mends_sort<Keys, Less>> mends(const Keys&, const Keys&,
+                                                                              const Less& = {});
 
   template <class Keys, class Less = less_keys<Keys>>
   static auto rewrite(const Keys& first, const Keys& last, const Less& less = {}) {
@@ -99,8 +113,9 @@ struct key_sort : has_long_stock {
 template <class System>
 struct sort_with_values : has_long_stock {
   template <class Keys, class Values, class Less = less_keys<Keys>>
-  static std::bool_constant<mends_sort<Keys, Less>> mends(const Keys&, const Keys&, const Values&,
-                                                          const Less& = {});
+  static std::bool_constant<!System::is_cuda && mends_sort<Keys, Less>> mends(const Keys&, const Keys&,
+                                                                              const Values&,
+                                                                              const Less& = {});
 
   template <class Keys, class Values, class Less = less_keys<Keys>>
   static auto rewrite(const Keys& first, const Keys& last, const Values& values, const Less& less = {}) {
@@ -109,19 +124,16 @@ struct sort_with_values : has_long_stock {
 };
 
 template <class System>
-using if_host = std::void_t<typename System::executor>;
+struct algorithm<names::sort, System> : key_sort<System> {};
 
 template <class System>
-struct algorithm<names::sort, System, if_host<System>> : key_sort<System> {};
+struct algorithm<names::stable_sort, System> : key_sort<System> {};
 
 template <class System>
-struct algorithm<names::stable_sort, System, if_host<System>> : key_sort<System> {};
+struct algorithm<names::sort_by_key, System> : sort_with_values<System> {};
 
 template <class System>
-struct algorithm<names::sort_by_key, System, if_host<System>> : sort_with_values<System> {};
-
-template <class System>
-struct algorithm<names::stable_sort_by_key, System, if_host<System>> : sort_with_values<System> {};
+struct algorithm<names::stable_sort_by_key, System> : sort_with_values<System> {};
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

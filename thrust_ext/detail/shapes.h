@@ -69,6 +69,13 @@ struct sort_shape {
   bool by_radix;
 };
 
+// A sort on CUDA, whose keys are numbers and whose values are plain data.
+struct radix_shape {
+  footprint keys;
+  footprint values;
+  bool has_float_keys;
+};
+
 enum class fold_kind : std::uint8_t { search, sum, extreme };
 
 struct fold_shape {

@@ -20,6 +20,8 @@ enum class reason : std::uint8_t {
   flags,
   rounding,
   as_fast,
+  keys,
+  scratch,
   size,
   cached,
   threads,

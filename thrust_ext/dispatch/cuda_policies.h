@@ -2,7 +2,7 @@
 #pragma once
 
 #include <thrust_ext/dispatch/stock_policy.h>
-#include <thrust_ext/system/cuda/status.h>
+#include <thrust_ext/dispatch/waits.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -10,6 +10,10 @@ namespace detail {
 THRUST_EXT_SERVE(cuda::system, thrust::cuda_cub::execution_policy);
 
 namespace wrapped {
+
+// Our own calls of stock follow a `nosync_scope`, and `thrust_ext::stock` does not.
+template <class Policy>
+inline constexpr bool ignores_scopes = !std::is_reference_v<Policy> && follows_scopes<std::decay_t<Policy>>;
 
 THRUST_EXT_NO_EXEC_CHECK
 template <class Policy>
@@ -20,7 +24,7 @@ THRUST_EXT_HOST_DEVICE cudaStream_t get_stream(stock_policy<Policy>& stock) {
 THRUST_EXT_NO_EXEC_CHECK
 template <class Policy>
 THRUST_EXT_HOST_DEVICE bool must_perform_optional_stream_synchronization(stock_policy<Policy>& stock) {
-  return thrust::cuda_cub::must_perform_optional_synchronization(stock.policy);
+  return ignores_scopes<Policy> || thrust::cuda_cub::must_perform_optional_synchronization(stock.policy);
 }
 
 THRUST_EXT_NO_EXEC_CHECK
@@ -32,7 +36,8 @@ THRUST_EXT_HOST_DEVICE cudaError_t synchronize_stream(stock_policy<Policy>& stoc
 THRUST_EXT_NO_EXEC_CHECK
 template <class Policy>
 THRUST_EXT_HOST_DEVICE cudaError_t synchronize_stream_optional(stock_policy<Policy>& stock) {
-  return thrust::cuda_cub::synchronize_optional(stock.policy);
+  return ignores_scopes<Policy> ? thrust::cuda_cub::synchronize(stock.policy)
+                                : thrust::cuda_cub::synchronize_optional(stock.policy);
 }
 
 }  // namespace wrapped

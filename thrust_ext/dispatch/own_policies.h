@@ -33,25 +33,24 @@ template <class Derived>
 struct nosync_stream_base : thrust::cuda_cub::execute_on_stream_nosync_base<Derived> {};
 
 // A policy that holds a stream cannot be a constant, so `par` holds none until `on` is called.
-template <template <class> class Base, bool Synchronizes>
-struct default_stream_policy : thrust::cuda::execution_policy<default_stream_policy<Base, Synchronizes>>,
+template <template <class> class Base>
+struct default_stream_policy : thrust::cuda::execution_policy<default_stream_policy<Base>>,
                                thrust::detail::allocator_aware_execution_policy<Base> {
   THRUST_EXT_NO_EXEC_CHECK
   THRUST_EXT_HOST_DEVICE policy<Base> on(cudaStream_t stream) const { return policy<Base>{}.on(stream); }
-
-  friend THRUST_EXT_HOST_DEVICE bool must_perform_optional_stream_synchronization(
-      const default_stream_policy& /*policy*/) {
-    return Synchronizes;
-  }
 };
+
+THRUST_EXT_HOST_DEVICE inline bool must_perform_optional_stream_synchronization(
+    const default_stream_policy<nosync_stream_base>& /*policy*/) {
+  return false;
+}
 
 }  // namespace detail::overloads
 
 namespace cuda {
-THRUST_EXT_GLOBAL_CONSTANT detail::overloads::default_stream_policy<detail::overloads::stream_base, true>
-    par{};
+THRUST_EXT_GLOBAL_CONSTANT detail::overloads::default_stream_policy<detail::overloads::stream_base> par{};
 THRUST_EXT_GLOBAL_CONSTANT
-detail::overloads::default_stream_policy<detail::overloads::nosync_stream_base, false> par_nosync{};
+detail::overloads::default_stream_policy<detail::overloads::nosync_stream_base> par_nosync{};
 }  // namespace cuda
 #endif
 

@@ -35,6 +35,9 @@ inline constexpr reason_text reason_texts[] = {
     {"rounding",
      "stock's order of sums, the thread's floating-point mode or an unusual value would show in the bits"},
     {"as_fast", "stock Thrust is already as fast on such elements"},
+    {"keys", "recent sorts had keys that use most of their bits, or this call may not wait to find out"},
+    {"scratch",
+     "our form needs more temporary memory than stock's, and the policy has its own or none is left"},
     {"size", "the range is too short to gain; join short calls into a longer one"},
     {"cached", "the range fits the cache, where stock Thrust is as fast with such a functor"},
     {"threads", "there are too few threads to gain, or more threads than cores"},
@@ -61,6 +64,10 @@ struct report_data {
   tally pooled_buffers;
   tally buffer_bytes;
   tally buffer_nanoseconds;
+  tally short_waits;
+  tally short_wait_nanoseconds;
+  tally first_wait_start;
+  tally last_wait_end;
   bool covers_every_call;
 };
 
@@ -68,6 +75,20 @@ __attribute__((visibility("default"))) inline report_data report{};
 
 THRUST_EXT_QUICK_TO_COMPILE void add_to(tally& total, tally amount) {
   __atomic_fetch_add(&total, amount, __ATOMIC_RELAXED);
+}
+
+// A longer wait is for the kernel's work, which a `nosync_scope` cannot shorten.
+inline constexpr tally max_short_wait_nanoseconds = 25'000;
+
+THRUST_EXT_QUICK_TO_COMPILE void count_wait(tally start, tally end) {
+  tally unset = 0;
+  __atomic_compare_exchange_n(&report.first_wait_start, &unset, start, false, __ATOMIC_RELAXED,
+                              __ATOMIC_RELAXED);
+  __atomic_store_n(&report.last_wait_end, end, __ATOMIC_RELAXED);
+  if (end - start <= max_short_wait_nanoseconds) {
+    add_to(report.short_waits, 1);
+    add_to(report.short_wait_nanoseconds, end - start);
+  }
 }
 
 // Null if there is no memory for a new row.
@@ -111,6 +132,17 @@ THRUST_EXT_QUICK_TO_COMPILE unsigned print_row(const report_row& row) {
                row.calls_by_reason[0], millions(row.bytes), millions(row.nanoseconds));
   std::fprintf(stderr, why == 0 ? "\n" : "  %s\n", reason_texts[why].word);
   return why;
+}
+
+// A scope pays if many short waits take a twentieth of the time in which the program uses Thrust.
+THRUST_EXT_QUICK_TO_COMPILE void print_waits() {
+  const tally span = report.last_wait_end - report.first_wait_start;
+  if (report.short_waits >= 100 && 20 * report.short_wait_nanoseconds >= span) {
+    std::fprintf(stderr,
+                 "Short calls waited %llu times, for %.1f of %.1f ms. A thrust_ext::nosync_scope would skip "
+                 "those waits.\n",
+                 report.short_waits, millions(report.short_wait_nanoseconds), millions(span));
+  }
 }
 
 // The slowest rows come first, and those that would not fit a screen are summed in one.
@@ -166,6 +198,7 @@ THRUST_EXT_QUICK_TO_COMPILE void print_report() {
         report.buffers, report.pooled_buffers, millions(report.buffer_bytes),
         millions(report.buffer_nanoseconds));
   }
+  print_waits();
   if (!report.covers_every_call) {
     std::fputs("Compile with -DTHRUST_EXT_EXPLAIN to see the kinds of call that thrust_ext never takes.\n",
                stderr);

@@ -85,10 +85,10 @@
                                            (host, A, A, const B&), (host, A, A, const B&, C)) \
   ROW(binary_search,            bound,     (generic, A, A, B, B, C), (generic, A, A, B, B, C, D), \
                                            (host, A, A, const B&), (host, A, A, const B&, C)) \
-  ROW(sort,                     sort,      (generic, A, A), (generic, A, A, B)) \
-  ROW(stable_sort,              sort,      (generic, A, A), (host, A, A, B)) \
-  ROW(sort_by_key,              sort,      (generic, A, A, B), (generic, A, A, B, C)) \
-  ROW(stable_sort_by_key,       sort,      (generic, A, A, B), (host, A, A, B, C)) \
+  ROW(sort,                     sort,      (cuda, A, A), (cuda, A, A, B)) \
+  ROW(stable_sort,              sort,      (cuda, A, A), (each, A, A, B)) \
+  ROW(sort_by_key,              sort,      (cuda, A, A, B), (cuda, A, A, B, C)) \
+  ROW(stable_sort_by_key,       sort,      (cuda, A, A, B), (each, A, A, B, C)) \
   ROW(merge,                    merge,     THRUST_EXT_TWO_RANGES(C)) \
   ROW(merge_by_key,             merge,     THRUST_EXT_TWO_RANGES(C, D, E, F)) \
   ROW(set_union,                set,       THRUST_EXT_TWO_RANGES(C)) \
@@ -242,10 +242,14 @@ struct foundation {
   }
 
   static constexpr bool sort() {
-    return merge() || overloads_sort<void, Policy, Range, Range, op> ||
-           overloads_stable_sort<void, Policy, Range, Range, op> ||
-           overloads_sort_by_key<void, Policy, Range, Range, Range, op> ||
-           overloads_stable_sort_by_key<void, Policy, Range, Range, Range, op>;
+    if constexpr (system_of<Policy>::is_cuda) {
+      return false;  // Each of stock's sorts calls CUB itself.
+    } else {
+      return merge() || overloads_sort<void, Policy, Range, Range, op> ||
+             overloads_stable_sort<void, Policy, Range, Range, op> ||
+             overloads_sort_by_key<void, Policy, Range, Range, Range, op> ||
+             overloads_stable_sort_by_key<void, Policy, Range, Range, Range, op>;
+    }
   }
 
   static constexpr bool set() {

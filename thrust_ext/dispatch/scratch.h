@@ -4,7 +4,7 @@
 #include <cuda/std/__utility/pair.h>
 #include <thrust/detail/pointer.h>
 #include <thrust_ext/dispatch/routes.h>
-#include <thrust_ext/dispatch/watch.h>
+#include <thrust_ext/dispatch/waits.h>
 #include <thrust_ext/system/cuda/scratch_pool.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -69,6 +69,11 @@ class buffer_timer {
 };
 
 template <class Policy>
+cuda::lending lending_for(Policy& policy) {
+  return detail::defers_wait(policy) ? cuda::lending::in_stream_order : cuda::lending::with_wait;
+}
+
+template <class Policy>
 void* get_scratch(Policy& policy, size_t bytes) {
   const buffer_timer timer;
   bool is_pooled = true;
@@ -76,7 +81,9 @@ void* get_scratch(Policy& policy, size_t bytes) {
     is_pooled = false;
     return lookup::stock_malloc::run_stock(policy, bytes);
   };
-  void* const address = detail::is_disabled() ? stock_malloc() : cuda::allocate_scratch(bytes, stock_malloc);
+  void* const address = detail::is_disabled()
+                            ? stock_malloc()
+                            : cuda::allocate_scratch(bytes, detail::lending_for(policy), stock_malloc);
   timer.add(process::report.buffers, 1);
   timer.add(process::report.pooled_buffers, is_pooled ? 1 : 0);
   timer.add(process::report.buffer_bytes, bytes);
@@ -86,7 +93,7 @@ void* get_scratch(Policy& policy, size_t bytes) {
 template <class Policy, class Pointer>
 void return_scratch(Policy& policy, Pointer buffer) {
   const buffer_timer timer;
-  if (!cuda::return_to_pool(thrust::raw_pointer_cast(buffer))) {
+  if (!cuda::return_to_pool(thrust::raw_pointer_cast(buffer), detail::lending_for(policy))) {
     lookup::stock_free::run_stock(policy, buffer);
   }
 }

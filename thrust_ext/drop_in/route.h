@@ -19,6 +19,7 @@ THRUST_EXT_ROUTES(THRUST_EXT_ROUTE)
 #if THRUST_EXT_HAS_CUDA
 THRUST_EXT_ROUTE(get_temporary_buffer, )
 THRUST_EXT_ROUTE(return_temporary_buffer, )
+THRUST_EXT_ROUTE(must_perform_optional_stream_synchronization, )
 #endif
 }  // namespace cuda_cub
 THRUST_NAMESPACE_END

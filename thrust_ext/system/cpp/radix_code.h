@@ -1,37 +1,21 @@
 // Turns a key into an unsigned number that sorts as the key does.
 #pragma once
 
-#include <thrust_ext/detail/arithmetic.h>
-#include <cstring>
+#include <thrust_ext/detail/number_code.h>
 #include <cuda/std/tuple>
-#include <type_traits>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cpp {
 
-#ifdef __SIZEOF_INT128__
-using widest_code = __uint128_t;
-#else
-using widest_code = std::uint64_t;
-#endif
-
 // The bits of a key's code, or 0 if it has none.
 template <class Key>
-inline constexpr size_t code_bits =
-    std::is_arithmetic_v<Key> && !std::is_same_v<Key, long double> && sizeof(Key) <= 8 ? 8 * sizeof(Key) : 0;
+inline constexpr size_t code_bits = has_number_code<Key> ? 8 * sizeof(Key) : 0;
 template <class... Keys>
 inline constexpr size_t code_bits<::cuda::std::tuple<Keys...>> =
     ((code_bits<Keys> != 0) && ...) ? (code_bits<Keys> + ... + 0) : 0;
 
 template <class Key>
 inline constexpr bool has_code = code_bits<Key> != 0 && code_bits<Key> <= 8 * sizeof(widest_code);
-
-template <size_t Bits>
-using unsigned_of = std::conditional_t<
-    Bits <= 8, std::uint8_t,
-    std::conditional_t<Bits <= 16, std::uint16_t,
-                       std::conditional_t<Bits <= 32, std::uint32_t,
-                                          std::conditional_t<Bits <= 64, std::uint64_t, widest_code>>>>;
 
 template <class Key, bool IsDescending>
 struct radix_coder {
@@ -50,17 +34,7 @@ struct radix_coder {
  private:
   template <class Number>
   THRUST_EXT_ALWAYS_INLINE static code rising(Number number) {
-    using bits_type = unsigned_of<code_bits<Number>>;
-    constexpr auto sign = static_cast<bits_type>(bits_type{1} << (code_bits<Number> - 1));
-    if constexpr (std::is_floating_point_v<Number>) {
-      bits_type bits = 0;
-      std::memcpy(&bits, &number, sizeof(bits));
-      // Negating the magnitude gives both zeros one code, so that they keep their order.
-      const bits_type is_negative = 0 - (bits >> (code_bits<Number> - 1));
-      return (((bits & ~sign) ^ is_negative) - is_negative) ^ sign;
-    } else {
-      return static_cast<bits_type>(static_cast<bits_type>(number) ^ (std::is_signed_v<Number> ? sign : 0));
-    }
+    return number_code<Number>::of(number);
   }
 
   template <class... Parts>

@@ -54,38 +54,58 @@ size_t search_in_growing_launches(size_t count, size_t none, const SearchPart& s
   return none;
 }
 
-template <class Policy, class Fold, class... In>
-outcome fold_on(system /*system*/, Policy& policy, typename Fold::result& found, size_t count, Fold fold,
-                In... in) {
+// Launches a fold, in the memory of a call that may have other uses for it afterwards.
+template <class Fold, class... In>
+class fold_launcher {
+ public:
   using result = typename Fold::result;
-  constexpr fold_shape shape = shape_of_fold<Fold, In...>;
+
+  explicit fold_launcher(size_t count)
+      : max_blocks_(cuda::max_blocks_for(shape, count, kernel::template address<plan_type, Fold>())) {}
+
+  size_t scratch_bytes() const { return plan_type::scratch_bytes(max_blocks_); }
+
+  template <class Policy>
+  result run(call_memory<Policy>& memory, size_t count, Fold fold, In... in) const {
+    if (max_blocks_ != 1) {
+      cuda::check(cudaMemsetAsync(memory.scratch(), 0, sizeof(fold_progress), memory.stream()),
+                  "thrust_ext: cudaMemsetAsync failed");
+    }
+    const auto fold_part = [&](size_t begin, size_t length) {
+      plan_type plan({length, cuda::lane_elements_for(shape, length), max_blocks_}, (in + begin)...);
+      plan.write_to(memory.template result_place<result>(), memory.scratch());
+      cuda::launch<kernel>(plan, memory.stream(), fold);
+      result found{};
+      memory.read(&found);
+      return found;
+    };
+    if constexpr (shape.kind == fold_kind::search) {
+      return cuda::search_in_growing_launches(count, Fold::none, fold_part);
+    } else {
+      return fold_part(0, count);
+    }
+  }
+
+ private:
+  static constexpr fold_shape shape = shape_of_fold<Fold, In...>;
   using plan_type =
       fold_plan<device_block, result, fold_lane_elements(shape.in.bytes, shape.functor.is_known), In...>;
   using kernel =
       std::conditional_t<shape.kind == fold_kind::search, search_kernel,
                          std::conditional_t<shape.kind == fold_kind::sum, sum_kernel, extremes_kernel>>;
-  if (gains_only_when_short(shape) && count > stock_search_interval) {
+
+  size_t max_blocks_;
+};
+
+template <class Policy, class Fold, class... In>
+outcome fold_on(system /*system*/, Policy& policy, typename Fold::result& found, size_t count, Fold fold,
+                In... in) {
+  if (gains_only_when_short(shape_of_fold<Fold, In...>) && count > stock_search_interval) {
     return declined(reason::as_fast);
   }
-  const size_t max_blocks = cuda::max_blocks_for(shape, count, kernel::template address<plan_type, Fold>());
-  call_memory<Policy> memory(policy, sizeof(result), plan_type::scratch_bytes(max_blocks));
-  const cudaStream_t stream = cuda::stream_of(policy);  // NOLINT(misc-misplaced-const)
-  if (max_blocks != 1) {
-    cuda::check(cudaMemsetAsync(memory.scratch(), 0, sizeof(fold_progress), stream),
-                "thrust_ext: cudaMemsetAsync failed");
-  }
-  const auto fold_part = [&](size_t begin, size_t length) {
-    plan_type plan({length, cuda::lane_elements_for(shape, length), max_blocks}, (in + begin)...);
-    plan.write_to(memory.template result_place<result>(), memory.scratch());
-    cuda::launch<kernel>(plan, stream, fold);
-    memory.read(&found);
-    return found;
-  };
-  if constexpr (shape.kind == fold_kind::search) {
-    found = cuda::search_in_growing_launches(count, Fold::none, fold_part);
-  } else {
-    fold_part(0, count);
-  }
+  const fold_launcher<Fold, In...> launcher(count);
+  call_memory<Policy> memory(policy, sizeof(found), launcher.scratch_bytes());
+  found = launcher.run(memory, count, fold, in...);
   return done("fold");
 }
 

@@ -1,6 +1,6 @@
 // Which calls are faster than on stock on CUDA, and from what size.
 //
-// A map's least count is for each thread that the GPU runs at once.
+// The counts of a map and of a sort are for each thread that the GPU runs at once.
 #pragma once
 
 #include <thrust_ext/detail/shapes.h>
@@ -142,6 +142,46 @@ constexpr verdict choose(system /*system*/, const fold_shape& fold) {
   const bool takes_any_functor =
       fold.kind == fold_kind::search ? !stock_searches_in_one_launch : !fold.has_zipped_input;
   return fold.functor.is_known || takes_any_functor ? take(path::usual) : leave(reason::functor);
+}
+
+// Narrower values are quicker to carry through every pass than to gather, and so are those of a sort with few
+// passes.
+constexpr bool gathers_values(const radix_shape& sort) {
+  return sort.values.bytes >= 16 && sort.keys.bytes * sort.values.bytes >= 64;
+}
+
+// From this count on, a survey of the keys is likely to save more than it costs. Of plain keys, only a wide
+// integer may well leave whole bytes unused.
+constexpr size_t least_surveyed_count(const radix_shape& sort) {
+  constexpr size_t least_zips = 4;
+  constexpr size_t least_bytes = 128;
+  const size_t moved_bytes =
+      sort.keys.bytes + (gathers_values(sort) ? sizeof(std::uint32_t) : sort.values.bytes);
+  return sort.keys.runs > 1                           ? least_zips
+         : sort.has_float_keys || sort.keys.bytes < 4 ? SIZE_MAX
+                                                      : ceil_div(least_bytes, moved_bytes);
+}
+
+// With more bits than this, a survey has saved nothing. A pass sorts by 8, and an odd number of passes needs
+// a copy back. Stock merge-sorts a zip, which takes longer for each key as the count grows.
+constexpr unsigned max_useful_bits(const radix_shape& sort, size_t count) {
+  if (sort.keys.runs > 1) {
+    return count >= 16 ? 64 : count >= 8 ? 48 : 40;
+  }
+  return 8 * static_cast<unsigned>(larger(sort.keys.bytes, 2) - 2);
+}
+
+constexpr bool needs_more_memory(const radix_shape& sort) {
+  return sort.keys.runs > 1 || (gathers_values(sort) && sort.keys.bytes < 4);
+}
+
+constexpr verdict choose(system /*system*/, const radix_shape& sort) {
+  const size_t least_surveyed = least_surveyed_count(sort);
+  if (!gathers_values(sort)) {
+    return least_surveyed == SIZE_MAX ? leave(reason::as_fast) : take(path::usual, least_surveyed);
+  }
+  const size_t least_gathered = sort.values.bytes >= 32 ? 1 : sort.values.bytes >= 24 ? 2 : 8;
+  return take(path::gather, sort.keys.runs > 1 ? least_surveyed : least_gathered);
 }
 
 }  // namespace detail::cuda

@@ -1,7 +1,7 @@
 // Runs work on a policy's stream, and brings one value back.
 #pragma once
 
-#include <thrust_ext/detail/probe.h>
+#include <thrust_ext/system/cuda/own_waits.h>
 #include <thrust_ext/system/cuda/result_pages.h>
 
 THRUST_NAMESPACE_BEGIN
@@ -12,15 +12,6 @@ class temporary_array;
 THRUST_NAMESPACE_END
 
 THRUST_EXT_NAMESPACE_BEGIN
-namespace detail::probe {
-
-template <class Policy>
-decoy_wins synchronize_stream(thrust::cuda_cub::execution_policy<Policy>&);
-
-THRUST_EXT_PROBE(synchronize_stream)
-
-}  // namespace detail::probe
-
 namespace detail::cuda {
 
 template <class T>
@@ -62,6 +53,7 @@ class call_memory {
     pages_->take_back(std::move(page_));
   }
 
+  cudaStream_t stream() const { return stream_; }
   byte* scratch() { return buffer_.data().get() + result_room(); }
 
   // Where a kernel is to write the result, which `read` then fetches.

@@ -1,6 +1,7 @@
 // Checking CUDA's statuses, and waiting as stock Thrust does.
 #pragma once
 
+#include <thrust/system/cuda/config.h>
 #include <thrust/system/cuda/detail/util.h>
 #include <thrust_ext/system/cuda/gains.h>
 #include <cstdio>

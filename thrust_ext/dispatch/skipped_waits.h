@@ -1,0 +1,67 @@
+// The waits that a `nosync_scope` has skipped on this thread, and making up for them.
+#pragma once
+
+#include <thrust/system/cuda/error.h>
+#include <thrust/system_error.h>
+#include <thrust_ext/system/cuda/device_scope.h>
+#include <cstdint>
+#include <exception>
+
+namespace thrust_ext::process_1 {
+
+inline constexpr int max_noted_devices = 64;
+
+struct nosync_state {
+  unsigned scopes;
+  // A bit for each device, for the legacy and for the per-thread default stream. Files may differ in which is
+  // theirs.
+  std::uint64_t devices_by_stream[2];
+};
+
+__attribute__((visibility("default"))) inline thread_local nosync_state nosync{};
+
+}  // namespace thrust_ext::process_1
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+namespace process = ::thrust_ext::process_1;
+
+// Returns false, and notes nothing, for a device whose number is too large.
+inline bool note_skipped_wait() {
+  const int device = cuda::current_device();
+  if (device >= process::max_noted_devices) {
+    return false;
+  }
+  const bool is_per_thread = thrust::cuda_cub::default_stream() == cudaStreamPerThread;
+  process::nosync.devices_by_stream[is_per_thread ? 1 : 0] |= std::uint64_t{1} << device;
+  return true;
+}
+
+// Waits for this device's default stream and for every noted one, and then throws the first error.
+inline void make_up_skipped_waits() {
+  std::exception_ptr first_error;
+  const auto wait_for = [&](cudaStream_t stream, int device) {
+    try {
+      const cuda::device_scope scope(device);
+      cuda::check(cudaStreamSynchronize(stream), "thrust_ext: work in a nosync_scope failed");
+    } catch (...) {
+      first_error = first_error ? first_error : std::current_exception();
+    }
+  };
+  if (!detail::note_skipped_wait()) {
+    wait_for(thrust::cuda_cub::default_stream(), cuda::current_device());
+  }
+  for (const bool is_per_thread : {false, true}) {
+    for (std::uint64_t& devices = process::nosync.devices_by_stream[is_per_thread ? 1 : 0]; devices != 0;
+         devices &= devices - 1) {
+      wait_for(is_per_thread ? cudaStreamPerThread : cudaStreamLegacy, __builtin_ctzll(devices));
+    }
+  }
+  if (first_error) {
+    std::rethrow_exception(first_error);
+  }
+}
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END
