@@ -2,6 +2,9 @@
 //
 // CUDA work goes on a stream. Host work goes to TBB where either of Thrust's systems is TBB, and is
 // otherwise done when the call returns.
+//
+//   thrust_ext::event done = thrust_ext::fill_async(v, 7);
+//   done.wait();
 #pragma once
 
 #include <thrust_ext/async/fill_async.h>

@@ -1,3 +1,6 @@
+// The version of thrust_ext, in the form of THRUST_VERSION:
+//
+//   #if THRUST_EXT_VERSION >= 300  // 0.3.0
 #pragma once
 
 // CMakeLists.txt reads the version from here.

@@ -95,7 +95,7 @@ struct algorithm<names::reduce_by_key, System, if_host_threads<System>> {
     // On TBB, stock sums some groups backwards, and is about as fast as we would be in that order.
     constexpr reason why = detail::first_of(
         why_not_block_inputs<Keys, Input>, why_not_block_outputs<KeysOutput, Output>,
-        detail::unless(is_exact_sum || executor::stock_is_static, reason::rounding), call::gain.why);
+        detail::unless(is_exact_sum || executor::stock_sums_in_order, reason::rounding), call::gain.why);
     if constexpr (why != reason::none) {
       return left<why>{};
     } else {
@@ -117,7 +117,7 @@ struct algorithm<names::reduce_by_key, System, if_host_threads<System>> {
         return done("blocks");
       };
       constexpr size_t least_count =
-          executor::stock_is_static ? call::gain.least_count : cpp::stock_min_shared_runs;
+          executor::stock_compacts_by_scans ? call::gain.least_count : cpp::stock_min_shared_runs;
       return detail::block_job<call, least_count>(keys_last - keys, size_t{0}, run)
           .returning(detail::offsets_from(keys_output, output));
     }

@@ -11,7 +11,7 @@ namespace detail {
 // Marks the elements for which the predicate's answer is `Wanted`. On OpenMP, stock shows them as const.
 template <class System, bool Wanted, handed As, class Stencil, class Predicate>
 auto marks_of(const Stencil& stencil, const Predicate& predicate) {
-  constexpr shown what = System::executor::stock_is_static ? shown::const_element : shown::element;
+  constexpr shown what = System::executor::stock_compacts_by_scans ? shown::const_element : shown::element;
   return cpp::marks_answers<Wanted, what, Predicate, operand_t<Stencil, As>>{predicate,
                                                                              detail::operand_of<As>(stencil)};
 }

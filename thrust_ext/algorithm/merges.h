@@ -34,8 +34,8 @@ auto combine_sorted([[maybe_unused]] const A& a, [[maybe_unused]] const B& b, [[
   using b_keys = typename B::keys_type;
   constexpr bool is_merge = Rule == cpp::set_rule::merge;
   // Stock has one parallel form of these: its merge on TBB.
-  using call =
-      block_call<System, is_merge && !executor::stock_is_static, !is_merge, bool, Less, a_keys, b_keys, Keys>;
+  using call = block_call<System, is_merge && executor::stock_shares_merges, !is_merge, bool, Less, a_keys,
+                          b_keys, Keys>;
   constexpr reason why =
       detail::first_of(why_not_block_inputs<a_keys, b_keys, typename A::values_type, typename B::values_type>,
                        why_not_block_outputs<Keys, values_or_bytes<Values>>, call::gain.why);

@@ -46,7 +46,7 @@ constexpr cpp::sum_order order_of_sum() {
                                  ? of_functor<Combine>.kind
                                  : operation::other;
   return detail::regroups<T, Combine, Term>()                       ? cpp::sum_order::any
-         : Executor::stock_is_static                                ? cpp::sum_order::as_stock
+         : Executor::stock_sums_in_order                            ? cpp::sum_order::as_stock
          : kind == operation::plus || kind == operation::multiplies ? cpp::sum_order::in_lanes
          : kind == operation::minimum || kind == operation::maximum ? cpp::sum_order::from_init
                                                                     : cpp::sum_order::in_blocks;
@@ -67,7 +67,7 @@ auto reduce_on_blocks([[maybe_unused]] std::ptrdiff_t count, [[maybe_unused]] co
   } else {
     // On TBB, stock adds the blocks' sums in parallel too, which suits a heavy operator on a short range.
     constexpr size_t least_count =
-        fixes_order || System::executor::stock_is_static ? 1 : call::gain.least_count;
+        fixes_order || System::executor::stock_sums_in_order ? 1 : call::gain.least_count;
     return detail::block_job<call, least_count, fixes_order>(
         count, init, [=](auto& policy, size_t elements, T& total) {
           cpp::reduce<call, order>(policy, elements, cpp::adder<T, Combine, false>{combine}, total,

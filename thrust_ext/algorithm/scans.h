@@ -11,7 +11,7 @@ namespace detail {
 // Stock's parallel OpenMP scans are wrong if the team is short, so there every scan is ours, with any
 // iterator. That also mends the algorithms that stock builds on them.
 template <class System>
-inline constexpr bool stock_scans_wrongly = System::stock_shares_scans && System::executor::stock_is_static;
+inline constexpr bool stock_scans_wrongly = System::executor::stock_scans_in_a_team;
 
 struct no_init {};
 

@@ -44,7 +44,7 @@ inline constexpr expression of_type<::cuda::std::tuple<Ts...>> = (of_type<Ts> + 
 
 enum class nesting : std::uint8_t { none, zip, transform, transform_output, permutation, reverse, discard };
 
-// `Parts` step with the iterator, and `Op` is applied on the way.
+// `Parts` are the iterators underneath, which move when this one does. `Op` is the functor that it applies.
 template <nesting Kind, class Op, class... Parts>
 struct built_on {
   static constexpr nesting kind = Kind;

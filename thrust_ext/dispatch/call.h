@@ -57,13 +57,14 @@ inline constexpr reason why_left = detail::find_reason<Name, Policy, Arguments..
 template <class First, class Second, class... Others>
 inline constexpr bool has_count = std::is_integral_v<Second>;
 
-// Even at -Os, nothing is left of a job that is too short to run.
+// Always inlined, so that a call which is too short to take costs only the test of its size, even at -Os.
 template <class Algorithm, class... Arguments>
 __attribute__((flatten)) THRUST_EXT_ALWAYS_INLINE auto job_of(const Arguments&... arguments) {
   return Algorithm::rewrite(arguments...);
 }
 
-// A reference would make the caller keep even an iterator in memory.
+// How an argument is passed to a function that is not inlined. Small ones go by value, because a reference
+// would force the caller to keep them in memory.
 template <class T>
 using passed =
     std::conditional_t<std::is_trivially_copy_constructible_v<T> && !std::is_volatile_v<T> && sizeof(T) <= 16,
@@ -95,7 +96,8 @@ __attribute__((noinline)) auto run_job_or_stock(Policy& policy, passed<Arguments
   return detail::run_stock_apart<Name, Policy, Arguments...>(policy, arguments...);
 }
 
-// Stock's loop has two callers, so the compiler might not inline it as it does without us.
+// We call stock's loop from two places, where the program alone has one. Without `flatten` the compiler might
+// stop inlining it.
 template <class Name, class Policy, class... Arguments>
 __attribute__((flatten)) THRUST_EXT_ALWAYS_INLINE auto run_stock_inline(Policy& policy,
                                                                         const Arguments&... arguments) {
@@ -106,8 +108,8 @@ template <class Name, class Policy, class... Arguments>
 inline constexpr size_t least_count_of =
     decltype(algorithm<Name, system_of<Policy>>::rewrite(std::declval<const Arguments&>()...))::least_count;
 
-// Where stock runs on one thread, a short call takes a few nanoseconds. So its loop stays inline, behind two
-// tests.
+// A short call on the host may take only a few nanoseconds. So it goes straight to stock, after one test of
+// its size and one of the switches.
 template <class Name, class Policy, class... Arguments>
 THRUST_EXT_ALWAYS_INLINE auto run_call(Policy& policy, const Arguments&... arguments) {
   using system = system_of<Policy>;
@@ -127,7 +129,8 @@ THRUST_EXT_ALWAYS_INLINE auto run_call(Policy& policy, const Arguments&... argum
 
 namespace wrapped {
 
-// A call that we leave to stock at run time may be built on an algorithm that we mend.
+// Stock builds other algorithms on its scans, which are wrong on a short OpenMP team. This takes those inner
+// scans of a call that we have left to stock. A job that mends stock never declines.
 template <class Name, class Policy, class... Arguments>
 auto run_mended(stock_policy<Policy&>& stock, const Arguments&... arguments) {
   auto work = algorithm<Name, system_of<Policy>>::rewrite(arguments...);
@@ -155,8 +158,9 @@ THRUST_EXT_MEND_WRAPPED(exclusive_scan, 5)
 
 namespace overloads {
 
-// It beats stock's, which takes a base of the policy. Being const and variadic, it loses to any overload of
-// the program's that takes the policy's own type. A kernel's call runs in its own thread, on stock.
+// Our overload of an algorithm. It beats stock's, which takes a base of the policy. It is const and variadic,
+// so it loses to any overload that the program has for the policy's own type. A call from a kernel goes to
+// stock.
 #define THRUST_EXT_OVERLOAD_ROW(name, ...)                                                          \
   THRUST_EXT_NO_EXEC_CHECK                                                                          \
   template <class Policy, class... Arguments,                                                       \

@@ -18,8 +18,8 @@ namespace detail {
 
 inline const bool is_explained = process::report.covers_every_call = true;
 
-// A policy as it goes on, past the overloads below. Its second argument leads lookup to Thrust's generic
-// algorithms, which may not be declared yet.
+// The overloads below pass a call on with this policy, which they themselves refuse. Its second argument
+// leads lookup to Thrust's generic algorithms, which may not be declared yet.
 template <class Policy, class = thrust::system::detail::generic::thrust_ext_lookup>
 struct explained : Policy {};
 

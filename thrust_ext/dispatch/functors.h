@@ -44,12 +44,13 @@ struct without_return_type {
 template <class Result, class Op>
 struct without_return_type<::cuda::__detail::__return_type_wrapper<Result, Op>> : without_return_type<Op> {};
 
-// The functor is ours, and stands for one that stock proclaims to take copies.
+// True for a functor of ours where stock's own, in the same algorithm, proclaims that its arguments may be
+// copies.
 template <class Op>
 inline constexpr bool stock_proclaims_copyable = false;
 
-// Whether a stencil's predicate may run ahead of the functor. If both are unknown, one could leave the other
-// something, as in a thread_local.
+// Whether a stencil's predicate may run on many elements before the functor runs on the first. If both are
+// unknown, the predicate could leave a value for the functor, as in a thread_local.
 template <class Out, bool IsFunctorKnown>
 inline constexpr bool may_run_ahead = true;
 template <class Out, class Stencil, class Predicate>

@@ -1,6 +1,6 @@
 // Tells the calls that stock makes in the course of another algorithm from the program's own.
 //
-// They show by an argument that only Thrust would pass: one of its inner functors, or a temporary array.
+// Such a call has an argument that only Thrust would pass: one of its inner functors, or a temporary array.
 #pragma once
 
 #include <thrust_ext/dispatch/nested.h>

@@ -189,7 +189,8 @@ struct nested_operand {
     }
   };
 
-  // The iterators show their parts only as const, and hide their functors, so they cannot be built anew.
+  // Nested iterators hide their functors, so one cannot be built anew at another address. This changes the
+  // parts of a copy in place.
   template <class Place>
   struct leaf_mover {
     Place& place;

@@ -136,12 +136,11 @@ namespace probe {
   THRUST_EXT_FORM(name, THRUST_EXT_UNPACK a)    \
   THRUST_EXT_FORM(name, THRUST_EXT_UNPACK b)    \
   THRUST_EXT_FORM(name, THRUST_EXT_UNPACK c) THRUST_EXT_FORM(name, THRUST_EXT_UNPACK d)
-#define THRUST_EXT_EXPANDED_FORMS(...) THRUST_EXT_FORMS(__VA_ARGS__)
 #define THRUST_EXT_PROBE_ROW(name, built_on, ...) \
-  THRUST_EXT_EXPANDED_FORMS(name, __VA_ARGS__, (none, A), (none, A), (none, A), A) THRUST_EXT_PROBE(name)
+  THRUST_EXT_FORMS(name, __VA_ARGS__, (none, A), (none, A), (none, A), A) THRUST_EXT_PROBE(name)
 
-// Only an overload that names the kind of iterator can beat stock's for the tag. It takes a reference, so
-// that a temporary tag goes to stock.
+// Stock's overloads take the tag itself, so ours can win only by being more specific about the iterator. They
+// take the tag by reference, so that passing a temporary tag reaches stock.
 #define THRUST_EXT_TAG_OVERLOADS(result, name, types, parameters, ...)                      \
   template <template <class...> class Iterator, class... As, THRUST_EXT_UNPACK types>       \
   result name(THRUST_NS_QUALIFIER::system::tbb::detail::tag& policy, Iterator<As...> first, \

@@ -26,8 +26,8 @@ struct stock_policy : policy_system<std::decay_t<Policy>>::template stock_base<s
   THRUST_EXT_NO_EXEC_CHECK
   THRUST_EXT_HOST_DEVICE explicit stock_policy(Policy original) : policy(static_cast<Policy&&>(original)) {}
 
-  // Thrust chooses between two systems by which converts to the other, without ever converting. A temporary
-  // array of this system must get on with every iterator that one of the original's does.
+  // Thrust picks the system of a call by asking which of two converts to the other, and never runs the
+  // conversion. This one lets the wrapper be paired with every system that the original can be.
   template <class Other,
             std::enable_if_t<yields_to<Other, stock_policy, std::decay_t<Policy>>::value, int> = 0>
   stock_policy(const thrust::execution_policy<Other>& other);  // NOLINT(*-explicit-*)

@@ -22,7 +22,8 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-// About a wave of blocks on the largest GPU. Their results usually fit the page that it writes to the host.
+// A range is cut into about as many chunks as the largest GPU runs blocks at once. Their results then usually
+// fit one result page.
 template <class T>
 inline constexpr size_t target_chunks = sizeof(T) <= 4 ? 1000 : 490;
 inline constexpr size_t min_chunk_elements = 8192;

@@ -7,7 +7,7 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-// A kind of range that can be reduced specialises this, with `default_policy` and
+// Each kind of range that can be reduced specialises this, with a `default_policy` and a function
 // `reduce(policy, init, combine, term, ranges...)`.
 template <class Range, class = void>
 struct reducer {};

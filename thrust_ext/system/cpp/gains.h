@@ -84,8 +84,8 @@ constexpr verdict choose(host_system<Executor> /*system*/, const map_shape& map)
   if (!Executor::stock_is_static) {
     return detail::take(path::usual, min_placed_elements);
   }
-  // Where stock's threads share the iterators, it reads them again
-  // after each byte that the functor stores.
+  // Stock's OpenMP threads share the iterators, so they must read them again after each byte that the functor
+  // stores. Ours have copies.
   const bool visits_bytes = Executor::stock_shares_functor && map.in.widest_bytes == 1 && map.in.bytes > 1;
   return visits_bytes ? detail::take(path::usual, map.functor.is_cheap ? 1 : min_unknown_loop_elements)
                       : leave(reason::as_fast);

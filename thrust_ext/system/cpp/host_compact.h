@@ -126,7 +126,7 @@ class column_in_place {
 };
 
 // Returns the number of marks. With `MayAllocate`, stock has a larger temporary than all of ours.
-template <class Call, bool MayAllocate = Call::executor::stock_is_static, class Policy, class Marker,
+template <class Call, bool MayAllocate = Call::executor::stock_compacts_by_scans, class Policy, class Marker,
           class... Columns>
 __attribute__((noinline)) size_t compact(Policy& policy, size_t count, const Marker& marker,
                                          Columns&&... columns) {
@@ -146,7 +146,7 @@ __attribute__((noinline)) size_t compact(Policy& policy, size_t count, const Mar
 template <class Call, class Policy, class Marker, class... Columns>
 size_t compact_in_place(Policy& policy, size_t count, const Marker& marker, Columns&&... columns) {
   using executor = typename Call::executor;
-  if constexpr (executor::stock_is_static && !Call::functor.is_known) {
+  if constexpr (executor::stock_compacts_by_scans && !Call::functor.is_known) {
     temporary<std::uint64_t, Policy> masks(policy, ceil_div(count, mask_bits));
     return cpp::compact<Call, true>(policy, count, cpp::mark_whole<executor>(marker, count, masks.data()),
                                     columns...);

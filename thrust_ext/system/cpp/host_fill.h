@@ -133,7 +133,8 @@ __attribute__((noinline)) outcome fill_patterned(T* out, size_t count, const T& 
                                    detail::make_pattern<line_bytes>(element));
 }
 
-// Stock's loop becomes a memset where the value is a literal zero, so little may stand before ours.
+// If the value is a literal zero, the compiler turns stock's loop into a memset. To keep up with that, a
+// short fill of one repeated byte goes straight to memset.
 template <class Executor, class T>
 __attribute__((noinline)) outcome fill_long(T* out, size_t count, T element) {
   const byte* const bytes = &reinterpret_cast<const byte&>(element);

@@ -57,7 +57,7 @@ __attribute__((noinline)) outcome map_range(Out out, size_t count, Op op, In... 
         kind = cpp::choose_stores<Executor>(each.lowest(count), count * sizeof(*each.first),
                                             enclosing_output::or_else(count * stored_bytes<Out>));
       });
-    } else if (!((!detail::overlap(out, in, count) || cpp::is_same_array(out, in)) && ...)) {
+    } else if (((!cpp::is_same_array(out, in) && detail::overlap(out, in, count)) || ...)) {
       return declined(reason::overlap);
     }
   }

@@ -34,8 +34,8 @@ size_t partition_stably(Policy& policy, size_t count, const Marker& marker, Rang
   return marked;
 }
 
-// What many swaps in a row do to a few unmarked elements before them: they move behind, and turn like a
-// wheel.
+// Does at once what `swaps` swaps of neighbouring marked elements would do. The few unmarked elements before
+// them end up behind them, rotated by one place for each swap.
 template <class T>
 THRUST_EXT_ALWAYS_INLINE void roll_past(T* front, size_t unmarked, size_t swaps) {
   alignas(T) byte held[mask_bits * sizeof(T)];

@@ -16,11 +16,28 @@ enum class sum_order : std::uint8_t {
   // The others are for TBB, and depend on the count alone.
   in_blocks,
   in_lanes,
-  // For the larger or smaller of floats. Every block starts from the initial value, so that a NaN among the
-  // terms
-  // hides no other.
+  // For the larger or smaller of floats. Every block starts from the initial value, because a block that
+  // started from a NaN would hide its other terms.
   from_init,
 };
+
+// How many blocks a reduction that several threads share has.
+template <class Call, sum_order Order, class T>
+size_t reduce_blocks(size_t count, size_t least_block) {
+  using executor = typename Call::executor;
+  // An unknown functor may be heavy, so even a short range gets many blocks.
+  const size_t for_short_range =
+      smaller(max_short_sum_blocks, larger(min_sum_blocks, count / min_sum_blocks));
+  const size_t wanted = Call::functor.is_cheap ? count / (least_block / blocks_per_thread)
+                                               : larger(for_short_range, count / min_block_elements);
+  const size_t blocks = detail::smaller(wanted, detail::larger(min_sum_blocks, blocks_on_stack<T>));
+  if constexpr (executor::stock_is_static) {
+    const size_t threads = executor::threads();
+    return blocks > threads ? blocks - blocks % threads : threads;
+  } else {
+    return blocks;
+  }
+}
 
 // The result is in `total`, which starts as the initial value.
 template <class Call, sum_order Order, class Policy, class Adder, class In, class T>
@@ -30,22 +47,14 @@ __attribute__((noinline)) void reduce(Policy& policy, size_t count, Adder adder,
       detail::larger(4, fold_task_bytes / detail::larger(sizeof(T), stored_bytes<In>));
   // A chain of floating-point sums takes several times as long as a loop in vectors.
   constexpr bool is_chain = Order != sum_order::any && Order != sum_order::in_lanes;
-  // A block of one stored element has nothing to do.
+  // With one stored element to a block, the threads would have no functor to call.
   const bool is_short = Call::functor.is_cheap ? count <= (is_chain ? 1 : unshared_fold_tasks) * least_block
-                                               : std::is_pointer_v<In> && count <= 16;
-  size_t blocks = 0;
+                                               : std::is_pointer_v<In> && count <= min_sum_blocks;
+  size_t blocks = 1;
   if constexpr (Order == sum_order::as_stock) {
     blocks = executor::stock_reduce_blocks();
-  } else {
-    // An unknown functor may be heavy, so even a short range gets many blocks.
-    const size_t wanted = Call::functor.is_cheap
-                              ? count / (least_block / 4)
-                              : larger(smaller(64, larger(16, count / 16)), count / min_block_elements);
-    blocks = is_short ? 1 : detail::smaller(wanted, detail::larger(16, blocks_on_stack<T>));
-    if constexpr (executor::stock_is_static) {
-      const size_t threads = executor::threads();
-      blocks = is_short ? 1 : blocks > threads ? blocks - blocks % threads : threads;
-    }
+  } else if (!is_short) {
+    blocks = cpp::reduce_blocks<Call, Order, T>(count, least_block);
   }
   const block_cut cut = block_cut::even(count, blocks);
   block_values<T, Policy> values(policy, cut.blocks);
@@ -66,11 +75,11 @@ __attribute__((noinline)) void reduce(Policy& policy, size_t count, Adder adder,
                      !this_processor().holds(count * stored_bytes<In>, executor::threads())));
   cpp::for_blocks<executor>(cut, sum_block, is_short, is_free ? placement::free : placement::as_stock);
   // Stock adds the initial value first on OpenMP, and last on TBB.
-  T& running = executor::stock_is_static ? total : *sums[0];
-  for (size_t block = executor::stock_is_static ? 0 : 1; block != cut.blocks; ++block) {
+  T& running = executor::stock_sums_in_order ? total : *sums[0];
+  for (size_t block = executor::stock_sums_in_order ? 0 : 1; block != cut.blocks; ++block) {
     running = adder.add(running, *sums[block]);
   }
-  if constexpr (!executor::stock_is_static) {
+  if constexpr (!executor::stock_sums_in_order) {
     total = adder.add(total, running);
   }
 }

@@ -14,19 +14,19 @@ namespace detail::cpp {
 template <class Call, class T, bool Regroups>
 block_cut cut_scan(size_t count) {
   using executor = typename Call::executor;
-  if constexpr (!Regroups && executor::stock_is_static) {
+  if constexpr (!Regroups && executor::stock_sums_in_order) {
     return block_cut::of_length(count, detail::ceil_div(count, executor::stock_scan_blocks()));
   } else {
     if (Call::functor.is_cheap && count <= max_unshared_elements) {
       return block_cut::even(count, 1);
     }
-    // In a crowd, starting the threads for each round costs more than the cache saves.
+    // If threads compete for the cores, starting them for each round costs more than the cache saves.
     const size_t longest = Regroups && executor::is_crowded() ? count : ceil_div(scan_block_bytes, sizeof(T));
     // Each block's carry takes a call of the operator on one thread, so a short range has few.
-    const size_t threads = Regroups ? executor::threads() : 16;
+    const size_t threads = Regroups ? executor::threads() : min_sum_blocks;
     const size_t fewest = executor::stock_is_static ? threads : blocks_for(threads);
-    const size_t blocks =
-        detail::smaller(detail::larger(16, blocks_on_stack<T>), round_up(ceil_div(count, longest), fewest));
+    const size_t blocks = detail::smaller(detail::larger(min_sum_blocks, blocks_on_stack<T>),
+                                          round_up(ceil_div(count, longest), fewest));
     const size_t length =
         detail::larger(Call::functor.is_cheap ? min_block_elements : 1, ceil_div(count, blocks));
     return block_cut::of_length(smaller(count, blocks * smaller(length, longest)), smaller(length, longest));

@@ -20,20 +20,6 @@ inline constexpr bool keeps_second = Rule == set_rule::in_either || Rule == set_
 template <set_rule Rule>
 inline constexpr bool keeps_pairs = Rule == set_rule::in_either || Rule == set_rule::in_both;
 
-// The first of the rows from `low` to `high` for which `is_early` does not hold.
-template <class IsEarly>
-size_t end_of_early(size_t low, size_t high, const IsEarly& is_early) {
-  while (low < high) {
-    const size_t middle = (low + high) / 2;
-    if (is_early(middle)) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
-}
-
 // Takes a block of about `length` rows from the front of `rest`.
 template <class A, class B, class Less>
 __attribute__((noinline)) merge_block take_set_block(const A& a, const B& b, merge_window& rest,

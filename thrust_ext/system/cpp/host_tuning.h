@@ -80,7 +80,8 @@ inline constexpr size_t prefetched_rows_ahead = 16;
 inline constexpr size_t fill_task_bytes = 128 * kib;
 inline constexpr size_t map_task_bytes = 64 * kib;
 
-// The first 64 elements of each such stretch of a stencil decide between masks and branches.
+// A stencil is taken in stretches of this length. The first 64 elements of each decide whether the rest is
+// mapped with bit masks or with branches.
 inline constexpr size_t stencil_stretch_elements = 16 * kib;
 inline constexpr size_t max_sparse_mask_bits = 8;
 inline constexpr size_t min_elements_per_surprise = 10;
@@ -115,6 +116,9 @@ inline constexpr size_t min_placed_elements = 256;
 
 inline constexpr size_t max_blocks = 256;
 inline constexpr size_t blocks_per_thread = 4;
+// On TBB these fix the order of a floating-point sum, so they do not depend on the threads.
+inline constexpr size_t min_sum_blocks = 16;
+inline constexpr size_t max_short_sum_blocks = 64;
 inline constexpr size_t max_block_values_bytes = 16 * kib;
 
 // From this size on, the C library maps every allocation anew.

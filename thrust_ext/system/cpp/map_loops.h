@@ -30,8 +30,8 @@ THRUST_EXT_ALWAYS_INLINE void map_elements(Out out, size_t count, size_t& done, 
   }
 }
 
-// The position of the input that is the output itself, which `__restrict` lets a loop read only through the
-// same pointer.
+// Which input of a map is the output itself. The output is `__restrict`, so the loop must read that input
+// through the output's pointer.
 enum class in_place : std::uint8_t { none = UINT8_MAX };
 
 template <bool IsOutput, class T, class Operand>

@@ -14,20 +14,26 @@ THRUST_EXT_ALWAYS_INLINE bool comes_before(Less& less, const A& a, size_t a_row,
   return static_cast<bool>(detail::call(less, *a.key(a_row), *b.key(b_row)));
 }
 
+// The first of the rows from `low` to `high` for which `is_early` does not hold.
+template <class IsEarly>
+size_t end_of_early(size_t low, size_t high, const IsEarly& is_early) {
+  while (low < high) {
+    const size_t middle = (low + high) / 2;
+    if (is_early(middle)) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
 // How many of the first `merged` rows of the merge come from `a`.
 template <class A, class B, class Less>
 THRUST_EXT_FLAT_CODE size_t rows_from_first(A a, size_t a_count, B b, size_t b_count, size_t merged,
                                             Less& less) {
-  size_t low = merged - smaller(merged, b_count);
-  for (size_t high = smaller(merged, a_count); low < high;) {
-    const size_t middle = (low + high) / 2;
-    if (cpp::comes_before(less, b, merged - middle - 1, a, middle)) {
-      high = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
-  return low;
+  return cpp::end_of_early(merged - smaller(merged, b_count), smaller(merged, a_count),
+                           [&](size_t row) { return !cpp::comes_before(less, b, merged - row - 1, a, row); });
 }
 
 // Whether the processor would guess the branches of the merge, going by its first rows.

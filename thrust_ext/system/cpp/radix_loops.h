@@ -77,7 +77,8 @@ THRUST_EXT_FLAT_CODE void count_digits(Keys keys, size_t count, digit by, size_t
   }
 }
 
-// With few values, each count waits for the one before. Those of several digits overlap.
+// Counts several digits in one pass. If a digit has few values, each increment waits for the one before, and
+// the increments of other digits fill that time.
 template <class Coder, class Keys>
 THRUST_EXT_FLAT_CODE void count_several_digits(Keys keys, size_t count, const digit* digits, size_t used,
                                                size_t (*counts)[digit_values]) {

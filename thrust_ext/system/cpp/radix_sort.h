@@ -23,6 +23,7 @@ class radix_sorter {
       return;
     }
     const block_cut cut = block_cut::even(count, blocks);
+    const bool fits_cache = blocks == 1 && count * RowBytes <= max_cached_sort_bytes;
     const key_survey<code> keys = survey(rows, source, cut);
     if (keys.is_sorted) {
       return_to_range(rows, source, cut);
@@ -34,15 +35,13 @@ class radix_sorter {
     } else if (const digit last = cpp::top_digit(keys.differing_bits, digit_bits, max_digit_bits);
                last.below(keys.differing_bits) == 0 && count >= last.values() / 4) {
       finish_with(last, rows, source, cut, counts);
-    } else if (blocks == 1 && count * RowBytes <= max_cached_sort_bytes &&
-               !has_few_tops(rows, source, count, keys.differing_bits)) {
+    } else if (fits_cache && !has_few_tops(rows, source, count, keys.differing_bits)) {
       sort_in_cache(rows, source, count, keys.differing_bits);
     } else {
       // Small buckets would spend their time on counts.
       const auto width = static_cast<unsigned>(
-          blocks == 1 && count * RowBytes <= max_cached_sort_bytes
-              ? digit_bits
-              : smaller(digit_bits, cpp::bit_length(larger(16, count / min_sort_block_elements))));
+          fits_cache ? digit_bits
+                     : smaller(digit_bits, cpp::bit_length(larger(16, count / min_sort_block_elements))));
       split_by(cpp::top_digit(keys.differing_bits, width, width), rows, source, cut, counts);
     }
   }

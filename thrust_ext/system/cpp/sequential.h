@@ -15,8 +15,8 @@ struct host_system {
   static constexpr bool is_parallel = Executor::is_parallel;
   static constexpr bool uses_workers = is_parallel;
   // Whether stock has a parallel form of its scans, and of `copy_if`.
-  static constexpr bool stock_shares_scans = Executor::stock_is_static && stock_scans_in_teams;
-  static constexpr bool stock_shares_copy_if = Executor::stock_is_static;
+  static constexpr bool stock_shares_scans = Executor::stock_scans_in_a_team;
+  static constexpr bool stock_shares_copy_if = Executor::stock_compacts_by_scans;
 };
 
 // Whether the program could tell which thread does an item: by its results, or by where pages and lines lie.
@@ -48,6 +48,12 @@ struct calling_thread {
   static constexpr bool stock_shares_functor = false;
   // Whether stock gives each thread the same part of a range on every call.
   static constexpr bool stock_is_static = false;
+  // Whether stock's parallel sums have the same order on every run.
+  static constexpr bool stock_sums_in_order = false;
+  // Whether stock builds its compactions and sums by key on scans of temporary arrays.
+  static constexpr bool stock_compacts_by_scans = false;
+  static constexpr bool stock_scans_in_a_team = false;
+  static constexpr bool stock_shares_merges = false;
 
   static size_t threads() { return 1; }
 

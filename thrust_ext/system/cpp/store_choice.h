@@ -7,8 +7,9 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cpp {
 
 #if THRUST_EXT_X86
-// Times a load, because a sandbox may kill a process for the system call that would tell. A prefetch never
-// faults, and once it has arrived, a page that is present is quick to read.
+// Whether a page has never been touched, which makes a read fault. The system call that would tell may get a
+// sandboxed process killed, so this times a load. The prefetch before it never faults, and makes a present
+// page quick to read.
 inline bool is_slow_to_read(const byte* address, std::uint64_t prefetch_ticks) {
   __builtin_prefetch(address);
   const std::uint64_t asked = __builtin_ia32_rdtsc();

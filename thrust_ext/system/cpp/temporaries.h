@@ -1,17 +1,11 @@
 // The temporary memory of the host's algorithms. What does not fit the stack comes from the policy.
 #pragma once
 
+#include <thrust_ext/detail/temporary_array.h>
 #include <thrust_ext/system/cpp/processor.h>
 #include <cuda/std/tuple>
 #include <new>
 #include <optional>
-
-THRUST_NAMESPACE_BEGIN
-namespace detail {
-template <typename, typename>
-class temporary_array;
-}  // namespace detail
-THRUST_NAMESPACE_END
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cpp {

@@ -6,8 +6,8 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cpp {
 
-// Marks a function into which all that it calls is inlined. In a clone of one, g++ 12 forgets what
-// `__restrict` said.
+// Marks a function into which all that it calls is inlined. It must not be cloned, because g++ 12 drops
+// `__restrict` in a clone.
 #ifdef __clang__
 #define THRUST_EXT_FLAT_CODE __attribute__((flatten, noinline))
 #else

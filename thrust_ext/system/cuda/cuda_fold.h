@@ -21,7 +21,8 @@ inline size_t resident_blocks(const void* kernel) {
   return larger(1, static_cast<size_t>(processors) * static_cast<size_t>(blocks));
 }
 
-// A lane gets more elements than on stock only once every one has a few rounds: the functor may be heavy.
+// An unknown functor may be heavy. So a lane gets more of its elements than on stock only if the range has
+// several turns for every lane.
 inline unsigned lane_elements_for(const fold_shape& fold, size_t count) {
   const unsigned whole = fold_lane_elements(fold.in.bytes, fold.functor.is_known);
   const bool is_spread =
@@ -34,7 +35,8 @@ inline size_t max_blocks_for(const fold_shape& fold, size_t count, const void* k
       (fold.functor.is_known ? max_lone_block_turns : 1)) {
     return 1;
   }
-  // With more blocks than fit, a search would go far before the last had had their first turns.
+  // A search launches only the blocks that fit the GPU. With more, the running ones would search far past an
+  // early match that lies in a waiting block.
   const size_t waves = fold.functor.is_known || fold.kind == fold_kind::search ? 1 : unknown_count_waves;
   return waves * cuda::resident_blocks(kernel);
 }

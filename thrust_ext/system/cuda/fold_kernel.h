@@ -15,7 +15,8 @@ namespace detail::cuda {
 // What the blocks share. It starts as zeros, and a launch that finds nothing leaves it so. The blocks'
 // results follow it.
 struct alignas(body_alignment_bytes) fold_progress {
-  // The complement of the first turn that is known to have made later ones useless.
+  // The earliest turn that has found what makes later turns useless. It is stored inverted, so that zero
+  // means none and `atomicMax` keeps the earliest.
   unsigned final_turn_complement;
   unsigned ended_blocks;
 };

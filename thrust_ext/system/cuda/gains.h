@@ -32,13 +32,15 @@ constexpr verdict choose(system /*system*/, const fill_shape& fill) {
 // The first cache must hold the tiles of all resident warps.
 inline constexpr size_t max_nested_element_bytes = 8;
 inline constexpr size_t max_unknown_zip_bytes = 6;
-// Fewer structs may lie in the cache, where tiles lose if another kernel shares the card.
+// With fewer structs than this for each thread, the range may fit the cache. Tiles then lose if another
+// kernel shares the card.
 inline constexpr size_t min_thread_structs = 16;
-// Shorter tiles lose to newer stock's copy of a zip if another kernel shares the card.
+// With fewer elements than this for each thread, newer stock copies a zip faster if another kernel shares the
+// card.
 inline constexpr size_t min_thread_zip_copies = 128;
 
-// Some of stock's kernels give a thread two elements. Until a range is large, those share out a heavy functor
-// more evenly, and wider elements that the cache holds come as fast without tiles. Such a map gains late.
+// A map that is not `is_early` is taken only on long ranges. On shorter ones stock, which gives a thread two
+// elements, shares out a heavy functor more evenly, and reads cached elements as fast as tiles do.
 constexpr verdict take_if(bool gains, bool is_early = true, path way = path::tiles) {
   constexpr size_t late_count = 64;
   return gains ? take(way, is_early ? 1 : late_count) : leave(reason::as_fast);

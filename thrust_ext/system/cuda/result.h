@@ -1,15 +1,9 @@
 // Runs work on a policy's stream, and brings one value back.
 #pragma once
 
+#include <thrust_ext/detail/temporary_array.h>
 #include <thrust_ext/system/cuda/own_waits.h>
 #include <thrust_ext/system/cuda/result_pages.h>
-
-THRUST_NAMESPACE_BEGIN
-namespace detail {
-template <typename, typename>
-class temporary_array;
-}  // namespace detail
-THRUST_NAMESPACE_END
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {

@@ -17,7 +17,7 @@ struct alignas(result_page_bytes) result_page {
 // Each call that is returning a value has a page to itself.
 class result_pages {
  public:
-  // Null in a process's first few calls, which are spared the search for the current context.
+  // Null in a process's first few calls, because looking up the current context would slow them.
   static result_pages* current() {
     static std::atomic<unsigned> calls{0};
     const bool is_early = calls.load(std::memory_order_relaxed) < results_without_context && ++calls != 0;

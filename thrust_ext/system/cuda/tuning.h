@@ -102,19 +102,19 @@ inline constexpr size_t min_struct_bytes = 24;
 // Stock's count gives a lane this many elements.
 inline constexpr unsigned min_fold_lane_elements = 8;
 
-// A lane of a fold has a sector or more under way, which keeps the memory busy. Two spread the cost of a tile
-// further, but an unknown functor may need the first cache that they would take.
+// How many elements a lane of a fold takes in one turn. A sector's worth keeps the memory busy. Two sectors
+// spread the cost of a tile further, but would take cache that an unknown functor may need.
 THRUST_EXT_HOST_DEVICE constexpr unsigned fold_lane_elements(size_t element_bytes, bool is_known) {
   return static_cast<unsigned>(
       larger(min_fold_lane_elements, (is_known ? 2 : 1) * sector_bytes / element_bytes / 8 * 8));
 }
 
-// A warp's loads of larger elements fill whole lines as they are. These arrive in wide words through shared
-// memory, or, if the functor may look at their addresses, are brought into the first cache.
+// Elements up to this size reach a fold in wide words, through shared memory. If the functor may look at
+// their addresses, they are only brought into the first cache. Larger elements fill whole lines without help.
 inline constexpr size_t max_staged_fold_bytes = 3;
 
-// An unknown predicate may take longer on some parts of the range, and blocks that wait their turn even that
-// out.
+// An unknown predicate may take longer on some parts of the range. A count launches this many times the
+// blocks that fit the GPU, so that the waiting ones even that out.
 inline constexpr size_t unknown_count_waves = 4;
 inline constexpr size_t min_unknown_lane_stretches = 4;
 
@@ -147,7 +147,8 @@ inline constexpr size_t scratch_alignment_bytes = 256;
 inline constexpr size_t pool_granule_bytes = size_t{32} << 20;
 inline constexpr size_t device_bytes_per_idle_byte = 256;
 
-// A pool takes 10 ms to start, and a page 0.1 to 0.4 ms. So many calls lose about as much without them.
+// A pool takes 10 ms to start, and a page 0.1 to 0.4 ms. Each is started only after this many calls, which
+// together have lost about as much time without it.
 inline constexpr unsigned requests_to_earn_pool = 64;
 inline constexpr unsigned results_to_earn_page = 24;
 inline constexpr unsigned results_without_context = 8;

@@ -43,10 +43,15 @@ struct team {
   static constexpr bool is_parallel = true;
   static constexpr bool stock_shares_functor = true;
   static constexpr bool stock_is_static = true;
+  static constexpr bool stock_sums_in_order = true;
+  static constexpr bool stock_compacts_by_scans = true;
+  static constexpr bool stock_scans_in_a_team = stock_scans_in_teams;
+  static constexpr bool stock_shares_merges = false;
 
   // A team starts this many times sooner than TBB's tasks do, so it pays for that much less work.
   static constexpr size_t quicker_start = 2;
-  // A team that goes on to read more than this from one core's cache loses more than its start would cost.
+  // One thread never takes more items than this alone. The team's next call would have to fetch them all from
+  // that core's cache, which costs more than starting the team.
   static constexpr size_t max_unshared_items = 16384;
 
   static size_t threads() {

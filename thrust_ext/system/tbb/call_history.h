@@ -17,7 +17,8 @@ inline constexpr double max_short_call_seconds = 1e-3;
 // choice.
 class call_history {
  public:
-  // The way that is behind gets two calls now and then: the first only moves the data.
+  // Now and then the slower way is tried again, for two calls in a row. The first of them only moves the data
+  // to other caches.
   bool uses_shares(size_t items) {
     constexpr unsigned calls_between_trials = 128;
     const unsigned call = calls_.load(relaxed);
