@@ -30,8 +30,7 @@ constexpr reason find_reason() {
   } else if constexpr (std::is_base_of_v<unserved, algorithm<Name, system>>) {
     return reason::algorithm;
   } else if constexpr (constexpr bool mends = mends_stock<void, algorithm<Name, system>, First, Others...>;
-                       !mends &&
-                       (probe::is_inner_argument<First> || ... || probe::is_inner_argument<Others>)) {
+                       !mends && probe::is_inner_call<system, First, Others...>) {
     return reason::functor;
   } else if constexpr (!mends && !system::is_cuda && !is_array<First> && why_unknown<First> != reason::none) {
     return why_unknown<First>;  // A rewrite subtracts iterators, which CUDA's always allow.

@@ -1,6 +1,7 @@
 // Tells the calls that stock makes in the course of another algorithm from the program's own.
 //
-// Such a call has an argument that only Thrust would pass: one of its inner functors, or a temporary array.
+// Such a call has an argument that only Thrust would pass: one of its inner functors, or on the host a
+// temporary array.
 #pragma once
 
 #include <thrust_ext/dispatch/nested.h>
@@ -40,16 +41,23 @@ template <class T>
 inline constexpr bool is_in_inner_namespace<T, decltype(thrust_ext_is_inner(std::declval<T*>()))> = true;
 
 template <class T>
-inline constexpr bool is_inner_argument = is_in_inner_namespace<typename without_arguments<T>::type>;
+inline constexpr bool is_inner_functor = is_in_inner_namespace<typename without_arguments<T>::type>;
+template <class Pointer>
+inline constexpr bool is_inner_functor<thrust::detail::normal_iterator<Pointer>> = false;
 
 // A vector's iterator is of this template too, but its pointer has references of its own.
-template <class Pointer>
-inline constexpr bool is_inner_argument<thrust::detail::normal_iterator<Pointer>> = false;
-
+template <class T>
+inline constexpr bool is_in_temporary_array = false;
 template <class T, class System>
-inline constexpr bool is_inner_argument<
+inline constexpr bool is_in_temporary_array<
     thrust::detail::normal_iterator<thrust::pointer<T, System, thrust::use_default, thrust::use_default>>> =
     true;
+
+// Libraries such as CUSP keep their vectors in temporary arrays too. Stock's CUDA algorithms call each other
+// directly, so there such a call is the program's.
+template <class System, class... Arguments>
+inline constexpr bool is_inner_call =
+    ((is_inner_functor<Arguments> || (!System::is_cuda && is_in_temporary_array<Arguments>)) || ...);
 
 }  // namespace probe
 
