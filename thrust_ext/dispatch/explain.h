@@ -32,6 +32,10 @@ void policy_to_explain(const explained<Policy>&) = delete;
 template <class Policy>
 void policy_to_explain(const probe::unlisted<Policy>&) = delete;
 
+// Clang goes on substituting after it has met a deleted function, and would recurse.
+template <class Policy>
+using if_explained = std::enable_if_t<!std::is_void_v<Policy>, explained<Policy>>;
+
 // Each of Thrust's algorithms starts with two iterators, or with one and a count.
 template <class First, class Second, class... Others,
           std::enable_if_t<std::is_same_v<First, Second> || std::is_integral_v<Second>, int> = 0>
@@ -70,7 +74,7 @@ THRUST_EXT_NAMESPACE_END
             ::thrust_ext::detail::reason Why = __VA_ARGS__,                                             \
             ::std::enable_if_t<Why != ::thrust_ext::detail::reason::none, int> = 0,                     \
             class = decltype(::thrust_ext::detail::starts_with_range(::std::declval<Arguments>()...)),  \
-            class = decltype(name(::std::declval<::thrust_ext::detail::explained<Policy>&>(),           \
+            class = decltype(name(::std::declval<::thrust_ext::detail::if_explained<Policy>&>(),        \
                                   ::std::declval<Arguments>()...))>                                     \
   THRUST_EXT_HOST_DEVICE auto name(const Given& policy, Arguments&&... arguments) {                     \
     THRUST_EXT_WATCH(name, Why);                                                                        \
