@@ -46,7 +46,7 @@ void add_calls(size_t count, const std::string& size) {
   });
 }
 
-struct add_one {
+struct step_in_place {
   __device__ void operator()(int& x) const { ++x; }
 };
 
@@ -55,7 +55,7 @@ void add_loop_in_scope(size_t count, const std::string& size) {
   int* const out = reinterpret_cast<int*>(output_buffer());
   const auto loop = [=](const auto& on) {
     for (size_t call = 0; call != calls; ++call) {
-      thrust::for_each_n(on, out, count, add_one{});
+      thrust::for_each_n(on, out, count, step_in_place{});
     }
     machine::require(cudaStreamSynchronize(nullptr));
   };

@@ -30,6 +30,7 @@ class Run:
     machine: str
     cccl: str
     peak: int  # GB/s that the card's memory allows, or 0
+    commit: str  # Empty if the run does not name one
     rows: list[Row]
 
     def row(self, group: str, case: str, size: str = "") -> Row:
@@ -51,14 +52,14 @@ def load(*paths: Path) -> Run:
         rows.append(Row(group, case, size, {k: v for k, v in entry.items() if k not in OWN_FIELDS}))
     if not rows:
         raise SystemExit("No row was measured.")
-    return Run(context["machine"], context["cccl"], int(context.get("peak", 0)), rows)
+    return Run(context["machine"], context["cccl"], int(context.get("peak", 0)), context.get("commit", ""), rows)
 
 
 def save(run: Run, path: Path) -> None:
     entries = (json.dumps({"name": f"{row.group}/{row.case}/{row.size}",
                            **{name: float(f"{speed:.4g}") for name, speed in row.speeds.items()}})
                for row in run.rows)
-    context = json.dumps({"machine": run.machine, "cccl": run.cccl, "peak": run.peak})
+    context = json.dumps({"machine": run.machine, "cccl": run.cccl, "peak": run.peak, "commit": run.commit})
     path.write_text(f'{{"context": {context}, "benchmarks": [\n' + ",\n".join(entries) + "\n]}\n")
 
 
@@ -95,7 +96,7 @@ def time_unit(group: str) -> tuple[str, float] | None:
 
 
 def time_table(name: str, rows: list[Row], unit: str, scale: float) -> str:
-    others = ["stock", "pool", "nosync", "tenths"]
+    others = ["stock", "small_allocation", "pool", "nosync", "tenths"]
     table = [[f"{name} ({unit})", "elements", "thrust_ext", *others, *(f"× {each}" for each in others)]]
 
     def gains(some: list[Row]) -> list[str]:
@@ -159,9 +160,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("json", type=Path, nargs="+")
     parser.add_argument("--save", type=Path, metavar="FILE", help="where to write the condensed JSON")
+    parser.add_argument("--commit", help="the commit that was measured, for the saved file")
     parser.add_argument("--worst", type=int, default=25, metavar="N", help="how many of the worst rows to print")
     arguments = parser.parse_args()
     run = load(*arguments.json)
+    run.commit = arguments.commit or run.commit
     if arguments.save:
         save(run, arguments.save)
     peak = f", whose memory's peak is {run.peak} GB/s" if run.peak else ""

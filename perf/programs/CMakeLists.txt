@@ -1,7 +1,7 @@
-# Each program is built with the drop-in, without it, and on CUDA without it but with a pooling allocator.
+# Each program is built with the drop-in and without. On CUDA, stock is also built with each of two headers forced in.
 set(builds thrust_ext stock)
 if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
-  list(APPEND builds pool)
+  list(APPEND builds pool small_allocation)
 endif()
 
 foreach(program conjugate_gradient image_pipeline group_by shortest_paths ode_stepper matrix_assembly cell_list)
@@ -11,12 +11,14 @@ foreach(program conjugate_gradient image_pipeline group_by shortest_paths ode_st
   foreach(build IN LISTS builds)
     set(target ${program}.${build})
     add_executable(${target} ${program}.cpp)
-    target_compile_options(${target} PRIVATE -O3 $<$<STREQUAL:${build},pool>:--pre-include=${CMAKE_CURRENT_SOURCE_DIR}/pool.h>)
+    target_compile_options(${target} PRIVATE -O3)
     target_compile_definitions(${target} PRIVATE NDEBUG)
     # The plain target gives the same Thrust and system, and routes nothing.
     target_link_libraries(${target} PRIVATE thrust_ext::$<IF:$<STREQUAL:${build},thrust_ext>,drop_in,thrust_ext>)
-    if(NOT build STREQUAL pool)
+    if(build MATCHES "thrust_ext|stock")
       list(APPEND quick_programs ${target})
+    else()
+      target_compile_options(${target} PRIVATE --pre-include=${CMAKE_CURRENT_SOURCE_DIR}/${build}.h)
     endif()
   endforeach()
 endforeach()
