@@ -4,7 +4,7 @@ file(READ thrust_ext/version.h version_header)
 string(REGEX MATCH "MAJOR ([0-9]+).*_MINOR ([0-9]+).*_PATCH ([0-9]+)" _ "${version_header}")
 project(thrust_ext
   VERSION ${CMAKE_MATCH_1}.${CMAKE_MATCH_2}.${CMAKE_MATCH_3}
-  DESCRIPTION "Thrust's fills, transforms and searches at the speed of memory"
+  DESCRIPTION "A backend that speeds up unedited Thrust programs"
   LANGUAGES CXX)
 
 option(THRUST_EXT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

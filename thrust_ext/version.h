@@ -5,7 +5,7 @@
 
 // CMakeLists.txt reads the version from here.
 #define THRUST_EXT_VERSION_MAJOR 0
-#define THRUST_EXT_VERSION_MINOR 2
+#define THRUST_EXT_VERSION_MINOR 3
 #define THRUST_EXT_VERSION_PATCH 0
 
 #define THRUST_EXT_VERSION \

@@ -16,6 +16,7 @@ elseif(GIT_URL)
   FetchContent_MakeAvailable(thrust_ext)
 else()
   find_package(thrust_ext 0.1 REQUIRED)
+  find_package(thrust_ext 0.2 REQUIRED)
 endif()
 
 # plain.cpp does not use Thrust, and must compile without CUDA's headers.
