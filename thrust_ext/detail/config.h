@@ -149,7 +149,7 @@ inline constexpr bool stock_searches_in_one_launch = THRUST_VERSION >= 300300;
 
 // What stock's CUDA searches show their predicate.
 inline constexpr bool stock_searches_copies = THRUST_VERSION < 300200;
-inline constexpr bool stock_mismatches_copies = stock_searches_copies && THRUST_VERSION / 100 != 3000;
+inline constexpr bool stock_mismatches_copies = THRUST_VERSION == 200800;
 
 // Whether stock's OpenMP scans are parallel. Those are wrong if the team is smaller than they asked for.
 inline constexpr bool stock_scans_in_teams = THRUST_VERSION >= 300200;
