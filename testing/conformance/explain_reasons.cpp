@@ -36,7 +36,7 @@ TEST(HostExplanation, NamesEachLeftCallOnce) {
       trace_of([&] { thrust::fill_n(thrust::make_reverse_iterator(values.data() + 10'000), 10'000, 2); }),
       left("fill_n", "iterator"));
   EXPECT_EQ(trace_of([&] { thrust::fill(names.begin(), names.end(), std::string("x")); }),
-            left("fill", "element"));
+            left("fill", THRUST_EXT_HAS_DEVICE_CODE ? "functor" : "element"));
   EXPECT_EQ(trace_of([&] { thrust::transform(first, last, first, [](int x) { return x + 1; }); }),
             left("transform", "functor"));
   EXPECT_EQ(trace_of([&] { thrust::fill(explained::overloads_fill{}, first, last, 4); }),

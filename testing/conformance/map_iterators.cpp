@@ -122,7 +122,8 @@ TEST_F(MapIterators, EveryKindOfFunctorCompiles) {
       thrust::transform_if(on, s.a, s.a + s.count, s.b, s.out, not_const{}, not_const{}) - s.out)));
   expect_same_effects<byte>(
       !(THRUST_EXT_HAS_CUDA && thrust_ext::detail::stock_widens_copies), [](auto on, auto s) {
-        const auto from = thrust::make_transform_iterator(s.a, ::cuda::proclaim_return_type<byte>(halved{}));
+        using T = typename decltype(s)::element;
+        const auto from = thrust::make_transform_iterator(s.a, ::cuda::proclaim_return_type<T>(halved{}));
         return thrust::copy_n(on, from, s.count, s.other_out) - s.out;
       });
 }

@@ -126,7 +126,7 @@ TEST_F(RadixSorts, PackZipsOfNumbers) {
   const auto falling = [](const auto& on, auto* a, auto* b, auto* c) {
     const auto keys = thrust::make_zip_iterator(thrust::device_pointer_cast(a), b, c);
     thrust::sort(on, keys, keys + rows,
-                 operators::greater<thrust::tuple<signed char, std::uint64_t, float>>());
+                 operators::greater<::cuda::std::tuple<signed char, std::uint64_t, float>>());
   };
   EXPECT_TRUE(mentions(
       compare_with_stock(falling, numbers<signed char>(-2, 4),
