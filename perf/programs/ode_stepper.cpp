@@ -3,6 +3,7 @@
 #include <thrust/iterator/zip_iterator.h>
 #include <thrust/reduce.h>
 #include <thrust/tabulate.h>
+#include <thrust/tuple.h>
 
 #include <cuda/functional>
 
