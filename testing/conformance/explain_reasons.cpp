@@ -155,7 +155,7 @@ TEST_F(Explanation, NamesLargeElementsOnTheDevice) {
   large* const first = buffer.at<large>(0);
   EXPECT_EQ(
       trace_of([&] { thrust::transform(thrust::device, first, first + 1, first, thrust::placeholders::_1); }),
-      left("transform", "as_fast"));
+      left("transform", THRUST_EXT_HAS_CUDA || host_rounds_exactly ? "as_fast" : "flags"));
 }
 
 // Like Thrust, it has a function for users, which finds the one that does the work by the policy's type.

@@ -58,7 +58,7 @@ TEST(Compactions, CopyWhatIsKeptAndNothingElse) {
     const int* end = TAKEN(n, thrust::copy_if(thrust::device, first, first + n, out.data(), is_odd{}));
     EXPECT_TRUE(holds(out, end, those_that_are(true, in, in)));
     out.assign(n + 1, guard);
-    end = TAKEN(n, thrust::copy_if(on_device(in), on_device(in) + n, on_device(stencil), on_device(out),
+    end = TAKEN(n, thrust::copy_if(on_device(in), after(on_device(in), n), on_device(stencil), on_device(out),
                                    thrust::placeholders::_1 & 1))
               .get();
     EXPECT_TRUE(holds(out, end, those_that_are(true, stencil, in)));
@@ -73,7 +73,8 @@ TEST(Compactions, RemoveInPlace) {
   for_each_edge([](size_t n, std::mt19937& random) {
     const std::vector<int> in = mixed_numbers(n, random);
     std::vector<int> range = in;
-    const int* end = TAKEN(n, thrust::remove_if(on_device(range), on_device(range) + n, is_odd{})).get();
+    const int* end =
+        TAKEN(n, thrust::remove_if(on_device(range), after(on_device(range), n), is_odd{})).get();
     EXPECT_TRUE(holds(range, end, those_that_are(false, in, in), in));
 
     // The stencil is a part of the zip.
@@ -82,7 +83,7 @@ TEST(Compactions, RemoveInPlace) {
     const std::vector<int> kept = those_that_are(false, keys, in);
     const auto both = zipped(keys.data(), range.data());
     end = range.data() +
-          (TAKEN(n, thrust::remove_if(thrust::device, both, both + n, keys.data(), is_odd{})) - both);
+          (TAKEN(n, thrust::remove_if(thrust::device, both, after(both, n), keys.data(), is_odd{})) - both);
     EXPECT_TRUE(holds(range, end, kept, in));
 
     // Stock allows this where it runs on one thread.
@@ -125,8 +126,8 @@ TEST(Compactions, KeepTheFirstOfEachGroup) {
       }
     }
     std::vector<int> keys = in;
-    EXPECT_TRUE(
-        holds(keys, TAKEN(n, thrust::unique(on_device(keys), on_device(keys) + n)).get(), keys_kept, in));
+    EXPECT_TRUE(holds(keys, TAKEN(n, thrust::unique(on_device(keys), after(on_device(keys), n))).get(),
+                      keys_kept, in));
     keys = in;
     std::vector<int> out = values;
     const auto ends = TAKEN(n, thrust::unique_by_key(thrust::device, keys.data(), keys.data() + n, out.data(),
@@ -164,7 +165,7 @@ TEST(Partitions, KeepTheOrderOfBothSides) {
     std::vector<int> expected = in;
     const auto odd = std::stable_partition(expected.begin(), expected.end(), is_odd{}) - expected.begin();
     std::vector<int> range = in;
-    EXPECT_EQ(TAKEN(n, thrust::stable_partition(on_device(range), on_device(range) + n, is_odd{})) -
+    EXPECT_EQ(TAKEN(n, thrust::stable_partition(on_device(range), after(on_device(range), n), is_odd{})) -
                   on_device(range),
               odd);
     EXPECT_TRUE(range == expected);

@@ -39,7 +39,8 @@ TEST(Scans, CombineInOrder) {
     numbers out(n + 1, 7);
     std::inclusive_scan(in.begin(), in.end(), expected.begin(), compose{});
     EXPECT_EQ(
-        TAKEN(n, thrust::inclusive_scan(on_device(in), on_device(in) + n, on_device(out), compose{})).get(),
+        TAKEN(n, thrust::inclusive_scan(on_device(in), after(on_device(in), n), on_device(out), compose{}))
+            .get(),
         &out[n]);
     EXPECT_TRUE(out == expected);
     std::transform_inclusive_scan(in.begin(), in.end(), expected.begin(), compose{}, tripled{}, number{5});
@@ -52,7 +53,7 @@ TEST(Scans, CombineInOrder) {
     EXPECT_TRUE(out == expected);
     expected.resize(n);
     std::exclusive_scan(in.begin(), in.end(), expected.begin(), number{0});
-    TAKEN(n, thrust::exclusive_scan(on_device(in), on_device(in) + n, on_device(in)));
+    TAKEN(n, thrust::exclusive_scan(on_device(in), after(on_device(in), n), on_device(in)));
     EXPECT_TRUE(in == expected);
   });
 }
@@ -157,7 +158,7 @@ TEST(Reductions, CombineInOrder) {
   for_each_edge([](size_t n, std::mt19937& random) {
     numbers in = random_numbers<number>(n, random);
     const number* const first = in.data();
-    EXPECT_EQ(TAKEN(n, thrust::reduce(on_device(in), on_device(in) + n)),
+    EXPECT_EQ(TAKEN(n, thrust::reduce(on_device(in), after(on_device(in), n))),
               std::accumulate(first, first + n, number{0}));
     EXPECT_EQ(
         TAKEN(n, thrust::transform_reduce(thrust::device, first, first + n, tripled{}, number{5}, compose{})),
@@ -226,10 +227,10 @@ TEST(FloatSums, AreTheSameOnAnyNumberOfThreads) {
       std::vector<float> results(n);
       with_threads(threads, [&] {
         const auto first = on_device(in);
-        TAKEN(shared_size, thrust::inclusive_scan(first, first + n, on_device(results)));
-        results.push_back(TAKEN(shared_size, thrust::reduce(first, first + n)));
-        results.push_back(TAKEN(
-            shared_size, thrust::reduce(first, first + n, 0.F, [](float a, float b) { return a + b; })));
+        TAKEN(shared_size, thrust::inclusive_scan(first, after(first, n), on_device(results)));
+        results.push_back(TAKEN(shared_size, thrust::reduce(first, after(first, n))));
+        results.push_back(TAKEN(shared_size, thrust::reduce(first, after(first, n), 0.F,
+                                                            [](float a, float b) { return a + b; })));
       });
       first_results = threads == 1 ? results : first_results;
       EXPECT_TRUE(results == first_results) << threads << " threads";
@@ -244,8 +245,8 @@ TEST(FloatSums, AreTheSameOnAnyNumberOfThreads) {
 TEST(FloatSums, TheLargestIsNotHiddenByANaN) {
   std::vector<float> in(200'000, NAN);
   in[123'456] = 2;
-  EXPECT_EQ(TAKEN(in.size(),
-                  thrust::reduce(on_device(in), on_device(in) + in.size(), 0.F, ::cuda::maximum<float>())),
+  EXPECT_EQ(TAKEN(in.size(), thrust::reduce(on_device(in), after(on_device(in), in.size()), 0.F,
+                                            ::cuda::maximum<float>())),
             2);
 }
 #endif

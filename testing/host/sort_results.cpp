@@ -124,7 +124,7 @@ TEST(RadixSorts, KeepEqualKeysInOrder) {
     const std::vector<long> expected = in_order_of(order, keys);
     std::vector<int> values = indices_up_to(n);
     EXPECT_TRUE(mentions(
-        trace_of([&] { thrust::sort_by_key(on_device(keys), on_device(keys) + n, on_device(values)); }),
+        trace_of([&] { thrust::sort_by_key(on_device(keys), after(on_device(keys), n), on_device(values)); }),
         "path=radix"));
     EXPECT_TRUE(keys == expected);
     EXPECT_TRUE(values == order);
@@ -143,7 +143,7 @@ TEST(RadixSorts, TakeZipsAsKeysAndAsValues) {
     std::vector<double> copies = columns;
     const auto keys = zipped(rows.data(), columns.data());
     EXPECT_TRUE(mentions(trace_of([&] {
-                           thrust::stable_sort_by_key(thrust::device, keys, keys + n,
+                           thrust::stable_sort_by_key(thrust::device, keys, after(keys, n),
                                                       zipped(values.data(), copies.data()));
                          }),
                          "path=radix"));

@@ -97,6 +97,11 @@ thrust::device_ptr<T> on_device(std::vector<T>& elements) {
   return thrust::device_pointer_cast(elements.data());
 }
 
+template <class Iterator>
+Iterator after(Iterator first, size_t count) {
+  return first + static_cast<std::ptrdiff_t>(count);
+}
+
 template <class... Iterators>
 auto zipped(Iterators... iterators) {
   return thrust::make_zip_iterator(thrust::make_tuple(iterators...));
