@@ -102,7 +102,7 @@ class fold_launcher {
 template <class Policy, class Fold, class... In>
 outcome fold_on(system /*system*/, Policy& policy, typename Fold::result& found, size_t count, Fold fold,
                 In... in) {
-  if (gains_only_when_short(shape_of_fold<Fold, In...>) && count > stock_search_interval) {
+  if (cuda::gains_only_when_short(shape_of_fold<Fold, In...>) && count > stock_search_interval) {
     return declined(reason::as_fast);
   }
   const fold_launcher<Fold, In...> launcher(count);

@@ -113,7 +113,7 @@ outcome sort_on(Policy& policy, sort_leeway leeway, size_t count, Keys keys, Val
   }
   sort.run(found, memory->scratch());
   cuda::finish(policy);
-  return done(Call::gain.way == path::gather ? "indices" : "radix");
+  return detail::done(Call::gain.way == path::gather ? "indices" : "radix");
 }
 
 }  // namespace detail::cuda
