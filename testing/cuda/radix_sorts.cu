@@ -145,6 +145,14 @@ TEST_F(RadixSorts, LeaveZipsThatNoCodeCanStandFor) {
   EXPECT_TRUE(is_left(compare_with_stock(sort_zips, numbers(0, 5), noise<std::int64_t>(), noise<int>())));
 }
 
+TEST_F(RadixSorts, LeaveZipsOfManyColumns) {
+  const auto sort_twelve = [](const auto& on, short* a) {
+    const auto keys = thrust::make_zip_iterator(a, a, a, a, a, a, a, a, a, a, a, a);
+    thrust::sort(on, keys, keys + rows);
+  };
+  EXPECT_TRUE(is_left(compare_with_stock(sort_twelve, numbers<short>(0, 9))));
+}
+
 TEST_F(RadixSorts, GatherWideValuesOnce) {
   for (const auto& keys : {numbers(0, 200), numbers(0, 60'000), noise<int>()}) {
     EXPECT_TRUE(mentions(compare_with_stock(sort_pairs, keys, noise<blob<32, 4>>()), "path=indices"));

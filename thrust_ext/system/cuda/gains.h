@@ -146,6 +146,9 @@ constexpr verdict choose(system /*system*/, const fold_shape& fold) {
   return fold.functor.is_known || takes_any_functor ? take(path::usual) : leave(reason::functor);
 }
 
+// A survey of narrow keys stages each column in shared memory, which could not hold many more.
+inline constexpr size_t max_key_columns = 8;
+
 // Narrower values are quicker to carry through every pass than to gather, and so are those of a sort with few
 // passes.
 constexpr bool gathers_values(const radix_shape& sort) {
@@ -178,6 +181,9 @@ constexpr bool needs_more_memory(const radix_shape& sort) {
 }
 
 constexpr verdict choose(system /*system*/, const radix_shape& sort) {
+  if (sort.keys.runs > max_key_columns) {
+    return leave(reason::element);
+  }
   const size_t least_surveyed = least_surveyed_count(sort);
   if (!gathers_values(sort)) {
     return least_surveyed == SIZE_MAX ? leave(reason::as_fast) : take(path::usual, least_surveyed);

@@ -82,7 +82,9 @@ class scratch_pool {
     } else {
       if (ended.waiting_byte == nullptr) {  // The buffer has outlived its scope.
         const device_scope scope(device_);
-        cuda::check(cudaMalloc(&ended.waiting_byte, 1), "thrust_ext: failed to free scratch");
+        if (!cuda::succeeded(cudaMalloc(&ended.waiting_byte, 1))) {
+          cuda::check(cudaDeviceSynchronize(), "thrust_ext: failed to free scratch");
+        }
       }
       release(ended.waiting_byte);
       release(address);
