@@ -4,12 +4,11 @@
 import argparse
 import re
 import sys
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from statistics import geometric_mean
 
-from report import (MIN_RATIO, Row, Run, count_under, duels, groups, load, markdown, peak_text, ratio_text,
+from report import (LOSE, MIN_RATIO, Row, Run, count_under, duels, groups, load, markdown, peak_text, ratio_text,
                     ratio_to_slower_stock, speed_text)
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -20,9 +19,17 @@ PARALLEL = ["cuda", *HOSTS]
 
 
 @cache
+def all_runs() -> dict[str, Run]:
+    runs = {path.stem: load(path) for path in sorted((ROOT / "perf/results").glob("*.json"))}
+    if len(commits := {run.commit for run in runs.values() if run.commit}) > 1:
+        raise SystemExit(f"perf/results mixes runs of {' and '.join(sorted(commits))}. Measure the older ones again.")
+    if any(" " in commit for commit in commits):
+        raise SystemExit("perf/results has a run of uncommitted changes. Commit them, and measure again.")
+    return runs
+
+
 def saved_runs(system: str, newest: bool) -> list[Run]:
-    paths = sorted((ROOT / "perf/results").glob(f"{system}*.json"))
-    return [load(path) for path in paths if path.stem.endswith("-newest") == newest]
+    return [run for name, run in all_runs().items() if name.startswith(system) and name.endswith("-newest") == newest]
 
 
 def run_with(group: str, system: str = "cuda", newest: bool = False) -> Run:
@@ -41,88 +48,123 @@ def place(system: str, run: Run) -> str:
     return card(run) if system == "cuda" else SYSTEMS[system]
 
 
+def gain(row: Row, rival: str = "stock") -> float:
+    """Some rows hold times, and the others speeds."""
+    ratio = row.speeds["thrust_ext"] / row.speeds[rival]
+    return 1 / ratio if row.group.startswith(("calls", "programs", LOSE)) else ratio
+
+
 def gain_text(row: Row, rival: str = "stock") -> str:
-    gain = row.speeds["thrust_ext"] / row.speeds[rival]
-    return f"{gain:.0f}" if gain >= 9.95 else f"{gain:.1f}"
+    return f"{gain(row, rival):.0f}×" if gain(row, rival) >= 9.95 else f"{gain(row, rival):.1f}×"
+
+
+def fill() -> str:
+    run = run_with("fill")
+    speeds = run.row("fill", "3-byte").speeds
+    return (f"On an {card(run)}, that call writes {speeds['stock']:.0f} GB/s with Thrust {run.cccl}, "
+            f"and {speeds['thrust_ext']:.0f} GB/s with thrust_ext.")
 
 
 def programs() -> str:
     old, new = run_with("programs"), run_with("programs", newest=True)
     sizes = list(dict.fromkeys(row.size for row in groups(old)["programs"]))
-    lines = [(f"{card(run)}, over Thrust {run.cccl}", run, "stock") for run in (old, new)]
-    lines.append((f"{card(old)}, over Thrust {old.cccl} with a pooling allocator", old, "pool"))
-    lines += [(f"{SYSTEMS[system]} on 16 cores, over Thrust {old.cccl}", run_with("programs", system), "stock")
-              for system in HOSTS]
+    lines = [(card(old), f"Stock {old.cccl} as it comes", old, "stock"),
+             (card(old), f"Stock {old.cccl} beside a small allocation", old, "small_allocation"),
+             (card(new), f"Stock {new.cccl} with a pooling allocator", new, "pool")]
+    for system in HOSTS:
+        run = run_with("programs", system)
+        lines.append((f"{SYSTEMS[system]}, 16 cores", f"Stock {run.cccl}", run, "stock"))
 
     def mean(run: Run, rival: str, size: str) -> str:
-        rows = [row for row in groups(run)["programs"] if row.size == size]
-        return f"{geometric_mean(row.speeds[rival] / row.speeds['thrust_ext'] for row in rows):.2f}"
+        return f"{geometric_mean(gain(row, rival) for row in groups(run)['programs'] if row.size == size):.2f}×"
 
-    return markdown([["Speed-up, by the count of elements", *sizes],
-                     *([name, *(mean(run, rival, size) for size in sizes)] for name, run, rival in lines)])
+    return markdown([["System", "Compared with", f"{sizes[0]} elements", *sizes[1:]],
+                     *([where, name, *(mean(run, rival, size) for size in sizes)] for where, name, run, rival in lines
+                       if rival in groups(run)["programs"][0].speeds)], 2)
 
 
 def each_program() -> str:
-    runs = {system: run_with("programs", system) for system in PARALLEL}
-    table = [[f"ms, thrust_ext / Thrust {runs['cuda'].cccl}", "elements", *(place(*each) for each in runs.items())]]
-    for row in groups(runs["cuda"])["programs"]:
-        if row.size == "1 million":
-            times = (run.row("programs", row.case, row.size).speeds for run in runs.values())
-            table.append([f"`{row.case}`", row.size,
-                          *(f"{speed_text(each['thrust_ext'])} / {speed_text(each['stock'])}" for each in times)])
+    run = run_with("programs")
+    table = [[f"{card(run)}, 1 million elements", "thrust_ext, ms", "Stock", "Beside a small allocation", "With a pool"]]
+    table += [[f"`{row.case}`", *(speed_text(row.speeds.get(each)) for each in ("thrust_ext", "stock", "small_allocation", "pool"))]
+              for row in groups(run)["programs"] if row.size == "1 million"]
     return markdown(table)
+
+
+def scope() -> str:
+    run = run_with("calls, in a scope")
+    times = {name: f"{time / 1000:.1f}" for name, time in run.row("calls, in a scope", "for_each", "1,000").speeds.items()}
+    return (f"On an {card(run)}, a `for_each` of 1,000 ints in a loop takes {times['stock']} µs on stock, {times['nosync']} µs with\n"
+            f"`par_nosync`, and {times['thrust_ext']} µs in a `nosync_scope`.")
+
+
+def cuda_sorts() -> str:
+    run = next(run for run in saved_runs("cuda", False) if any(row.case.startswith("sort of zips") for row in run.rows))
+    cases = ["32-bit numbers in ints, with int values", "16-bit numbers in ints, with int values",
+             "32-bit numbers in int64s, with int values", "zips of two 20-bit numbers, with int values",
+             "32-bit numbers in ints, with 16-byte values", "32-bit numbers in ints, with 32-byte values"]
+    sizes = ["1.1 million", "10 million", "30 million"]
+    return markdown([[f"{card(run)}, against stock with a pool", *sizes],
+                     *([case, *(f"{gain(run.row('lose -O3', f'sort of {case}', size), 'pool'):.2f}×" for size in sizes)] for case in cases)])
 
 
 def duels_by_place() -> dict[str, list[Row]]:
     """The rows of each card and host system, the worst first."""
     places: dict[str, list[Row]] = {}
-    for system in SYSTEMS:
-        for path in sorted((ROOT / "perf/results").glob(f"{system}_lose*.json")):
-            run = load(path)
-            places.setdefault(place(system, run), []).extend(duels(run))
+    for system in PARALLEL:
+        for name, run in all_runs().items():
+            if name.startswith(f"{system}_lose") or (name.startswith(system) and run.commit):
+                places.setdefault(place(system, run), []).extend(duels(run))
     return {name: sorted(rows, key=ratio_to_slower_stock) for name, rows in places.items()}
 
 
 def worst() -> str:
-    table = [[f"Rows under {MIN_RATIO} of stock", "of", "thrust_ext", "stock's twin", "thrust_ext, under both"]]
-    for name, rows in duels_by_place().items():
-        table.append([name, *map(str, [len(rows), count_under(rows, "thrust_ext"), count_under(rows, "twin"),
-                                       sum(ratio_to_slower_stock(row) < MIN_RATIO for row in rows)])])
+    table = [["System", "Calls timed", "Over 5% slower with thrust_ext", "Over 5% slower by noise alone"]]
+    table += [[name, *map(str, [len(rows), count_under(rows, "thrust_ext"), count_under(rows, "twin")])]
+              for name, rows in duels_by_place().items()]
     return markdown(table)
 
 
 def losses() -> str:
-    table = [["Where", "Call", "Size", "Condition", "× the slower stock"]]
+    table = [["System", "Call", "Size", "Condition", "Speed"]]
     for name, rows in duels_by_place().items():
-        table += [[name, row.case, row.size, row.group.removeprefix("lose "), f"{ratio_to_slower_stock(row):.2f}"]
+        table += [[name, row.case, row.size, row.group.removeprefix(LOSE), f"{ratio_to_slower_stock(row):.2f}×"]
                   for row in rows[:3] if ratio_to_slower_stock(row) < MIN_RATIO]
-    return markdown(table)
+    return markdown(table, 4)
 
 
 def gains() -> str:
-    twins = {system: [run_with("summary", system, newest) for newest in (False, True)] for system in PARALLEL}
-    old, new = twins["cuda"]
-    columns = [(system, element) for system in PARALLEL for element in ("int8", "float")]
-    table = [[f"× Thrust {old.cccl} · {new.cccl}", *(f"{place(system, old)}, {element}" for system, element in columns)]]
-    for call in dict.fromkeys(row.case.rpartition(", ")[0] for row in groups(old)["summary"]):
-        table.append([call, *(" · ".join(gain_text(run.row("summary", f"{call}, {element}")) for run in twins[system])
-                              for system, element in columns)])
+    def summary(case: str) -> tuple[tuple[str, str, str], ...]:
+        return ("summary", case, ""), ("summary", case, "")
+
+    def short(cuda_case: str, host_group: str, host_case: str) -> tuple[tuple[str, str, str], ...]:
+        return ("calls, beside a small allocation", cuda_case, "1 million"), (host_group, host_case, "1 million")
+
+    calls = {"Fill 1 GiB of bytes": summary("fill, int8"), "Fill 1 GiB of RGB pixels": summary("fill of structs of three, int8"),
+             "Fill 1 GiB of floats": summary("fill, float"), "Transform 1 GiB of bytes": summary("transform, int8"),
+             "Transform 1 GiB of floats": summary("transform, float"), "Search 1 GiB of floats": summary("find, float"),
+             "Sum a million ints": short("reduce, int32", "scans", "reduce"),
+             "Scan a million ints": short("exclusive_scan", "scans", "inclusive_scan"),
+             "Filter a million ints": short("copy_if", "scans", "copy_if, half"),
+             "Sort a million ints": short("copy and sort", "sorts", "sort")}
+    old, new = run_with("summary"), run_with("summary", newest=True)
+    table = [["Call", f"{card(old)}, over stock {old.cccl}", f"{card(new)}, over stock {new.cccl}", *(f"{SYSTEMS[each]}, 16 cores" for each in HOSTS)]]
+    table += [[name, *(gain_text(run_with(on_cuda[0], newest=newest).row(*on_cuda)) for newest in (False, True)),
+               *(gain_text(run_with(on_host[0], system).row(*on_host)) for system in HOSTS)]
+              for name, (on_cuda, on_host) in calls.items()]
     return markdown(table)
 
 
 def host_algorithms() -> str:
-    def gains_of(system: str, newest: bool, group: str, case: str, rival: str = "stock") -> str:
-        rows = [row for run in saved_runs(system, newest) for row in groups(run).get(group, []) if row.case == case]
-        return " · ".join(gain_text(row, rival) for row in rows if rival in row.speeds)
+    def gain_of(system: str, group: str, case: str, size: str) -> str:
+        return gain_text(next(row for run in saved_runs(system, False) for row in run.rows
+                              if (row.group, row.case, row.size) == (group, case, size)))
 
-    first = run_with("scans", "tbb")
-    columns = [(system, newest) for newest in (False, True) for system in HOSTS]
-    table = [["Speed-up on 1 · 30 million", *(f"{SYSTEMS[system]}, Thrust {run_with('scans', system, newest).cccl}" for system, newest in columns),
-              "TBB, over `std::execution::par`"]]
+    columns = [(system, size) for system in HOSTS for size in ("1 million", "30 million")]
+    table = [["Call", *(f"{SYSTEMS[system]}, {size}" for system, size in columns)]]
     for group in ("scans", "sorts", "merges"):
-        for case in dict.fromkeys(row.case for row in groups(first)[group]):
-            table.append([case, *(gains_of(*column, group, case) for column in columns),
-                          gains_of("tbb", False, group, case, "std")])
+        for case in dict.fromkeys(row.case for row in groups(run_with(group, "tbb"))[group]):
+            table.append([case, *(gain_of(system, group, case, size) for system, size in columns)])
     return markdown(table)
 
 
@@ -130,27 +172,11 @@ def bandwidth() -> str:
     old, new = run_with("summary"), run_with("summary", newest=True)
     cases = ["fill, int8", "fill, unaligned, int8", "fill of structs of three, int8", "fill, float", "transform, int8",
              "transform, float", "find, int8", "count, int8", "max_element, float"]
-    table = [[f"{card(old)}, GB/s on 1 GiB", "thrust_ext", f"Thrust {old.cccl}", f"Thrust {new.cccl}", "baseline",
-              f"of the peak, {old.peak}"]]
+    table = [[f"{card(old)}, GB/s on 1 GiB", "thrust_ext", f"Stock {old.cccl}", f"Stock {new.cccl}", "Memset or copy", "Share of the peak"]]
     for case in cases:
         row = old.row("summary", case)
         speeds = [row.speeds["thrust_ext"], row.speeds["stock"], new.row("summary", case).speeds["stock"], row.speeds["baseline"]]
         table.append([case, *map(speed_text, speeds), peak_text(row, old.peak)])
-    return markdown(table)
-
-
-def elementwise() -> str:
-    runs = {system: run_with("map", system) for system in PARALLEL}
-    calls = ["fill of a zip", "copy, zip to zip", "copy to another type", "uninitialized_copy", "replace, no match",
-             "replace_copy_if", "transform_if with a stencil", "reverse_copy", "swap_ranges", "gather, nearby",
-             "gather_if, nearby", "scatter, nearby", "scatter_if, nearby", "adjacent_difference", "for_each over a zip"]
-
-    def each_element(run: Run, call: str, text: Callable[[Row], str]) -> str:
-        return " · ".join(text(run.row("map", f"{call}, {element}")) for element in ("int8", "int16", "float", "double"))
-
-    table = [["1 · 2 · 4 · 8 bytes", f"{card(runs['cuda'])}, × a copy", *(f"{place(*each)}, × stock" for each in runs.items())]]
-    table += [[call, each_element(runs["cuda"], call, lambda row: ratio_text(row, "baseline")),
-               *(each_element(run, call, gain_text) for run in runs.values())] for call in calls]
     return markdown(table)
 
 
@@ -159,29 +185,21 @@ def views() -> str:
     rows = [run.row("view fill", "1-byte", "rows 1921 of 2048"), run.row("view fill", "4-byte", "rows 64 of 128"),
             run.row("view fill", "4-byte", "512³ interior"), run.row("view fill", "4-byte", "512³ face x=0"),
             run.row("batch", "1000 spans")]
-    names = {"thrust_ext": "thrust_ext", "memset": "CUDA's memsets", "naive": "one element a thread"}
+    names = {"thrust_ext": "thrust_ext", "memset": "CUDA's memsets", "naive": "One element a thread"}
     return markdown([[f"{card(run)}, GB/s of a fill", *names.values()],
                      *([f"{row.case}, {row.size}", *(speed_text(row.speeds.get(name)) for name in names)] for row in rows)])
 
 
 def distributed() -> str:
-    calls = ["fill", "transform of two", "reduce", "transform_reduce", "inner_product"]
-    runs = {system: run_with("distributed", system) for system in PARALLEL}
-    lines = [(f"{place(system, run)}, 8 segments", run, ", 8 segments") for system, run in runs.items()]
-    lines.append((f"{card(runs['cuda'])}, 2 ranks", runs["cuda"], " on 2 MPI ranks"))
-    table = [["× plain ranges of 1 GiB", *calls],
-             *([name, *(ratio_text(run.row("distributed", call + suffix), "flat") for call in calls)] for name, run, suffix in lines)]
-
-    def growth(group: str) -> float:
-        return max(10 * row.speeds["thrust_ext"] / row.speeds["tenths"]
-                   for system in PARALLEL for row in groups(run_with(group, system))[group] if row.speeds["tenths"] > 0)
-
-    return (f"{markdown(table)}\n\nUp to 100,000 events or segments, ten times as many take at most "
-            f"{growth('calls, many parts'):.1f} times the time and {growth('memory, many parts'):.1f} times the memory.")
+    calls = {"fill": "fill", "transform of two": "transform", "reduce": "reduce"}
+    run = run_with("distributed")
+    return markdown([[f"{card(run)}, against one plain range", *calls.values()],
+                     *([name, *(ratio_text(run.row("distributed", call + suffix), "flat") + "×" for call in calls)]
+                       for name, suffix in (("8 segments", ", 8 segments"), ("2 ranks", " on 2 MPI ranks")))])
 
 
-BLOCKS = {block.__name__: block for block in (programs, each_program, worst, losses, gains, host_algorithms, bandwidth,
-                                              elementwise, views, distributed)}
+BLOCKS = {block.__name__: block for block in (fill, programs, each_program, scope, cuda_sorts, worst, losses, gains,
+                                              host_algorithms, bandwidth, views, distributed)}
 
 
 def with_blocks(page: Path) -> str:

@@ -73,13 +73,13 @@ def ratio_text(row: Row, other: str) -> str:
     return f"{row.speeds['thrust_ext'] / row.speeds[other]:.2f}" if other in row.speeds else ""
 
 
-def markdown(table: list[list[str]]) -> str:
-    """The first line is the header. Columns that are empty below it are dropped."""
+def markdown(table: list[list[str]], text_columns: int = 1) -> str:
+    """The first line is the header, and figures follow the text columns. Columns that are empty below it are dropped."""
     columns = [column for column in zip(*table) if any(column[1:])]
     widths = [max(map(len, column)) for column in columns]
-    lines = [[cell.rjust(width) if i else cell.ljust(width) for i, (cell, width) in enumerate(zip(line, widths))]
+    lines = [[cell.rjust(width) if i >= text_columns else cell.ljust(width) for i, (cell, width) in enumerate(zip(line, widths))]
              for line in zip(*columns)]
-    lines.insert(1, ["-" * (width - 1) + (":" if i else "-") for i, width in enumerate(widths)])
+    lines.insert(1, ["-" * (width - 1) + (":" if i >= text_columns else "-") for i, width in enumerate(widths)])
     return "\n".join("| " + " | ".join(line) + " |" for line in lines)
 
 
