@@ -171,3 +171,13 @@ TEST_F(MapIterators, ThoseOfLibcudacxx) {
 #endif
 
 }  // namespace
+
+#if THRUST_EXT_HAS_THRUST_ITERATOR_TRAITS
+// Only Thrust's traits describe this iterator.
+struct described_to_thrust {};
+
+template <>
+struct thrust::iterator_traits<described_to_thrust> : thrust::iterator_traits<short*> {};
+
+static_assert(std::is_same_v<thrust_ext::detail::value_t<described_to_thrust>, short>);
+#endif

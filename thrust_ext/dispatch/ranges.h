@@ -5,6 +5,7 @@
 #include <thrust_ext/detail/verdict.h>
 
 #include <thrust/detail/raw_reference_cast.h>
+#include <thrust/iterator/iterator_traits.h>
 #include <thrust/type_traits/is_contiguous_iterator.h>
 
 #include <cuda/std/__iterator/iterator_traits.h>
@@ -21,10 +22,17 @@ using raw_reference_t = decltype(thrust::raw_reference_cast(*std::declval<Iterat
 template <class Iterator>
 using element_t = std::remove_reference_t<raw_reference_t<Iterator>>;
 
+// Before CCCL 3.0, a program may describe its iterator to Thrust's traits alone.
+#if THRUST_EXT_HAS_THRUST_ITERATOR_TRAITS
+using THRUST_NS_QUALIFIER::iterator_traits;
+#else
+using ::cuda::std::iterator_traits;
+#endif
+
 template <class Iterator>
-using value_t = typename ::cuda::std::iterator_traits<Iterator>::value_type;
+using value_t = typename iterator_traits<Iterator>::value_type;
 template <class Iterator>
-using difference_t = typename ::cuda::std::iterator_traits<Iterator>::difference_type;
+using difference_t = typename iterator_traits<Iterator>::difference_type;
 
 template <class Iterator>
 constexpr reason find_why_not_plain() {
