@@ -15,10 +15,11 @@ def size_bytes(row: Row) -> int:
 
 
 def series(rows: list[Row], old: Run, new: Run) -> list[tuple[str, str, list[float]]]:
-    """The label, colour and speeds of each line."""
+    """The label, colour and speeds of each line. Speeds from another card are left out."""
+    newest = [new.row(row.group, row.case, row.size).speeds["stock"] for row in rows]
     return [("thrust_ext", LINES["thrust_ext"], [row.speeds["thrust_ext"] for row in rows]),
             (f"stock Thrust {old.cccl}", LINES["old"], [row.speeds["stock"] for row in rows]),
-            (f"stock Thrust {new.cccl}", LINES["new"], [new.row(row.group, row.case, row.size).speeds["stock"] for row in rows]),
+            *([(f"stock Thrust {new.cccl}", LINES["new"], newest)] if new.machine == old.machine else []),
             ("cudaMemsetAsync", LINES["baseline"], [row.speeds["baseline"] for row in rows])]
 
 
@@ -36,7 +37,7 @@ def draw_charts(old: Run, new: Run, directory: Path) -> None:
     *bars, baseline = series(rows, old, new)
     _, axes = pyplot.subplots(figsize=(9, 3.8), layout="constrained")
     for place, (label, colour, speeds) in enumerate(bars):
-        axes.bar([i + 0.27 * (place - 1) for i in range(len(rows))], speeds, 0.27, label=label, color=colour)
+        axes.bar([i + 0.27 * (place - (len(bars) - 1) / 2) for i in range(len(rows))], speeds, 0.27, label=label, color=colour)
     axes.plot(baseline[2], "--", label=baseline[0], color=baseline[1])
     axes.set_xticks(range(len(rows)), [row.case.replace("-byte", "").replace(" +1", "\nunaligned") for row in rows])
     axes.set(xlabel="bytes in an element", ylabel="GB/s")

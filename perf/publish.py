@@ -79,14 +79,13 @@ def programs() -> str:
         return f"{geometric_mean(gain(row, rival) for row in groups(run)['programs'] if row.size == size):.2f}×"
 
     return markdown([["System", "Compared with", f"{sizes[0]} elements", *sizes[1:]],
-                     *([where, name, *(mean(run, rival, size) for size in sizes)] for where, name, run, rival in lines
-                       if rival in groups(run)["programs"][0].speeds)], 2)
+                     *([where, name, *(mean(run, rival, size) for size in sizes)] for where, name, run, rival in lines)], 2)
 
 
 def each_program() -> str:
     run = run_with("programs")
     table = [[f"{card(run)}, 1 million elements", "thrust_ext, ms", "Stock", "Beside a small allocation", "With a pool"]]
-    table += [[f"`{row.case}`", *(speed_text(row.speeds.get(each)) for each in ("thrust_ext", "stock", "small_allocation", "pool"))]
+    table += [[f"`{row.case}`", *(speed_text(row.speeds[each]) for each in ("thrust_ext", "stock", "small_allocation", "pool"))]
               for row in groups(run)["programs"] if row.size == "1 million"]
     return markdown(table)
 
@@ -99,7 +98,7 @@ def scope() -> str:
 
 
 def cuda_sorts() -> str:
-    run = next(run for run in saved_runs("cuda", False) if any(row.case.startswith("sort of zips") for row in run.rows))
+    run = run_with("programs")
     cases = ["32-bit numbers in ints, with int values", "16-bit numbers in ints, with int values",
              "32-bit numbers in int64s, with int values", "zips of two 20-bit numbers, with int values",
              "32-bit numbers in ints, with 16-byte values", "32-bit numbers in ints, with 32-byte values"]
@@ -175,7 +174,8 @@ def bandwidth() -> str:
     table = [[f"{card(old)}, GB/s on 1 GiB", "thrust_ext", f"Stock {old.cccl}", f"Stock {new.cccl}", "Memset or copy", "Share of the peak"]]
     for case in cases:
         row = old.row("summary", case)
-        speeds = [row.speeds["thrust_ext"], row.speeds["stock"], new.row("summary", case).speeds["stock"], row.speeds["baseline"]]
+        newest = new.row("summary", case).speeds["stock"] if new.machine == old.machine else None
+        speeds = [row.speeds["thrust_ext"], row.speeds["stock"], newest, row.speeds["baseline"]]
         table.append([case, *map(speed_text, speeds), peak_text(row, old.peak)])
     return markdown(table)
 
