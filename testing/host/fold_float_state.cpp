@@ -2,9 +2,13 @@
 #include <testing/support/device.h>
 #include <thrust/count.h>
 #include <thrust/find.h>
+#include <thrust/iterator/zip_iterator.h>
+#include <thrust/reduce.h>
+#include <thrust/sort.h>
 #include <thrust/transform.h>
 #include <cfenv>
 #include <cmath>
+#include <functional>
 #include <limits>
 
 namespace {
@@ -27,6 +31,10 @@ class FloatState : public testing::Test {
 };
 
 #ifdef __x86_64__
+void treat_subnormals_as_zero() {
+  __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x40U);
+}
+
 TEST_F(FloatState, ASearchTrapsOnNothingPastItsMatch) {
   values[700] = -1;
   values[701] = std::nanf("");
@@ -35,11 +43,32 @@ TEST_F(FloatState, ASearchTrapsOnNothingPastItsMatch) {
 }
 
 TEST_F(FloatState, SubnormalsAreZeroOnlyWhereTheyAreOnStock) {
-  constexpr unsigned subnormals_are_zero = 0x40;
   values.assign(1000, std::numeric_limits<float>::denorm_min());
-  __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | subnormals_are_zero);
+  treat_subnormals_as_zero();
   EXPECT_EQ(thrust::count(thrust::device, values.begin(), values.end(), 0.0F),
             thrust::count(stock_device(), values.begin(), values.end(), 0.0F));
+}
+
+TEST_F(FloatState, ASumKeepsTheSubnormalsThatStockKeeps) {
+  values.assign(1000, std::numeric_limits<float>::min() / 2);  // Exact in any order.
+  treat_subnormals_as_zero();
+  EXPECT_EQ(thrust::reduce(thrust::device, values.begin(), values.end()),
+            thrust::reduce(stock_device(), values.begin(), values.end()));
+}
+
+// Stock compares such keys, and so finds them all equal.
+TEST_F(FloatState, ASortKeepsTheOrderOfSubnormalsThatAreZero) {
+  constexpr float least = std::numeric_limits<float>::denorm_min();
+  std::vector<float> keys{3 * least, least, 2 * least, 0};
+  std::vector<int> seconds(keys.size());
+  const std::vector<int> in_order{0, 1, 2, 3};
+  std::vector<int> places = in_order;
+  const auto zipped = thrust::make_zip_iterator(keys.begin(), seconds.begin());
+  treat_subnormals_as_zero();
+  thrust::stable_sort_by_key(thrust::seq, zipped, zipped + 4, places.begin());
+  EXPECT_EQ(places, in_order);
+  thrust::stable_sort_by_key(thrust::seq, keys.begin(), keys.end(), places.begin(), std::less<float>{});
+  EXPECT_EQ(places, in_order);
 }
 #endif
 

@@ -50,8 +50,8 @@ struct all_functors {};
 template <class... Ops>
 inline constexpr expression of_functor<all_functors<Ops...>> = (of_functor<Ops> + ...);
 
-// The job of a call whose gain has no reason against it. `run(policy, count, found)` returns an outcome. A
-// job that mends stock is never declined.
+// The job of a call whose gain has no reason against it. `run(policy, count, found)` returns an outcome. If
+// the job mends stock, only `run` can decline it.
 template <class Call, size_t LeastCount = Call::gain.least_count, bool Mends = false, class Found, class Run>
 auto block_job(std::ptrdiff_t count, const Found& initial, const Run& run) {
   return detail::make_job<LeastCount>(count, Call::element_bytes, initial, [=](auto& policy, Found& found) {

@@ -70,6 +70,9 @@ auto reduce_on_blocks([[maybe_unused]] std::ptrdiff_t count, [[maybe_unused]] co
         fixes_order || System::executor::stock_sums_in_order ? 1 : call::gain.least_count;
     return detail::block_job<call, least_count, fixes_order>(
         count, init, [=](auto& policy, size_t elements, T& total) {
+          if (fixes_order && !cpp::suits_float_state(call::functor)) {
+            return declined(reason::rounding);
+          }
           cpp::reduce<call, order>(policy, elements, cpp::adder<T, Combine, false>{combine}, total,
                                    detail::operand_of(terms));
           return done("blocks");

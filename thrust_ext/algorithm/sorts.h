@@ -18,8 +18,18 @@ inline constexpr bool sorts_by_radix = cpp::has_code<Key> && is_plain_order<Key,
 
 // On the host, before CCCL 3.1 stock missorts negative ints, and in every release it reorders zeros of both
 // signs. So every such sort of numbers is ours, with any iterator.
-template <class Keys, class Less>
-inline constexpr bool mends_sort = std::is_arithmetic_v<value_t<Keys>> && sorts_by_radix<value_t<Keys>, Less>;
+template <class System, class Key, class Less>
+inline constexpr bool mends_sort = !System::is_cuda && std::is_arithmetic_v<Key> && sorts_by_radix<Key, Less>;
+
+template <class Key, class Less>
+inline constexpr bool stock_sorts_by_radix =
+    std::is_arithmetic_v<Key> &&
+    (std::is_same_v<Less, stock_operators::less<Key>> || std::is_same_v<Less, stock_operators::greater<Key>>);
+
+// If so, the thread's floating-point state could show in stock's order.
+template <class Key, class Less>
+inline constexpr bool may_compare_floats =
+    !sorts_by_radix<Key, Less> || (of_type<Key>.has(expression::floats) && !stock_sorts_by_radix<Key, Less>);
 
 template <class Values>
 struct row_value {
@@ -49,7 +59,8 @@ auto sort_on_host([[maybe_unused]] const Keys& first, [[maybe_unused]] const Key
                                                     why_not_block_outputs<Keys, values_or_bytes<Values>>);
   constexpr verdict gain =
       detail::choose(System{}, sort_shape{functor_traits<bool, Less, operand_t<Keys>>::shape, by_radix});
-  constexpr reason why = mends_sort<Keys, Less> ? reason::none : detail::first_of(why_not_known, gain.why);
+  constexpr reason why =
+      mends_sort<System, key, Less> ? reason::none : detail::first_of(why_not_known, gain.why);
   if constexpr (why != reason::none) {
     return left<why>{};
   } else {
@@ -57,7 +68,7 @@ auto sort_on_host([[maybe_unused]] const Keys& first, [[maybe_unused]] const Key
     constexpr size_t row_bytes = sizeof(key) + row_value<Values>::bytes;
     const auto run = [&first, &values, less, count](auto& policy, bool& /*found*/) {
       using Policy = std::remove_reference_t<decltype(policy)>;
-      if (!by_radix && !cpp::has_default_float_state()) {
+      if (may_compare_floats<key, Less> && !cpp::has_default_float_state()) {
         return declined(reason::rounding);
       }
       if constexpr (!by_radix && !executor::is_parallel) {
@@ -100,8 +111,8 @@ auto sort_rows(const Arguments&... arguments) {
 template <class System>
 struct key_sort : has_long_stock {
   template <class Keys, class Less = less_keys<Keys>>
-  static std::bool_constant<!System::is_cuda && mends_sort<Keys, Less>> mends(const Keys&, const Keys&,
-                                                                              const Less& = {});
+  static std::bool_constant<mends_sort<System, value_t<Keys>, Less>> mends(const Keys&, const Keys&,
+                                                                           const Less& = {});
 
   template <class Keys, class Less = less_keys<Keys>>
   static auto rewrite(const Keys& first, const Keys& last, const Less& less = {}) {
@@ -113,9 +124,8 @@ struct key_sort : has_long_stock {
 template <class System>
 struct sort_with_values : has_long_stock {
   template <class Keys, class Values, class Less = less_keys<Keys>>
-  static std::bool_constant<!System::is_cuda && mends_sort<Keys, Less>> mends(const Keys&, const Keys&,
-                                                                              const Values&,
-                                                                              const Less& = {});
+  static std::bool_constant<mends_sort<System, value_t<Keys>, Less>> mends(const Keys&, const Keys&,
+                                                                           const Values&, const Less& = {});
 
   template <class Keys, class Values, class Less = less_keys<Keys>>
   static auto rewrite(const Keys& first, const Keys& last, const Values& values, const Less& less = {}) {
