@@ -21,7 +21,7 @@ THRUST_EXT_ALWAYS_INLINE result_t<Fold> fold_stretches(Fold& fold, size_t begin,
   result_t<Fold> result = fold.start(in...);
   for (; end - begin >= whole; begin += whole) {
     if (prefetches) {
-      (cpp::prefetch_input<whole>(in + begin), ...);
+      (cpp::prefetch_input<whole, Fold::traits::is_known>(in + begin), ...);
     }
     fold.take(result, stretch<whole>{begin}, (in + begin)...);
     if (Fold::is_final(result)) {

@@ -28,13 +28,12 @@ THRUST_EXT_ALWAYS_INLINE void map_part([[maybe_unused]] store_kind kind, const O
       } else if constexpr (Call::shape.is_swap) {
         cpp::map_independent(out, count, op, in...);
       } else if constexpr (is_nested<Out>) {
-        constexpr bool is_constant = Call::shape.functor.is_known && sizeof...(In) == 0;
         if constexpr (Call::shape.functor.is_cheap) {
           if (!leaves_cache(kind)) {
             return cpp::map_independent(out, count, op, in...);
           }
         }
-        cpp::map_nested<is_constant>(kind, out, count, op, in...);
+        cpp::map_nested<Call::shape.functor.is_known>(kind, out, count, op, in...);
       } else {
         size_t visited = 0;
         Op own_op = op;

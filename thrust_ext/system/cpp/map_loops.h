@@ -53,9 +53,13 @@ THRUST_EXT_VECTOR_CODE void map_groups(T* __restrict out, size_t groups, size_t&
   THRUST_EXT_END_VECTOR_CODE();
 }
 
-// The processor's own prefetcher starts afresh on each page, and falls behind while results are stored.
-template <size_t Elements, class Operand>
+// The processor's own prefetcher starts afresh on each page, and falls behind while results are stored. A zip
+// is left to it if the functor may look at only one part.
+template <size_t Elements, bool ReadsEveryRun = true, class Operand>
 THRUST_EXT_ALWAYS_INLINE void prefetch_input(const Operand& operand) {
+  if (!ReadsEveryRun && footprint_of<Operand>.runs > 1) {
+    return;
+  }
   detail::for_each_run(operand, [](auto each) __attribute__((always_inline)) {
     constexpr size_t element_bytes = sizeof(*each.first);
     for (size_t offset = 0; element_bytes <= line_bytes && offset < Elements * element_bytes;
@@ -130,7 +134,7 @@ THRUST_EXT_FLAT_CODE void map_run(store_kind kind, T* out, size_t count, const O
     const bool is_buffered = buffers && begin >= head && count - begin >= capacity;
     length = is_buffered ? capacity : (begin < head ? head : count) - begin;
     if (is_buffered) {
-      (cpp::prefetch_input<capacity>(detail::advanced(in, begin)), ...);
+      (cpp::prefetch_input<capacity, InVectors>(detail::advanced(in, begin)), ...);
     }
     T* const to = is_buffered ? buffer.stand_in_for(out) : out + begin;
     unstored_results<T*> results{is_buffered ? &buffer : nullptr, out + begin};
@@ -151,7 +155,7 @@ THRUST_EXT_FLAT_CODE void map_run(store_kind kind, T* out, size_t count, const O
 
 // Streams into a nested output. Nothing else can point into the buffer, so the compiler may use vectors. If
 // every result is the same, the buffer is filled once.
-template <bool IsConstant, class Out, class Op, class... In>
+template <bool IsKnown, class Out, class Op, class... In>
 THRUST_EXT_ALWAYS_INLINE void map_nested(store_kind kind, Out out, size_t count, Op op, In... in) {
   constexpr size_t capacity = result_buffer<Out>::capacity;
   result_buffer<Out> buffer;  // NOLINT(*-member-init)
@@ -164,8 +168,8 @@ THRUST_EXT_ALWAYS_INLINE void map_nested(store_kind kind, Out out, size_t count,
       cpp::map_elements(part, length, done, op, detail::advanced(in, begin)...);
     } else {
       length = capacity;
-      (cpp::prefetch_input<capacity>(detail::advanced(in, begin)), ...);
-      if (!IsConstant || begin == head) {
+      (cpp::prefetch_input<capacity, IsKnown>(detail::advanced(in, begin)), ...);
+      if (!IsKnown || sizeof...(In) != 0 || begin == head) {
         unstored_results<Out> results{&buffer, part};
         cpp::map_elements(buffer.stand_in_for(part), capacity, results.count, op,
                           detail::advanced(in, begin)...);

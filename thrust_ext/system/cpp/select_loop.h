@@ -57,11 +57,11 @@ bool leads_far([[maybe_unused]] const Operand& operand, [[maybe_unused]] std::ui
   return is_far;
 }
 
-// Stock's loop. In a function of its own, the compiler lays it out as it does there.
+// Stock's loop, in a function of its own. The hint makes g++ lay it out as it does there.
 template <class Selection, class Op, class... In>
 THRUST_EXT_FLAT_CODE void map_with_branches(Selection target, size_t count, Op op, In... in) {
   for (size_t i = 0; i != count; ++i) {
-    if (detail::is_selected(target.predicate, target.stencil, i)) {
+    if (__builtin_expect(detail::is_selected(target.predicate, target.stencil, i), true)) {
       detail::map_element(i, target.out, op, in...);
     }
   }
