@@ -102,6 +102,6 @@ auto twin_of(const Policy& /*policy*/) {
 }
 
 inline auto twin_of(const thrust::detail::seq_t& /*policy*/) {
-  return thrust_ext::stock(twin_policy<thrust::system::detail::sequential::execution_policy>{});
+  return thrust_ext::stock(twin_policy<thrust::cpp::execution_policy>{});
 }
 #endif

@@ -34,11 +34,15 @@ void add_block_duel(const std::string& name, Policy policy, const std::function<
     const auto on_range = [=](const auto& on) { return call(on, count); };
     row made =
         host_calls::make_row(row_name(name, std::to_string(count) + " elements"), 0, where, on_range, policy);
-    if (calls_own_sort) {
-      made.contenders[1].call = host_calls::switched_off(made.contenders[1].call);
+    // A call without a policy has loops of its own on stock, which no other type reaches.
+    if constexpr (std::is_same_v<Policy, no_policy>) {
+      made.contenders.push_back({"twin", made.contenders[1].call});
+    } else {
+      made.contenders.push_back({"twin", keeping_value(on_range, twin_of(policy))});
     }
-    // Another type of policy would not reach the same loops of stock's, so the twin is the same code.
-    made.contenders.push_back({"twin", made.contenders[1].call});
+    for (size_t rival = 1; calls_own_sort && rival != made.contenders.size(); ++rival) {
+      made.contenders[rival].call = host_calls::switched_off(made.contenders[rival].call);
+    }
     add_duel(made);
   }
 }

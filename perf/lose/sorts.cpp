@@ -85,6 +85,10 @@ const listed_in other_sort_duels(other_duels, [] {
   add_sort_duels<unsigned>("sort under a comparator", thrust::device, all_patterns, most_keys, own_less{});
   add_sort_duels<unsigned>("sort, heavy comparator", thrust::device, 1, 20'000, heavy_less{});
   add_sort_duels<unsigned>("sort with seq", thrust::seq, all_patterns, most_keys);
+  add_sort_duels<byte>("sort with seq", thrust::seq, 1, most_keys);
+  add_sort_duels<std::uint16_t>("sort with seq", thrust::seq, 1, most_keys);
+  add_sort_duels<float>("sort with seq", thrust::seq, 1, most_keys);
+  add_sort_duels<double>("sort with seq", thrust::seq, all_patterns, most_keys);
   add_sort_duels<unsigned>("sort with seq, own comparator", thrust::seq, all_patterns, most_keys, own_less{});
   add_merge_duels();
 });

@@ -116,6 +116,36 @@ TEST(RadixSorts, OrderBools) {
   EXPECT_EQ(std::count(&keys[0], &keys[0] + 1000, true), 250);
 }
 
+// Stock's own radix sort would put the negative zero first.
+TEST(RadixSorts, LeaveFloatsToStockOnOneThreadUnlessAZeroIsNegative) {
+  std::mt19937 random(3);
+  const size_t n = 1001;
+  for (const size_t place : {size_t{1}, n / 2, n - 1, n}) {
+    std::vector<float> keys = keys_of<float>(key_patterns[6].second, n, random);
+    keys[0] = 0;
+    if (place != n) {
+      keys[place] = -0.0F;
+    }
+    std::vector<float> expected = keys;
+    std::stable_sort(expected.begin(), expected.end());
+    const std::string trace = trace_of([&] { thrust::sort(thrust::seq, keys.data(), keys.data() + n); });
+    EXPECT_EQ(trace.find("path=radix") != std::string::npos, place != n) << place;
+    EXPECT_TRUE(has_same_bytes(keys, expected)) << place;
+  }
+}
+
+TEST(RadixSorts, TakeNarrowKeysOnOneThreadIfOnePassSortsThem) {
+  std::mt19937 random(4);
+  for (const size_t n : {size_t{300}, size_t{20'000}}) {
+    std::vector<unsigned> keys = keys_of<unsigned>(key_patterns[5].second, n, random);
+    std::vector<unsigned> expected = keys;
+    std::sort(expected.begin(), expected.end());
+    EXPECT_TRUE(
+        mentions(trace_of([&] { thrust::sort(thrust::seq, keys.data(), keys.data() + n); }), "path=radix"));
+    EXPECT_TRUE(keys == expected);
+  }
+}
+
 // The longest input does not fit one thread's cache.
 TEST(RadixSorts, KeepEqualKeysInOrder) {
   for_each_input(70'000, [](key_pattern pattern, size_t n, std::mt19937& random) {

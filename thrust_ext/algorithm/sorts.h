@@ -5,6 +5,7 @@
 #include <thrust_ext/system/cpp/merge_sort.h>
 #include <thrust_ext/system/cpp/radix_sort.h>
 #include <thrust_ext/system/cpp/sort_buffer.h>
+#include <thrust_ext/system/cpp/stock_radix_sort.h>
 
 #if THRUST_EXT_HAS_CUDA
 #include <thrust_ext/algorithm/radix_columns.h>
@@ -17,19 +18,22 @@ template <class Key, class Less>
 inline constexpr bool sorts_by_radix = cpp::has_code<Key> && is_plain_order<Key, Less>;
 
 // On the host, before CCCL 3.1 stock missorts negative ints, and in every release it reorders zeros of both
-// signs. So every such sort of numbers is ours, with any iterator.
+// signs. So we look at every such sort of numbers, with any iterator.
 template <class System, class Key, class Less>
 inline constexpr bool mends_sort = !System::is_cuda && std::is_arithmetic_v<Key> && sorts_by_radix<Key, Less>;
 
 template <class Key, class Less>
 inline constexpr bool stock_sorts_by_radix =
-    std::is_arithmetic_v<Key> &&
+    has_number_code<Key> &&
     (std::is_same_v<Less, stock_operators::less<Key>> || std::is_same_v<Less, stock_operators::greater<Key>>);
 
 // If so, the thread's floating-point state could show in stock's order.
 template <class Key, class Less>
 inline constexpr bool may_compare_floats =
     !sorts_by_radix<Key, Less> || (of_type<Key>.has(expression::floats) && !stock_sorts_by_radix<Key, Less>);
+
+template <class Key, class Less>
+using coder_for = cpp::radix_coder<Key, of_functor<Less>.kind == operation::greater>;
 
 template <class Values>
 struct row_value {
@@ -77,6 +81,11 @@ auto sort_on_host([[maybe_unused]] const Keys& first, [[maybe_unused]] const Key
         }
       }
       const auto length = static_cast<size_t>(count);
+      if constexpr (stock_sorts_by_radix<key, Less> && !executor::is_parallel) {
+        if (cpp::stock_sorts_as_well<coder_for<key, Less>>(detail::operand_of(first), length)) {
+          return declined(reason::as_fast);
+        }
+      }
       cpp::sort_buffer<key, typename row_value<Values>::type, Policy> buffer(policy, first, values, length);
       const cpp::sides<decltype(detail::table_of(first, values)), decltype(buffer.rows())> rows{
           detail::table_of(first, values), buffer.rows()};
@@ -86,8 +95,7 @@ auto sort_on_host([[maybe_unused]] const Keys& first, [[maybe_unused]] const Key
         constexpr size_t least_shared = why_not_known != reason::none ? cpp::min_shared_elements
                                         : executor::stock_is_static   ? cpp::min_shared_radix_elements
                                                                       : 2 * cpp::min_shared_radix_elements;
-        cpp::radix_sort<executor, cpp::radix_coder<key, of_functor<Less>.kind == operation::greater>,
-                        row_bytes>(policy, rows, length, least_shared);
+        cpp::radix_sort<executor, coder_for<key, Less>, row_bytes>(policy, rows, length, least_shared);
       } else {
         cpp::merge_sort<executor>(rows, length, cpp::min_shared_merge_elements, less);
       }

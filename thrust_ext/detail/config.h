@@ -152,6 +152,9 @@ inline constexpr bool stock_searches_in_one_launch = THRUST_VERSION >= 300300;
 inline constexpr bool stock_searches_copies = THRUST_VERSION < 300200;
 inline constexpr bool stock_mismatches_copies = THRUST_VERSION == 200800;
 
+// Whether stock's sequential radix sort puts negative ints after the others.
+inline constexpr bool stock_missorts_ints = THRUST_VERSION < 300100;
+
 // Whether stock's OpenMP scans are parallel. Those are wrong if the team is smaller than they asked for.
 inline constexpr bool stock_scans_in_teams = THRUST_VERSION >= 300200;
 

@@ -161,13 +161,18 @@ inline constexpr size_t max_merge_insertion = 8;
 inline constexpr unsigned digit_bits = 8;
 inline constexpr unsigned max_digit_bits = 11;
 
+// With this many keys to a value, writing each value's copies is quicker than moving the keys.
+inline constexpr size_t min_written_copies = 16;
 // One thread sorts a range of this size in its cache. A larger one is first split by its top digit.
 inline constexpr size_t max_cached_sort_bytes = 768 * kib;
 
+// Up to here, splitting can lose to stock's plain passes if there is one thread, or if the keys are skewed.
+inline constexpr size_t max_unsplit_sort_elements = 2 * mib;
+// From here on, stock's radix sort of 4-byte keys makes twice as many passes.
+inline constexpr size_t stock_slow_sort_elements = 4 * mib;
 inline constexpr size_t min_shared_radix_elements = 16 * kib;
 inline constexpr size_t min_shared_merge_elements = 8 * kib;
 inline constexpr size_t min_sort_block_elements = 2 * kib;
-
 // A sort whose buffer fits this has it on the stack.
 inline constexpr size_t max_stack_buffer_bytes = 2 * kib;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust_ext/detail/number_code.h>
+#include <thrust_ext/system/cpp/host_tuning.h>
 #include <cuda/std/tuple>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -87,6 +88,11 @@ digit top_digit(Code bits, unsigned width, unsigned widest) {
   const unsigned span = top + 1 - cpp::bit_length(bits & (~bits + 1));
   width = span <= widest ? span : width;
   return {top - width, width};
+}
+
+template <class Code>
+bool fits_one_digit(Code bits) {
+  return cpp::top_digit(bits, digit_bits, max_digit_bits).below(bits) == 0;
 }
 
 }  // namespace detail::cpp

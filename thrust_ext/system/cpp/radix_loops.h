@@ -22,7 +22,7 @@ struct key_survey {
 
 // Compares each of `pairs` keys with the next.
 template <class Coder, class Keys>
-THRUST_EXT_FLAT_CODE THRUST_EXT_VECTORISED auto survey_keys(Keys keys, size_t pairs) {
+THRUST_EXT_ALWAYS_INLINE auto survey_pairs(Keys keys, size_t pairs) {
   using code = typename Coder::code;
   code differing = 0;
   code any_falls = 0;
@@ -38,16 +38,43 @@ THRUST_EXT_FLAT_CODE THRUST_EXT_VECTORISED auto survey_keys(Keys keys, size_t pa
   return key_survey<code>{differing, any_falls == 0, all_fall != 0};
 }
 
-// The first row from `row` on whose key does, or does not, agree with the next in the bits from `shift` up.
-// The last row ends the search.
-template <class Coder, bool Agree, class Keys>
-THRUST_EXT_FLAT_CODE size_t find_neighbours(Keys keys, size_t row, size_t count, unsigned shift) {
-  const auto high_bits = ~typename Coder::code{0} << shift;
+// Only AVX2 can compare 64-bit codes in vectors.
+template <class Coder, class Keys>
+THRUST_EXT_FLAT_CODE THRUST_EXT_VECTORISED auto survey_keys(Keys keys, size_t pairs) {
+  if constexpr (std::is_pointer_v<Keys> && sizeof(typename Coder::code) == 8) {
+    key_survey<typename Coder::code> found{};
+    cpp::run_vectorized([&] { found = cpp::survey_pairs<Coder>(keys, pairs); });
+    return found;
+  } else {
+    return cpp::survey_pairs<Coder>(keys, pairs);
+  }
+}
+
+struct row_span {
+  size_t begin;
+  size_t end;
+};
+
+// The keys are sorted by their bits from `shift` up. Returns the first stretch from `row` on that agrees in
+// those bits and is out of order, or an empty one.
+template <class Coder, class Keys>
+THRUST_EXT_FLAT_CODE row_span find_unsorted(Keys keys, size_t row, size_t count, unsigned shift) {
   const auto code_at = [&](size_t index) { return Coder::code_of(*detail::advanced(keys, index)); };
-  while (row + 1 < count && (((code_at(row) ^ code_at(row + 1)) & high_bits) == 0) != Agree) {
+  while (row + 1 < count && code_at(row) <= code_at(row + 1)) {
     ++row;
   }
-  return row;
+  if (row + 1 >= count) {
+    return {count, count};
+  }
+  const auto high_bits = code_at(row) >> shift;
+  row_span found{row, row + 2};
+  while (found.begin != 0 && code_at(found.begin - 1) >> shift == high_bits) {
+    --found.begin;
+  }
+  while (found.end != count && code_at(found.end) >> shift == high_bits) {
+    ++found.end;
+  }
+  return found;
 }
 
 // Writes the rows from `begin` to `end` of the reversal of `count` rows.
@@ -83,14 +110,14 @@ template <class Coder, class Keys>
 THRUST_EXT_FLAT_CODE void count_several_digits(Keys keys, size_t count, const digit* digits, size_t used,
                                                size_t (*counts)[digit_values]) {
   std::memset(counts, 0, used * sizeof(*counts));
-  digit by[max_cached_digits];
-  cpp::unrolled<max_cached_digits>([&](size_t i) { by[i] = digits[i < used ? i : 0]; });
+  unsigned shifts[max_cached_digits];
+  cpp::unrolled<max_cached_digits>([&](size_t i) { shifts[i] = digits[i < used ? i : 0].shift; });
   auto next = Coder::code_of(*keys);
   for (size_t row = 1; row <= count; ++row) {
     const auto code = std::exchange(next, Coder::code_of(*detail::advanced(keys, smaller(row, count - 1))));
     cpp::unrolled<max_cached_digits>([&](size_t i) {
       if (i < used) {
-        ++counts[i][by[i].of(code)];
+        ++counts[i][digit{shifts[i], digit_bits}.of(code)];
       }
     });
   }

@@ -23,7 +23,8 @@ class radix_sorter {
       return;
     }
     const block_cut cut = block_cut::even(count, blocks);
-    const bool fits_cache = blocks == 1 && count * RowBytes <= max_cached_sort_bytes;
+    const bool fits_cache = blocks == 1 && (Executor::is_parallel ? count * RowBytes <= max_cached_sort_bytes
+                                                                  : count < max_unsplit_sort_elements);
     const key_survey<code> keys = survey(rows, source, cut);
     if (keys.is_sorted) {
       return_to_range(rows, source, cut);
@@ -33,10 +34,12 @@ class radix_sorter {
       });
       return_to_range(rows, other(source), cut);
     } else if (const digit last = cpp::top_digit(keys.differing_bits, digit_bits, max_digit_bits);
-               last.below(keys.differing_bits) == 0 && count >= last.values() / 4) {
+               cpp::fits_one_digit(keys.differing_bits) && count >= last.values() / 4) {
       finish_with(last, rows, source, cut, counts);
-    } else if (fits_cache && !has_few_tops(rows, source, count, keys.differing_bits)) {
-      sort_in_cache(rows, source, count, keys.differing_bits);
+    } else if ((fits_cache && !has_few_tops(rows, source, count, keys.differing_bits)) ||
+               (count < max_unsplit_sort_elements && has_many_magnitudes(rows, source, count))) {
+      blocks == 1 ? sort_in_cache(rows, source, count, keys.differing_bits)
+                  : sort_by_each_digit(keys.differing_bits, rows, source, cut, counts);
     } else {
       // Small buckets would spend their time on counts.
       const auto width = static_cast<unsigned>(
@@ -49,6 +52,7 @@ class radix_sorter {
  private:
   using code = typename Coder::code;
   using key = typename Coder::key;
+  static constexpr size_t samples = 16;
 
   static code code_at(const Sides& rows, side source, size_t row) {
     return rows.from(source, [=](auto from, auto /*to*/) { return Coder::code_of(*from.key(row)); });
@@ -57,7 +61,6 @@ class radix_sorter {
   // Whether a sample has few values in its top digit, and those keys agree in the next ones too. Passes over
   // those digits would do little, where one split leaves buckets that need few more.
   static bool has_few_tops(const Sides& rows, side source, size_t count, code differing) {
-    constexpr size_t samples = 16;
     const digit top = cpp::top_digit(differing, 3 * digit_bits, 3 * digit_bits);
     if (top.width <= 2 * digit_bits || (count < 2 * digit_values && sizeof(code) == 4)) {
       return false;
@@ -73,6 +76,19 @@ class radix_sorter {
       distinct += first == distinct ? 1 : 0;
     }
     return 2 * distinct <= samples;
+  }
+
+  // Whether sampled keys first differ at many places, as sizes or counts of all magnitudes do. Each split
+  // would then leave most of them in one bucket.
+  static bool has_many_magnitudes(const Sides& rows, side source, size_t count) {
+    std::uint64_t places = 0;
+    code last = code_at(rows, source, 0);
+    for (size_t sample = 1; sample != samples; ++sample) {
+      const code next = code_at(rows, source, count * sample / samples);
+      places |=
+          std::uint64_t{1} << cpp::bit_length((std::exchange(last, next) ^ next) | 1U) / (sizeof(code) / 2);
+    }
+    return __builtin_popcountll(places) >= 5;
   }
 
   __attribute__((noinline)) static key_survey<code> survey(const Sides& rows, side source,
@@ -119,29 +135,50 @@ class radix_sorter {
     });
   }
 
-  // The keys differ in this digit alone. Integers without values can then be written anew from their counts.
+  // The lowest digit comes first.
+  __attribute__((noinline)) static void sort_by_each_digit(code differing, const Sides& rows, side source,
+                                                           const block_cut& cut, size_t* counts) {
+    size_t starts[digit_values + 1];
+    for (unsigned shift = 0; shift < 8 * sizeof(code); shift += digit_bits) {
+      if (const digit next{shift, digit_bits}; next.of(differing) != 0) {
+        distribute(next, rows, source, cut, counts, starts);
+        source = other(source);
+      }
+    }
+    return_to_range(rows, source, cut);
+  }
+
+  // The keys differ in this digit alone.
   __attribute__((noinline)) static void finish_with(digit last, const Sides& rows, side source,
                                                     const block_cut& cut, size_t* shared_counts) {
     size_t own_counts[max_digit_values];
     size_t starts[max_digit_values + 1];
     size_t* const counts = cut.blocks == 1 ? own_counts : shared_counts;
     if constexpr (std::is_integral_v<key> && !decltype(rows.range)::has_values) {
-      find_places(last, rows, source, cut, counts, starts);
-      const auto sample =
-          static_cast<code>(rows.from(source, [](auto from, auto /*to*/) -> key { return *from.key(0); }));
-      const size_t sample_value = last.of(code_at(rows, source, 0));
-      cpp::for_blocks<Executor>(cut, [&](size_t /*block*/, size_t begin, size_t end) {
-        for (size_t value = 0; begin != end; ++value) {
-          const size_t length = smaller(end, larger(begin, starts[value + 1])) - begin;
-          write_copies(static_cast<key>(sample ^ (static_cast<code>(value ^ sample_value) << last.shift)),
-                       rows.range.key(begin), length);
-          begin += length;
-        }
-      });
-    } else {
-      distribute(last, rows, source, cut, counts, starts);
-      return_to_range(rows, other(source), cut);
+      if (cut.count >= min_written_copies * last.values()) {
+        find_places(last, rows, source, cut, counts, starts);
+        write_from_counts(last, rows, source, cut, starts);
+        return;
+      }
     }
+    distribute(last, rows, source, cut, counts, starts);
+    return_to_range(rows, other(source), cut);
+  }
+
+  // Integers without values need not be moved. Any one of them has the bits that all share.
+  static void write_from_counts(digit last, const Sides& rows, side source, const block_cut& cut,
+                                const size_t* starts) {
+    const auto sample =
+        static_cast<code>(rows.from(source, [](auto from, auto /*to*/) -> key { return *from.key(0); }));
+    const size_t sample_value = last.of(code_at(rows, source, 0));
+    cpp::for_blocks<Executor>(cut, [&](size_t /*block*/, size_t begin, size_t end) {
+      for (size_t value = 0; begin != end; ++value) {
+        const size_t length = smaller(end, larger(begin, starts[value + 1])) - begin;
+        write_copies(static_cast<key>(sample ^ (static_cast<code>(value ^ sample_value) << last.shift)),
+                     rows.range.key(begin), length);
+        begin += length;
+      }
+    });
   }
 
   template <class Keys>
@@ -183,7 +220,7 @@ class radix_sorter {
     digit digits[max_cached_digits];
     size_t used = 0;
     for (code rest = differing; rest != 0 && used != max_cached_digits; rest = digits[used++].below(rest)) {
-      digits[used] = cpp::top_digit(rest, digit_bits, digit_bits);
+      digits[used] = {cpp::top_digit(rest, digit_bits, digit_bits).shift, digit_bits};
     }
     size_t counts[max_cached_digits][digit_values];
     rows.from(source, [&](auto from, auto /*to*/) {
@@ -208,12 +245,9 @@ class radix_sorter {
   }
 
   static void sort_equal_stretches(const Sides& rows, size_t count, unsigned shift) {
-    const auto keys = rows.range.keys;
-    for (size_t begin = 0;
-         (begin = cpp::find_neighbours<Coder, true>(keys, begin, count, shift)) + 1 < count;) {
-      const size_t end = cpp::find_neighbours<Coder, false>(keys, begin, count, shift) + 1;
-      sort(rows + begin, side::range, end - begin, 1, nullptr);
-      begin = end;
+    for (row_span found{0, 0}; found.end != count;) {
+      found = cpp::find_unsorted<Coder>(rows.range.keys, found.end, count, shift);
+      sort(rows + found.begin, side::range, found.end - found.begin, 1, nullptr);
     }
   }
 };
