@@ -88,6 +88,14 @@ if(THRUST_DEVICE_SYSTEM STREQUAL CPP AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   target_compile_options(known_calls PRIVATE -O2)
   add_test(NAME HostCalls.AreSeenNotToThrow COMMAND ${CMAKE_NM} $<TARGET_OBJECTS:known_calls>)
   set_tests_properties(HostCalls.AreSeenNotToThrow PROPERTIES FAIL_REGULAR_EXPRESSION a_call_may_throw)
+
+  add_library(constant_calls OBJECT builds/constant_calls.cpp)
+  target_link_libraries(constant_calls PRIVATE thrust_ext::drop_in)
+  target_compile_options(constant_calls PRIVATE -O2 -ffunction-sections)
+  add_test(NAME HostCalls.OfAConstantLengthTestNoSwitch
+    COMMAND ${CMAKE_OBJDUMP} --reloc --disassemble=constant_calls $<TARGET_OBJECTS:constant_calls>)
+  set_tests_properties(HostCalls.OfAConstantLengthTestNoSwitch PROPERTIES
+    PASS_REGULAR_EXPRESSION "<constant_calls>:" FAIL_REGULAR_EXPRESSION "R_[A-Z0-9_]+[ \t]+_ZN10thrust_ext")
 endif()
 if(THRUST_DEVICE_SYSTEM STREQUAL CPP AND MPI_FOUND)
   add_library(mpi_plugin MODULE builds/mpi_plugin.cpp)

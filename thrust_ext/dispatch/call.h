@@ -107,6 +107,14 @@ template <class Name, class Policy, class... Arguments>
 inline constexpr size_t least_count_of =
     decltype(algorithm<Name, system_of<Policy>>::rewrite(std::declval<const Arguments&>()...))::least_count;
 
+// Whether the report may miss a call whose length is a constant. Stock's loop then often becomes a few
+// instructions, beside which even a test of the switches would show.
+#ifdef THRUST_EXT_EXPLAIN
+#define THRUST_EXT_IS_CONSTANT(count) false
+#else
+#define THRUST_EXT_IS_CONSTANT(count) __builtin_constant_p(count)
+#endif
+
 // A short call on the host may take only a few nanoseconds. So it goes straight to stock, after one test of
 // its size and one of the switches.
 template <class Name, class Policy, class... Arguments>
@@ -114,8 +122,11 @@ THRUST_EXT_ALWAYS_INLINE auto run_call(Policy& policy, const Arguments&... argum
   using system = system_of<Policy>;
   if constexpr (!system::is_cuda && least_count_of<Name, Policy, Arguments...> > 1) {
     const auto work = detail::job_of<algorithm<Name, system>>(arguments...);
-    if (__builtin_expect(static_cast<size_t>(work.count) < work.least_count && process::switches == 0,
-                         true)) {
+    const auto count = static_cast<size_t>(work.count);
+    if (__builtin_expect(
+            count < work.least_count &&
+                ((!system::is_parallel && THRUST_EXT_IS_CONSTANT(count)) || process::switches == 0),
+            true)) {
       if constexpr (!system::is_parallel && !std::is_base_of_v<has_long_stock, algorithm<Name, system>>) {
         return detail::run_stock_inline<Name>(policy, arguments...);
       } else {
