@@ -8,8 +8,17 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
+// Thrust's temporary arrays need exceptions, and we use them where stock does not.
+#ifdef __cpp_exceptions
 template <class System>
-using if_host_threads = std::enable_if_t<System::uses_workers && !std::is_same_v<System, stock_system>>;
+inline constexpr bool has_blocks = System::uses_workers && !std::is_same_v<System, stock_system>;
+#else
+template <class System>
+inline constexpr bool has_blocks = false;
+#endif
+
+template <class System>
+using if_host_threads = std::enable_if_t<has_blocks<System>>;
 
 // Whether the elements of an output all lie apart, so that threads may write them at once.
 template <class Iterator, class... Parts>

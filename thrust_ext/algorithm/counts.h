@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust_ext/algorithm/equality.h>
+#include <thrust_ext/algorithm/fold.h>
 #include <thrust_ext/detail/fold/sum_fold.h>
 
 THRUST_EXT_NAMESPACE_BEGIN

@@ -1,7 +1,7 @@
 // The predicate with which `find` and `count` look for a value.
 #pragma once
 
-#include <thrust_ext/algorithm/fold.h>
+#include <thrust_ext/dispatch/functors.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {

@@ -36,7 +36,7 @@ auto fold_range([[maybe_unused]] std::ptrdiff_t count, [[maybe_unused]] const Fo
   if constexpr (gain.why != reason::none) {
     return left<gain.why>{};
   } else {
-    const auto run = [=](auto& policy, typename Fold::result& found) __attribute__((always_inline)) {
+    const auto run = [=](auto& policy, typename Fold::result& found) {
       return detail::fold_on(System{}, policy, found, static_cast<size_t>(count), fold,
                              detail::operand_of<handed::value>(inputs)...);
     };

@@ -83,7 +83,7 @@ auto reduce_on_blocks([[maybe_unused]] std::ptrdiff_t count, [[maybe_unused]] co
 template <class System, class T, class Combine, class Term, class... Inputs>
 auto reduce_terms(std::ptrdiff_t count, const T& init, const Combine& combine, const Term& term,
                   const Inputs&... inputs) {
-  if constexpr (!System::is_parallel) {
+  if constexpr (!System::is_cuda && !has_blocks<System>) {
     return left<reason::algorithm>{};
   } else if constexpr (!System::is_cuda && std::is_same_v<Term, each_element>) {
     return detail::reduce_on_blocks<System>(count, init, combine, inputs...);

@@ -3,6 +3,7 @@
 
 #include <cuda/std/__utility/pair.h>
 #include <thrust_ext/algorithm/equality.h>
+#include <thrust_ext/algorithm/fold.h>
 #include <thrust_ext/detail/fold/search_fold.h>
 
 THRUST_EXT_NAMESPACE_BEGIN

@@ -4,7 +4,7 @@
 #include <thrust_ext/system/cpp/host_tuning.h>
 
 // Defining THRUST_EXT_PORTABLE selects the path that every other processor and operating system takes.
-#if defined(__x86_64__) && defined(__linux__) && !defined(THRUST_EXT_PORTABLE)
+#if defined(__x86_64__) && defined(__SSE2__) && defined(__linux__) && !defined(THRUST_EXT_PORTABLE)
 #define THRUST_EXT_X86 1
 #else
 #define THRUST_EXT_X86 0

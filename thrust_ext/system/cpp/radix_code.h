@@ -28,9 +28,7 @@ struct radix_coder {
   }
 
   // Compares two keys.
-  THRUST_EXT_ALWAYS_INLINE bool operator()(const Key& a, const Key& b) const {
-    return code_of(a) < code_of(b);
-  }
+  bool operator()(const Key& a, const Key& b) const { return code_of(a) < code_of(b); }
 
  private:
   template <class Number>
