@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from report import (LOSE, MIN_RATIO, Row, Run, count_under, duels, groups, load, markdown, peak_text, ratio_text,
-                    ratio_to_slower_stock, speed_text)
+                    ratio_to_slower_stock, speed_text, time_unit)
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", ROOT / "docs/performance.md"]
@@ -51,7 +51,7 @@ def place(system: str, run: Run) -> str:
 def gain(row: Row, rival: str = "stock") -> float:
     """Some rows hold times, and the others speeds."""
     ratio = row.speeds["thrust_ext"] / row.speeds[rival]
-    return 1 / ratio if row.group.startswith(("calls", "programs", LOSE)) else ratio
+    return 1 / ratio if time_unit(row.group) or row.group.startswith(LOSE) else ratio
 
 
 def gain_text(row: Row, rival: str = "stock") -> str:

@@ -13,16 +13,15 @@ template <class System, extreme... Sought>
 struct extreme_search {
   template <class Input, class Compare = ::cuda::std::less<value_t<Input>>>
   static auto rewrite(Input first, Input last, const Compare& /*compare*/ = {}) {
-    constexpr operation kind = of_functor<Compare>.kind;
     if constexpr (why_unfoldable<Input> != reason::none || !std::is_arithmetic_v<value_t<Input>>) {
       return left<detail::first_of(why_unfoldable<Input>, reason::element)>{};
-    } else if constexpr ((kind != operation::less && kind != operation::greater) ||
-                         !operates_on<Compare, value_t<Input>> ||
+    } else if constexpr (!is_plain_order<value_t<Input>, Compare> ||
                          !predicate_traits<Compare, Input, Input>::is_known) {
       return left<reason::functor>{};
     } else {
-      using fold = extreme_fold<predicate_traits<Compare, Input, Input>, value_t<Input>,
-                                kind == operation::less ? order::ascending : order::descending, Sought...>;
+      constexpr order way =
+          of_functor<Compare>.kind == operation::less ? order::ascending : order::descending;
+      using fold = extreme_fold<predicate_traits<Compare, Input, Input>, value_t<Input>, way, Sought...>;
       return detail::fold_range<System>(last - first, fold{}, first)
           .returning([at = offset_from{first}](const auto& found) {
             if constexpr (sizeof...(Sought) == 1) {

@@ -23,11 +23,6 @@ auto table_of(const Keys& keys, [[maybe_unused]] const Values& values) {
 template <class Values>
 using values_or_bytes = std::conditional_t<std::is_same_v<Values, no_values>, byte*, Values>;
 
-template <class Key, class Less>
-inline constexpr bool is_plain_order =
-    operates_on<Less, Key> &&
-    (of_functor<Less>.kind == operation::less || of_functor<Less>.kind == operation::greater);
-
 template <class Keys>
 using less_keys = stock_operators::less<value_t<Keys>>;
 

@@ -168,5 +168,10 @@ template <template <class> class Op, class Argument, class T>
 inline constexpr bool operates_on<Op<Argument>, T> = std::is_void_v<Argument> || std::is_same_v<Argument, T>;
 // clang-format on
 
+template <class Key, class Less>
+inline constexpr bool is_plain_order =
+    operates_on<Less, Key> &&
+    (of_functor<Less>.kind == operation::less || of_functor<Less>.kind == operation::greater);
+
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -22,7 +22,7 @@ enum class sum_order : std::uint8_t {
 };
 
 // How many blocks a reduction that several threads share has.
-template <class Call, sum_order Order, class T>
+template <class Call, class T>
 size_t reduce_blocks(size_t count, size_t least_block) {
   using executor = typename Call::executor;
   // An unknown functor may be heavy, so even a short range gets many blocks.
@@ -54,7 +54,7 @@ __attribute__((noinline)) void reduce(Policy& policy, size_t count, Adder adder,
   if constexpr (Order == sum_order::as_stock) {
     blocks = executor::stock_reduce_blocks();
   } else if (!is_short) {
-    blocks = cpp::reduce_blocks<Call, Order, T>(count, least_block);
+    blocks = cpp::reduce_blocks<Call, T>(count, least_block);
   }
   const block_cut cut = block_cut::even(count, blocks);
   block_values<T, Policy> values(policy, cut.blocks);

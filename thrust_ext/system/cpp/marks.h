@@ -217,9 +217,5 @@ class marked_round {
   alignas(2 * line_bytes) std::uint64_t own_masks_[marked_round_elements / mask_bits];
 };
 
-THRUST_EXT_ALWAYS_INLINE size_t first_mark(std::uint64_t mask) {
-  return static_cast<size_t>(__builtin_ctzll(mask));
-}
-
 }  // namespace detail::cpp
 THRUST_EXT_NAMESPACE_END

@@ -25,6 +25,10 @@ THRUST_EXT_ALWAYS_INLINE std::uint64_t mask_of(const byte (&flags)[mask_bits]) {
   return mask;
 }
 
+THRUST_EXT_ALWAYS_INLINE size_t first_mark(std::uint64_t mask) {
+  return static_cast<size_t>(__builtin_ctzll(mask));
+}
+
 // Whether many elements are selected, in long runs or in a pattern that nearly repeats.
 inline bool suits_branches(std::uint64_t mask) {
   const auto bits_in = [](std::uint64_t bits) { return static_cast<size_t>(__builtin_popcountll(bits)); };
@@ -47,7 +51,7 @@ bool leads_far([[maybe_unused]] const Operand& operand, [[maybe_unused]] std::ui
     detail::for_each_run(operand, [&](auto indices) {
       if constexpr (std::is_integral_v<typename decltype(indices)::element>) {
         constexpr size_t reach = max_mask_reach_bytes / footprint_of<Operand>.indirect_bytes;
-        const auto first = static_cast<size_t>(*indices.at(static_cast<size_t>(__builtin_ctzll(mask))));
+        const auto first = static_cast<size_t>(*indices.at(first_mark(mask)));
         const auto last =
             static_cast<size_t>(*indices.at(mask_bits - 1 - static_cast<size_t>(__builtin_clzll(mask))));
         is_far |= last - first + reach > 2 * reach;
@@ -88,7 +92,7 @@ THRUST_EXT_ALWAYS_INLINE void map_selected(selection<Out, Stencil, Predicate> ta
                      !(cpp::leads_far(detail::advanced(in, begin), mask) || ...);
       }
       for (; mask != 0; mask &= mask - 1) {
-        detail::map_element(begin + static_cast<size_t>(__builtin_ctzll(mask)), target.out, op, in...);
+        detail::map_element(begin + first_mark(mask), target.out, op, in...);
       }
     }
     if (begin != end) {

@@ -41,9 +41,8 @@ work_reference reference_to(const Work& work) {
           [](const void* from, size_t begin, size_t end) { (*static_cast<const Work*>(from))(begin, end); }};
 }
 
-struct calling_thread {
-  static constexpr const char* name = "cpp";
-  static constexpr bool is_parallel = false;
+// How stock works on an executor's system. The executor declares again those that hold there.
+struct stock_traits {
   // Whether stock's threads all call one functor, where each of ours has a copy.
   static constexpr bool stock_shares_functor = false;
   // Whether stock gives each thread the same part of a range on every call.
@@ -54,6 +53,11 @@ struct calling_thread {
   static constexpr bool stock_compacts_by_scans = false;
   static constexpr bool stock_scans_in_a_team = false;
   static constexpr bool stock_shares_merges = false;
+};
+
+struct calling_thread : stock_traits {
+  static constexpr const char* name = "cpp";
+  static constexpr bool is_parallel = false;
 
   static size_t threads() { return 1; }
 

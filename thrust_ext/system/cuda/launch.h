@@ -29,18 +29,19 @@ __device__ inline void await_earlier_kernel() {
     static const void* address() {                                           \
       return reinterpret_cast<const void*>(&thrust_ext_##job<Plan, Op...>);  \
     }                                                                        \
-  };
+  }
 
 // clang-format off
-THRUST_EXT_KERNEL(fill) THRUST_EXT_KERNEL(fill_view) THRUST_EXT_KERNEL(fill_batch)
-THRUST_EXT_KERNEL(generate) THRUST_EXT_KERNEL(transform) THRUST_EXT_KERNEL(transform_if) THRUST_EXT_KERNEL(transform_view)
-THRUST_EXT_KERNEL(for_each) THRUST_EXT_KERNEL(gather) THRUST_EXT_KERNEL(swap)
-THRUST_EXT_KERNEL(search) THRUST_EXT_KERNEL(sum) THRUST_EXT_KERNEL(extremes) THRUST_EXT_KERNEL(reduce_segments)
+THRUST_EXT_KERNEL(fill); THRUST_EXT_KERNEL(fill_view); THRUST_EXT_KERNEL(fill_batch);
+THRUST_EXT_KERNEL(generate); THRUST_EXT_KERNEL(transform); THRUST_EXT_KERNEL(transform_if);
+THRUST_EXT_KERNEL(transform_view); THRUST_EXT_KERNEL(for_each); THRUST_EXT_KERNEL(gather);
+THRUST_EXT_KERNEL(swap); THRUST_EXT_KERNEL(search); THRUST_EXT_KERNEL(sum); THRUST_EXT_KERNEL(extremes);
+THRUST_EXT_KERNEL(reduce_segments);
+// clang-format on
 #undef THRUST_EXT_KERNEL
-    // clang-format on
 
-    template <class Kernel, class Plan, class... Op>
-    void launch(const Plan& plan, cudaStream_t stream, Op&... op) {
+template <class Kernel, class Plan, class... Op>
+void launch(const Plan& plan, cudaStream_t stream, Op&... op) {
   cuda::check(plan.blocks() <= INT_MAX ? cudaSuccess : cudaErrorInvalidConfiguration,
               "thrust_ext: the range is too large for one launch");
 

@@ -38,7 +38,7 @@ class first_error {
   std::exception_ptr error_;
 };
 
-struct team {
+struct team : cpp::stock_traits {
   static constexpr const char* name = "omp";
   static constexpr bool is_parallel = true;
   static constexpr bool stock_shares_functor = true;
@@ -46,7 +46,6 @@ struct team {
   static constexpr bool stock_sums_in_order = true;
   static constexpr bool stock_compacts_by_scans = true;
   static constexpr bool stock_scans_in_a_team = stock_scans_in_teams;
-  static constexpr bool stock_shares_merges = false;
 
   // A team starts this many times sooner than TBB's tasks do, so it pays for that much less work.
   static constexpr size_t quicker_start = 2;

@@ -46,14 +46,9 @@ __attribute__((noinline)) void run_isolated(size_t blocks, Reference work, bool 
   });
 }
 
-struct arena {
+struct arena : cpp::stock_traits {
   static constexpr const char* name = "tbb";
   static constexpr bool is_parallel = true;
-  static constexpr bool stock_shares_functor = false;
-  static constexpr bool stock_is_static = false;
-  static constexpr bool stock_sums_in_order = false;
-  static constexpr bool stock_compacts_by_scans = false;
-  static constexpr bool stock_scans_in_a_team = false;
   static constexpr bool stock_shares_merges = true;
 
   static size_t threads() { return static_cast<size_t>(::tbb::this_task_arena::max_concurrency()); }
