@@ -1,4 +1,5 @@
 // The host's scans, compactions and searches, on the inputs that suit stock best.
+#include <perf/elements.h>
 #include <perf/lose/host_duels.h>
 #include <thrust/binary_search.h>
 #include <thrust/for_each.h>
@@ -66,6 +67,15 @@ void add_compaction_duels(const std::string& how, Policy policy) {
       "copy_if, heavy" + how, policy, keys_in_groups(1),
       [=](const auto& on, size_t n) {
         return bytes_up_to(thrust::copy_if(on, in, in + n, out, is_heavy_match<unsigned>{30}));
+      },
+      most_heavy_elements);
+  using large = record<unsigned, 32>;
+  add_block_duel(
+      "copy_if, 128-byte struct" + how, policy,
+      [](size_t n) { return scene{prepare<unsigned>(32 * n, host_calls::random_at), n * sizeof(large)}; },
+      [first = prepared_input<large>()](const auto& on, size_t n) {
+        const auto is_rare = [](const large& each) { return each.members[0] % 8 == 0; };
+        return bytes_up_to(thrust::copy_if(on, first, first + n, output<large>(), is_rare));
       },
       most_heavy_elements);
   add_block_duel("remove, only the first" + how, policy, keys_in_groups(1, true),

@@ -1,5 +1,6 @@
 // The host's sorts, merges and set operations, on the inputs that suit stock best.
 #include <perf/lose/host_duels.h>
+#include <thrust/iterator/zip_iterator.h>
 #include <thrust/merge.h>
 #include <thrust/set_operations.h>
 #include <thrust/sort.h>
@@ -16,9 +17,16 @@ const std::pair<const char*, key_pattern> key_patterns[] = {
     {"falling", [](size_t index, size_t count) -> std::uint64_t { return count - index; }},
     {"few values", [](size_t index, size_t) { return host_calls::random_at(index % 5); }},
     {"skewed", [](size_t index, size_t) { return host_calls::random_at(index) >> index % 64; }},
+    {"nearly rising",
+     [](size_t index, size_t) -> std::uint64_t {
+       return index + (host_calls::random_at(index) % 100 == 0 ? 9 : 0);
+     }},
     {"one outlier", [](size_t index, size_t count) {
        return index == count / 3 ? UINT64_MAX : host_calls::random_at(index) % 200;
      }}};
+
+// A longer sort on stock would take most of the suite's time.
+constexpr size_t most_keys = 200'000;
 
 struct own_less {
   bool operator()(unsigned a, unsigned b) const { return a < b; }
@@ -42,6 +50,19 @@ void add_sort_duels(const std::string& name, Policy policy, size_t patterns, siz
         },
         most, true);
   }
+}
+
+void add_zip_sort_duel() {
+  const auto two_columns = [](size_t n) {
+    return scene{host_calls::prepare<double>(2 * n, host_calls::random_at), 2 * n * sizeof(double), true};
+  };
+  add_block_duel(
+      "sort with seq, zip of two doubles", thrust::seq, two_columns,
+      [out = output<double>()](const auto& on, size_t n) {
+        const auto keys = thrust::make_zip_iterator(out, out + n);
+        return thrust::sort(on, keys, keys + static_cast<std::ptrdiff_t>(n)), bytes_up_to(out + 2 * n);
+      },
+      most_keys, true);
 }
 
 void add_merge_duels() {
@@ -70,8 +91,6 @@ void add_merge_duels() {
 }
 
 constexpr size_t all_patterns = std::size(key_patterns);
-// A longer sort on stock would take most of the suite's time.
-constexpr size_t most_keys = 200'000;
 
 const listed_in core_sort_duels(core_duels, [] {
   add_sort_duels<unsigned>("sort", thrust::device, 1, most_keys);
@@ -84,12 +103,15 @@ const listed_in other_sort_duels(other_duels, [] {
   add_sort_duels<float>("sort", thrust::device, 3, most_keys);
   add_sort_duels<unsigned>("sort under a comparator", thrust::device, all_patterns, most_keys, own_less{});
   add_sort_duels<unsigned>("sort, heavy comparator", thrust::device, 1, 20'000, heavy_less{});
+  add_sort_duels<double>("sort under std::less", thrust::device, all_patterns, most_keys,
+                         std::less<double>{});
   add_sort_duels<unsigned>("sort with seq", thrust::seq, all_patterns, most_keys);
   add_sort_duels<byte>("sort with seq", thrust::seq, 1, most_keys);
   add_sort_duels<std::uint16_t>("sort with seq", thrust::seq, 1, most_keys);
   add_sort_duels<float>("sort with seq", thrust::seq, 1, most_keys);
   add_sort_duels<double>("sort with seq", thrust::seq, all_patterns, most_keys);
   add_sort_duels<unsigned>("sort with seq, own comparator", thrust::seq, all_patterns, most_keys, own_less{});
+  add_zip_sort_duel();
   add_merge_duels();
 });
 

@@ -146,6 +146,19 @@ TEST(RadixSorts, TakeNarrowKeysOnOneThreadIfOnePassSortsThem) {
   }
 }
 
+TEST(RadixSorts, LeaveWideKeysThatAreNearlyInOrderToStocksMerges) {
+  std::vector<double> expected(1000);
+  std::iota(expected.begin(), expected.end(), -500.5);
+  for (const size_t swapped : {size_t{0}, size_t{1}, size_t{998}}) {
+    std::vector<double> keys = expected;
+    std::swap(keys[swapped], keys[swapped == 0 ? 0 : swapped + 1]);
+    const std::string trace = trace_of(
+        [&] { thrust::sort(thrust::seq, keys.data(), keys.data() + keys.size(), std::less<double>()); });
+    EXPECT_EQ(trace.find("path=radix") != std::string::npos, swapped == 0) << swapped;
+    EXPECT_EQ(keys, expected);
+  }
+}
+
 // The longest input does not fit one thread's cache.
 TEST(RadixSorts, KeepEqualKeysInOrder) {
   for_each_input(70'000, [](key_pattern pattern, size_t n, std::mt19937& random) {
@@ -172,11 +185,11 @@ TEST(RadixSorts, TakeZipsAsKeysAndAsValues) {
     std::vector<int> values = indices_up_to(n);
     std::vector<double> copies = columns;
     const auto keys = zipped(rows.data(), columns.data());
-    EXPECT_TRUE(mentions(trace_of([&] {
-                           thrust::stable_sort_by_key(thrust::device, keys, after(keys, n),
-                                                      zipped(values.data(), copies.data()));
-                         }),
-                         "path=radix"));
+    const std::string trace = trace_of([&] {
+      thrust::stable_sort_by_key(thrust::device, keys, after(keys, n), zipped(values.data(), copies.data()));
+    });
+    EXPECT_EQ(trace.find("path=radix") != std::string::npos,
+              !device_is_sequential || n >= thrust_ext::detail::cpp::min_radix_zip_elements);
     EXPECT_TRUE(values == order);
     EXPECT_TRUE(has_same_bytes(columns, expected) && has_same_bytes(copies, expected));
   });

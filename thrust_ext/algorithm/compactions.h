@@ -50,8 +50,13 @@ template <class System, bool Wanted>
 struct copying_compaction {
   template <class Input, class Stencil, class Output, class Predicate>
   static auto rewrite(Input first, Input last, Stencil stencil, Output output, Predicate predicate) {
+    // Stock's parallel form on TBB reads much of the range only once, which pays if elements are this large.
+    constexpr bool stock_is_as_fast = System::stock_shares_copy_if &&
+                                      !System::executor::stock_compacts_by_scans &&
+                                      widest_stored_bytes<operand_t<Stencil>> > cpp::line_bytes;
     constexpr reason why =
-        detail::first_of(why_not_block_inputs<Input, Stencil>, why_not_block_outputs<Output>);
+        detail::first_of(why_not_block_inputs<Input, Stencil>, why_not_block_outputs<Output>,
+                         detail::unless(!stock_is_as_fast, reason::as_fast));
     const auto compact = [=](auto& policy, size_t count, auto call) {
       return cpp::compact<decltype(call)>(policy, count,
                                           detail::marks_of<System, Wanted, handed::raw>(stencil, predicate),

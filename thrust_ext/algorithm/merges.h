@@ -36,9 +36,12 @@ auto combine_sorted([[maybe_unused]] const A& a, [[maybe_unused]] const B& b, [[
   // Stock has one parallel form of these: its merge on TBB.
   using call = block_call<System, is_merge && executor::stock_shares_merges, !is_merge, bool, Less, a_keys,
                           b_keys, Keys>;
+  // That one is as fast as ours on keys that have constructors.
+  constexpr bool may_gain = !call::shape.stock_is_parallel || cpp::is_storable<value_t<a_keys>>;
   constexpr reason why =
       detail::first_of(why_not_block_inputs<a_keys, b_keys, typename A::values_type, typename B::values_type>,
-                       why_not_block_outputs<Keys, values_or_bytes<Values>>, call::gain.why);
+                       why_not_block_outputs<Keys, values_or_bytes<Values>>,
+                       detail::unless(may_gain, reason::as_fast), call::gain.why);
   if constexpr (why != reason::none) {
     return left<why>{};
   } else {

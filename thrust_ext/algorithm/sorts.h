@@ -3,9 +3,9 @@
 
 #include <thrust_ext/algorithm/tables.h>
 #include <thrust_ext/system/cpp/merge_sort.h>
+#include <thrust_ext/system/cpp/radix_gains.h>
 #include <thrust_ext/system/cpp/radix_sort.h>
 #include <thrust_ext/system/cpp/sort_buffer.h>
-#include <thrust_ext/system/cpp/stock_radix_sort.h>
 
 #if THRUST_EXT_HAS_CUDA
 #include <thrust_ext/algorithm/radix_columns.h>
@@ -35,6 +35,20 @@ inline constexpr bool may_compare_floats =
 template <class Key, class Less>
 using coder_for = cpp::radix_coder<Key, of_functor<Less>.kind == operation::greater>;
 
+template <class Executor, class Key, class Table, class Less>
+bool stock_sorts_as_well([[maybe_unused]] const Table& rows, [[maybe_unused]] size_t count,
+                         [[maybe_unused]] const Less& less) {
+  if constexpr (sorts_by_radix<Key, Less> && !stock_sorts_by_radix<Key, Less>) {
+    return cpp::suits_stock_merge_sort<coder_for<Key, Less>>(rows, count);
+  } else if constexpr (Executor::is_parallel) {
+    return false;
+  } else if constexpr (sorts_by_radix<Key, Less>) {
+    return cpp::suits_stock_radix_sort<coder_for<Key, Less>>(rows, count);
+  } else {
+    return cpp::has_cyclic_keys(rows, less);
+  }
+}
+
 template <class Values>
 struct row_value {
   using type = value_t<Values>;
@@ -61,8 +75,9 @@ auto sort_on_host([[maybe_unused]] const Keys& first, [[maybe_unused]] const Key
   constexpr bool by_radix = sorts_by_radix<key, Less>;
   constexpr reason why_not_known = detail::first_of(why_not_block_inputs<Keys, values_or_bytes<Values>>,
                                                     why_not_block_outputs<Keys, values_or_bytes<Values>>);
-  constexpr verdict gain =
-      detail::choose(System{}, sort_shape{functor_traits<bool, Less, operand_t<Keys>>::shape, by_radix});
+  constexpr verdict gain = detail::choose(
+      System{},
+      sort_shape{functor_traits<bool, Less, operand_t<Keys>>::shape, by_radix, !std::is_arithmetic_v<key>});
   constexpr reason why =
       mends_sort<System, key, Less> ? reason::none : detail::first_of(why_not_known, gain.why);
   if constexpr (why != reason::none) {
@@ -75,22 +90,14 @@ auto sort_on_host([[maybe_unused]] const Keys& first, [[maybe_unused]] const Key
       if (may_compare_floats<key, Less> && !cpp::has_default_float_state()) {
         return declined(reason::rounding);
       }
-      if constexpr (!by_radix && !executor::is_parallel) {
-        if (cpp::has_cyclic_keys(detail::table_of(first, values), less)) {
-          return declined(reason::as_fast);
-        }
-      }
       const auto length = static_cast<size_t>(count);
-      if constexpr (stock_sorts_by_radix<key, Less> && !executor::is_parallel) {
-        if (cpp::stock_sorts_as_well<coder_for<key, Less>>(detail::operand_of(first), length)) {
-          return declined(reason::as_fast);
-        }
+      if (detail::stock_sorts_as_well<executor, key>(detail::table_of(first, values), length, less)) {
+        return declined(reason::as_fast);
       }
       cpp::sort_buffer<key, typename row_value<Values>::type, Policy> buffer(policy, first, values, length);
       const cpp::sides<decltype(detail::table_of(first, values)), decltype(buffer.rows())> rows{
           detail::table_of(first, values), buffer.rows()};
       if constexpr (by_radix) {
-        static_cast<void>(less);
         // An iterator that we do not know may not bear threads where stock uses none.
         constexpr size_t least_shared = why_not_known != reason::none ? cpp::min_shared_elements
                                         : executor::stock_is_static   ? cpp::min_shared_radix_elements

@@ -67,6 +67,7 @@ struct block_shape {
 struct sort_shape {
   functor_shape less;
   bool by_radix;
+  bool has_compound_keys;
 };
 
 // A sort on CUDA, whose keys are numbers and whose values are plain data.

@@ -157,6 +157,8 @@ inline constexpr size_t max_nearby_search_elements = 32;
 inline constexpr size_t max_radix_insertion = 48;
 inline constexpr size_t max_merge_insertion = 8;
 
+// On one thread, stock compares fewer zipped keys than this in less time than their codes take.
+inline constexpr size_t min_radix_zip_elements = 256;
 // A pass of the radix sort looks at so many bits. It may take more if that ends the sort.
 inline constexpr unsigned digit_bits = 8;
 inline constexpr unsigned max_digit_bits = 11;
