@@ -23,6 +23,7 @@ namespace machine {
 namespace {
 
 const std::string crowded = "more threads than cores";
+const std::string alone = "one thread";
 
 #if THRUST_EXT_HAS_TBB
 size_t threads() {
@@ -84,13 +85,14 @@ void stream_lines(byte* first, size_t bytes, Source line_at) {
 }  // namespace
 
 std::vector<std::string> conditions() {
-  return threads() == 1 ? std::vector{many_callers} : std::vector{many_callers, crowded};
+  return threads() == 1 ? std::vector{many_callers} : std::vector{many_callers, crowded, alone};
 }
 
 void run_under_condition(const action& run) {
-  [[maybe_unused]] const auto wanted = static_cast<int>(threads()) * (condition == crowded ? 4 : 1);
+  [[maybe_unused]] const auto wanted =
+      condition == alone ? 1 : static_cast<int>(threads()) * (condition == crowded ? 4 : 1);
 #if THRUST_EXT_HAS_TBB
-  if (condition == crowded) {
+  if (condition == crowded || condition == alone) {
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism,
                                     static_cast<size_t>(wanted));
     tbb::task_arena(wanted).execute(run);

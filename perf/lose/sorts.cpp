@@ -94,13 +94,13 @@ constexpr size_t all_patterns = std::size(key_patterns);
 
 const listed_in core_sort_duels(core_duels, [] {
   add_sort_duels<unsigned>("sort", thrust::device, 1, most_keys);
+  add_sort_duels<std::uint16_t>("sort", thrust::device, 1, SIZE_MAX);
   add_sort_duels<unsigned>("sort, own comparator", thrust::device, 1, most_keys, own_less{});
 });
 
 const listed_in other_sort_duels(other_duels, [] {
   add_sort_duels<std::uint64_t>("sort", thrust::device, all_patterns, most_keys);
-  add_sort_duels<std::uint16_t>("sort", thrust::device, 1, SIZE_MAX);
-  add_sort_duels<float>("sort", thrust::device, 3, most_keys);
+  add_sort_duels<float>("sort", thrust::device, all_patterns, most_keys);
   add_sort_duels<unsigned>("sort under a comparator", thrust::device, all_patterns, most_keys, own_less{});
   add_sort_duels<unsigned>("sort, heavy comparator", thrust::device, 1, 20'000, heavy_less{});
   add_sort_duels<double>("sort under std::less", thrust::device, all_patterns, most_keys,

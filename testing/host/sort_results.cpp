@@ -146,6 +146,38 @@ TEST(RadixSorts, TakeNarrowKeysOnOneThreadIfOnePassSortsThem) {
   }
 }
 
+// Whether a sort of the keys on so many threads is ours.
+template <class T>
+bool is_radix_sorted(int threads, std::vector<T> keys) {
+  std::vector<T> expected = keys;
+  std::stable_sort(expected.begin(), expected.end());
+  std::string trace;
+  with_threads(threads, [&] {
+    trace = trace_of([&] { thrust::sort(thrust::device, keys.data(), keys.data() + keys.size()); });
+  });
+  EXPECT_TRUE(has_same_bytes(keys, expected));
+  // Stock's own parallel sort calls the sequential one, which may be ours.
+  return trace.find("path=radix") != std::string::npos && trace.find("seq") == std::string::npos;
+}
+
+TEST(RadixSorts, LeaveNumbersToStockWhereThreadsAreTooFewToGain) {
+  std::mt19937 random(5);
+  const auto some = random_numbers<std::uint16_t>(70'000, random);
+  EXPECT_FALSE(is_radix_sorted(1, some) || is_radix_sorted(2, some));
+  EXPECT_EQ(is_radix_sorted(3, some), !device_is_sequential);
+  EXPECT_EQ(is_radix_sorted(3, random_numbers<std::uint16_t>(5000, random)), THRUST_EXT_HAS_OMP);
+  EXPECT_EQ(is_radix_sorted(2, random_numbers<std::uint64_t>(5000, random)), !THRUST_EXT_HAS_OMP);
+  EXPECT_EQ(is_radix_sorted(2, random_numbers<int>(5000, random)), thrust_ext::detail::stock_missorts_ints);
+
+  std::vector<float> many = random_numbers<float>(140'000, random);
+  EXPECT_EQ(is_radix_sorted(2, many), !device_is_sequential);
+  std::sort(many.begin(), many.end());
+  std::swap(many.front(), many.back());
+  EXPECT_FALSE(is_radix_sorted(2, many));
+  many[7] = -0.0F;
+  EXPECT_TRUE(is_radix_sorted(1, many) && is_radix_sorted(2, many));
+}
+
 TEST(RadixSorts, LeaveWideKeysThatAreNearlyInOrderToStocksMerges) {
   std::vector<double> expected(1000);
   std::iota(expected.begin(), expected.end(), -500.5);
@@ -166,8 +198,9 @@ TEST(RadixSorts, KeepEqualKeysInOrder) {
     const std::vector<int> order = stable_order(n, [&](size_t a, size_t b) { return keys[a] < keys[b]; });
     const std::vector<long> expected = in_order_of(order, keys);
     std::vector<int> values = indices_up_to(n);
+    const auto first = on_device(keys);
     EXPECT_TRUE(mentions(
-        trace_of([&] { thrust::sort_by_key(on_device(keys), after(on_device(keys), n), on_device(values)); }),
+        trace_of([&] { thrust::sort_by_key(first, after(first, n), on_device(values), std::less<long>()); }),
         "path=radix"));
     EXPECT_TRUE(keys == expected);
     EXPECT_TRUE(values == order);
@@ -189,7 +222,7 @@ TEST(RadixSorts, TakeZipsAsKeysAndAsValues) {
       thrust::stable_sort_by_key(thrust::device, keys, after(keys, n), zipped(values.data(), copies.data()));
     });
     EXPECT_EQ(trace.find("path=radix") != std::string::npos,
-              !device_is_sequential || n >= thrust_ext::detail::cpp::min_radix_zip_elements);
+              THRUST_EXT_HAS_OMP || n >= thrust_ext::detail::cpp::min_radix_zip_elements);
     EXPECT_TRUE(values == order);
     EXPECT_TRUE(has_same_bytes(columns, expected) && has_same_bytes(copies, expected));
   });
@@ -216,7 +249,7 @@ TEST(MergeSorts, KeepEqualKeysInOrder) {
       thrust::sort_by_key(thrust::device, keys.data(), keys.data() + n, values.data(), less);
     };
     // These keys fall at every fourth place, and one thread leaves such a cycle to stock.
-    if (device_is_sequential && pattern == key_patterns[2].second) {
+    if (thread_count() == 1 && pattern == key_patterns[2].second) {
       EXPECT_EQ(trace_of(sort), "");
     } else {
       merged(n, sort);

@@ -35,6 +35,16 @@ inline void with_threads(int threads, const std::function<void()>& test) {
 #endif
 }
 
+inline size_t thread_count() {
+#if THRUST_EXT_HAS_TBB
+  return thrust_ext::detail::tbb::arena::threads();
+#elif THRUST_EXT_HAS_OMP
+  return thrust_ext::detail::omp::team::threads();
+#else
+  return 1;
+#endif
+}
+
 // From this size on, every call of these tests is ours.
 inline constexpr size_t shared_size = thrust_ext::detail::cpp::min_shared_elements;
 

@@ -39,13 +39,12 @@ template <class Executor, class Key, class Table, class Less>
 bool stock_sorts_as_well([[maybe_unused]] const Table& rows, [[maybe_unused]] size_t count,
                          [[maybe_unused]] const Less& less) {
   if constexpr (sorts_by_radix<Key, Less> && !stock_sorts_by_radix<Key, Less>) {
-    return cpp::suits_stock_merge_sort<coder_for<Key, Less>>(rows, count);
-  } else if constexpr (Executor::is_parallel) {
-    return false;
+    using coder = coder_for<Key, Less>;
+    return sizeof(typename coder::code) > 4 && cpp::is_nearly_sorted<coder>(rows, count);
   } else if constexpr (sorts_by_radix<Key, Less>) {
-    return cpp::suits_stock_radix_sort<coder_for<Key, Less>>(rows, count);
+    return cpp::suits_stock_radix_sort<Executor, coder_for<Key, Less>>(rows, count);
   } else {
-    return cpp::has_cyclic_keys(rows, less);
+    return Executor::threads() == 1 && cpp::has_cyclic_keys(rows, less);
   }
 }
 
@@ -99,9 +98,9 @@ auto sort_on_host([[maybe_unused]] const Keys& first, [[maybe_unused]] const Key
           detail::table_of(first, values), buffer.rows()};
       if constexpr (by_radix) {
         // An iterator that we do not know may not bear threads where stock uses none.
-        constexpr size_t least_shared = why_not_known != reason::none ? cpp::min_shared_elements
-                                        : executor::stock_is_static   ? cpp::min_shared_radix_elements
-                                                                      : 2 * cpp::min_shared_radix_elements;
+        constexpr size_t least_shared = why_not_known != reason::none
+                                            ? cpp::min_shared_elements
+                                            : cpp::min_shared_radix_elements_on<executor>;
         cpp::radix_sort<executor, coder_for<key, Less>, row_bytes>(policy, rows, length, least_shared);
       } else {
         cpp::merge_sort<executor>(rows, length, cpp::min_shared_merge_elements, less);

@@ -167,7 +167,7 @@ template <class Executor>
 constexpr verdict choose(host_system<Executor> /*system*/, const sort_shape& sort) {
   if (sort.by_radix) {
     return detail::take(path::usual,
-                        sort.has_compound_keys && !Executor::is_parallel ? min_radix_zip_elements : 1);
+                        sort.has_compound_keys && !Executor::stock_is_static ? min_radix_zip_elements : 1);
   }
   if (!rounds_as_stock(sort.less)) {
     return leave(reason::flags);

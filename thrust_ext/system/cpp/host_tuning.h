@@ -172,6 +172,13 @@ inline constexpr size_t max_cached_sort_bytes = 768 * kib;
 inline constexpr size_t max_unsplit_sort_elements = 2 * mib;
 // From here on, stock's radix sort of 4-byte keys makes twice as many passes.
 inline constexpr size_t stock_slow_sort_elements = 4 * mib;
+
+// Two threads that scatter fewer keys than this often write to the same cache lines. Stock also needs only
+// one pass for so many 2-byte keys.
+constexpr size_t min_two_thread_sort_elements(size_t key_bytes) {
+  return (key_bytes == 2 ? 512 : 128) * kib;
+}
+
 inline constexpr size_t min_shared_radix_elements = 16 * kib;
 inline constexpr size_t min_shared_merge_elements = 8 * kib;
 inline constexpr size_t min_sort_block_elements = 2 * kib;

@@ -6,6 +6,11 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cpp {
 
+// Below this, the radix sort uses one thread. So does stock's, unless it has a team.
+template <class Executor>
+inline constexpr size_t min_shared_radix_elements_on =
+    (Executor::stock_is_static ? 1 : 2) * min_shared_radix_elements;
+
 template <class Key, class Keys>
 THRUST_EXT_FLAT_CODE THRUST_EXT_VECTORISED bool has_negative_zero(Keys keys, size_t count) {
   unsigned found = 0;
@@ -15,7 +20,7 @@ THRUST_EXT_FLAT_CODE THRUST_EXT_VECTORISED bool has_negative_zero(Keys keys, siz
   return found != 0;
 }
 
-// Stock makes a pass for each byte. On a key of up to 4 bytes, we gain only where we can do without those.
+// Whether we can do without most of stock's passes. It makes one for each byte of the key.
 template <class Coder, class Table, class Key = typename Coder::key>
 bool saves_passes(const Table& rows, size_t count) {
   if (sizeof(Key) == 1) {
@@ -24,35 +29,25 @@ bool saves_passes(const Table& rows, size_t count) {
   if (count <= max_radix_insertion || (sizeof(Key) == 4 && count >= stock_slow_sort_elements)) {
     return true;
   }
-  // The first few keys usually settle it.
-  for (size_t pairs = max_radix_insertion / 2;; pairs = smaller(8 * pairs, count - 1)) {
-    const auto found = cpp::survey_keys<Coder>(rows.keys, pairs);
-    const bool needs_one_pass =
-        found.is_sorted || found.is_reversed || cpp::fits_one_digit(found.differing_bits);
-    if (!needs_one_pass || pairs == count - 1) {
-      return needs_one_pass;
+  // The first few keys and the last one usually settle it.
+  key_survey<typename Coder::code> found{Coder::code_of(*rows.key(0)) ^ Coder::code_of(*rows.key(count - 1)),
+                                         true, true};
+  for (size_t row = 0; row != count - 1;) {
+    const size_t pairs = smaller(smaller(max_radix_insertion / 2 + 2 * row, kib), count - 1 - row);
+    found.add(cpp::survey_keys<Coder>(rows.key(row), pairs));
+    if (!found.is_sorted && !found.is_reversed && !cpp::fits_one_digit(found.differing_bits)) {
+      return false;
     }
+    row += pairs;
   }
+  return true;
 }
 
-// Whether stock's radix sort on one thread is right for these keys, and as fast as ours.
-template <class Coder, class Table, class Key = typename Coder::key>
-bool suits_stock_radix_sort([[maybe_unused]] const Table& rows, [[maybe_unused]] size_t count) {
-  if constexpr (sizeof(Key) > 4 || (stock_missorts_ints && std::is_same_v<Key, int>)) {
-    return false;
-  } else if constexpr (std::is_floating_point_v<Key>) {
-    return !cpp::saves_passes<Coder>(rows, count) && !cpp::has_negative_zero<Key>(rows.keys, count);
-  } else {
-    return !cpp::saves_passes<Coder>(rows, count);
-  }
-}
-
-// Stock's merge sort is quicker on wide keys that are nearly in order, because the processor guesses its
-// branches. Keys that are wholly in order are still ours.
+// Whether few keys are out of order, but some are. The processor then guesses the branches of stock's merges.
 template <class Coder, class Table>
-bool suits_stock_merge_sort(const Table& rows, size_t count) {
+bool is_nearly_sorted(const Table& rows, size_t count) {
   constexpr size_t samples = 64;
-  if (sizeof(typename Coder::code) == 4 || count <= 4 * samples || count >= max_unsplit_sort_elements) {
+  if (count <= 4 * samples || count >= max_unsplit_sort_elements) {
     return false;
   }
   const auto falls_at = [&](size_t row) { return Coder{}(*rows.key(row + 1), *rows.key(row)); };
@@ -65,6 +60,40 @@ bool suits_stock_merge_sort(const Table& rows, size_t count) {
     ++row;
   }
   return falls <= samples / 16 && row + 1 != count;
+}
+
+// Whether we have too few threads to beat stock's plain passes.
+template <class Executor, class Coder, class Table, class Key = typename Coder::key>
+bool stock_passes_keep_up(const Table& rows, size_t count) {
+  constexpr bool is_narrow = sizeof(Key) <= 4;
+  if (!Executor::is_parallel ||
+      (!Executor::stock_is_static && count < min_shared_radix_elements_on<Executor>)) {
+    return is_narrow;
+  }
+  const size_t threads = Executor::threads();
+  if (Executor::stock_is_static && threads == 1) {
+    return is_narrow;
+  }
+  // Stock merges the parts that it has sorted. With few parts that costs little, unless they are tiny.
+  if (threads > 2 || count < min_sort_block_elements) {
+    return false;
+  }
+  return is_narrow
+             ? count < min_two_thread_sort_elements(sizeof(Key)) || cpp::is_nearly_sorted<Coder>(rows, count)
+             : Executor::stock_is_static && count < min_two_thread_sort_elements(sizeof(Key));
+}
+
+// Whether stock's radix sort is right for these keys, and as fast as ours.
+template <class Executor, class Coder, class Table, class Key = typename Coder::key>
+bool suits_stock_radix_sort(const Table& rows, size_t count) {
+  const bool is_as_fast = !(stock_missorts_ints && std::is_same_v<Key, int>) &&
+                          cpp::stock_passes_keep_up<Executor, Coder>(rows, count) &&
+                          !cpp::saves_passes<Coder>(rows, count);
+  if constexpr (std::is_floating_point_v<Key>) {
+    return is_as_fast && !cpp::has_negative_zero<Key>(rows.keys, count);
+  } else {
+    return is_as_fast;
+  }
 }
 
 }  // namespace detail::cpp

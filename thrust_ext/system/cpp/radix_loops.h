@@ -18,6 +18,12 @@ struct key_survey {
   bool is_sorted;
   // Each key is smaller than the one before.
   bool is_reversed;
+
+  void add(const key_survey& more) {
+    differing_bits |= more.differing_bits;
+    is_sorted &= more.is_sorted;
+    is_reversed &= more.is_reversed;
+  }
 };
 
 // Compares each of `pairs` keys with the next.

@@ -100,9 +100,7 @@ class radix_sorter {
           source, [=](auto from, auto /*to*/) { return cpp::survey_keys<Coder>(from.key(begin), pairs); });
     });
     for (size_t block = 1; block != cut.blocks; ++block) {
-      found[0].differing_bits |= found[block].differing_bits;
-      found[0].is_sorted &= found[block].is_sorted;
-      found[0].is_reversed &= found[block].is_reversed;
+      found[0].add(found[block]);
     }
     return found[0];
   }
