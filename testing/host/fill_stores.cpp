@@ -4,9 +4,11 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
-#include <testing/support/device.h>
+#include <testing/support/threads.h>
 #include <thrust_ext/fill.h>
 #include <thrust_ext/transform.h>
+
+#include <numeric>
 
 namespace {
 
@@ -72,6 +74,30 @@ TEST(HostStores, ACoreThatGainsNothingByStreamingPrefetches) {
     check_prefetched_fill(offset, std::array<std::uint8_t, 3>{1, 2, 3});
     check_prefetched_fill(offset, std::array<std::uint8_t, 7>{1, 2, 3, 4, 5, 6, 7});
   }
+}
+
+TEST(HostStores, SoDoTwoSuchThreadsInAFillAndInATransform) {
+  const pretend_processor slow_to_stream({true, 0, 5});
+  const size_t count = 2 * thrust_ext::detail::cpp::near_cache_bytes_per_thread / sizeof(int) + 37;
+  std::vector<int> in(count);
+  std::iota(in.begin(), in.end(), 0);
+  std::vector<int> out(count + 2, -1);
+  std::vector<int> expected = out;
+  int* const first = &out[1];
+  with_threads(2, [&] {
+    // In the cache, zeros would go to memset.
+    const std::string trace = trace_of([&] { thrust::fill_n(thrust::device, first, count, 0); });
+    EXPECT_TRUE(trace.find("path=cached") != std::string::npos || mentions(trace, "path=untouched"));
+    std::fill_n(&expected[1], count, 0);
+    EXPECT_TRUE(out == expected);
+    EXPECT_TRUE(mentions(trace_of([&] {
+                           thrust::transform(thrust::device, in.data(), in.data() + count, first,
+                                             std::negate<>());
+                         }),
+                         "path=cached"));
+    std::transform(in.begin(), in.end(), &expected[1], std::negate<>());
+    EXPECT_TRUE(out == expected);
+  });
 }
 
 // From here on, any system call but the one that exits kills the process.

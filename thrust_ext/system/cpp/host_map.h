@@ -56,6 +56,9 @@ __attribute__((noinline)) outcome map_range(Out out, size_t count, Op op, In... 
         kind = cpp::choose_stores<Executor>(each.lowest(count), count * sizeof(*each.first),
                                             enclosing_output::or_else(count * stored_bytes<Out>));
       });
+      if (std::is_pointer_v<Out> && cpp::gains_from_prefetched_stores<Executor>(count * stored_bytes<Out>)) {
+        kind = store_kind::prefetched;
+      }
     } else if (((!cpp::is_same_array(out, in) && detail::overlap(out, in, count)) || ...)) {
       return declined(reason::overlap);
     }

@@ -128,13 +128,18 @@ THRUST_EXT_FLAT_CODE void map_run(store_kind kind, T* out, size_t count, const O
       detail::smaller(count, detail::elements_to_boundary<sizeof(T)>(detail::address_of(out), line_bytes));
   // Elements that are less aligned than their size may never start on a line.
   const bool buffers = leaves_cache(kind) && detail::address_of(out + to_boundary) % line_bytes == 0;
+  const bool prefetches = InVectors && kind == store_kind::prefetched;
   // Aligning a short run costs more in single elements than it saves.
   const size_t head = buffers || (InVectors && count * sizeof(T) >= page_bytes) ? to_boundary : 0;
   for (size_t begin = 0, length = 0; begin != count; begin += length) {
-    const bool is_buffered = buffers && begin >= head && count - begin >= capacity;
-    length = is_buffered ? capacity : (begin < head ? head : count) - begin;
-    if (is_buffered) {
+    const bool is_step = (buffers || prefetches) && begin >= head && count - begin >= capacity;
+    const bool is_buffered = buffers && is_step;
+    length = is_step ? capacity : (begin < head ? head : count) - begin;
+    if (is_step) {
       (cpp::prefetch_input<capacity, InVectors>(detail::advanced(in, begin)), ...);
+    }
+    if (is_step && prefetches) {
+      cpp::prefetch_input<capacity>(out + begin);
     }
     T* const to = is_buffered ? buffer.stand_in_for(out) : out + begin;
     unstored_results<T*> results{is_buffered ? &buffer : nullptr, out + begin};

@@ -83,12 +83,19 @@ class enclosing_output {
   size_t outer_bytes_;
 };
 
-// For an output that is one run. A lone core that gains nothing by streaming waits for its misses, and has
-// more of them under way if it prefetches.
+// A core that gains nothing by streaming waits for its misses, and has more of them under way if it
+// prefetches.
+template <class Executor>
+bool gains_from_prefetched_stores(size_t bytes) {
+  return bytes > near_cache_bytes_per_thread &&
+         Executor::threads() < this_processor().min_streaming_threads &&
+         bytes > Executor::threads() * near_cache_bytes_per_thread;
+}
+
+// For an output that is one run.
 template <class Executor>
 store_kind choose_stores(void* first, size_t bytes) {
-  if (Executor::is_parallel || bytes <= near_cache_bytes_per_thread ||
-      this_processor().min_streaming_threads == 1) {
+  if (!cpp::gains_from_prefetched_stores<Executor>(bytes)) {
     return cpp::choose_stores<Executor>(first, bytes, bytes);
   }
   return is_untouched(first, bytes) ? store_kind::untouched : store_kind::prefetched;
