@@ -136,7 +136,7 @@ TEST(RadixSorts, LeaveFloatsToStockOnOneThreadUnlessAZeroIsNegative) {
 
 TEST(RadixSorts, TakeNarrowKeysOnOneThreadIfOnePassSortsThem) {
   std::mt19937 random(4);
-  for (const size_t n : {size_t{300}, size_t{20'000}}) {
+  for (const size_t n : {size_t{1024}, size_t{20'000}}) {
     std::vector<unsigned> keys = keys_of<unsigned>(key_patterns[5].second, n, random);
     std::vector<unsigned> expected = keys;
     std::sort(expected.begin(), expected.end());

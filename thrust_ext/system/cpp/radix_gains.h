@@ -12,12 +12,17 @@ inline constexpr size_t min_shared_radix_elements_on =
     (Executor::stock_is_static ? 1 : 2) * min_shared_radix_elements;
 
 template <class Key, class Keys>
-THRUST_EXT_FLAT_CODE THRUST_EXT_VECTORISED bool has_negative_zero(Keys keys, size_t count) {
-  unsigned found = 0;
-  for (size_t i = 0; i != count; ++i) {
-    found |= unsigned{number_code<Key>::bits_of(*detail::advanced(keys, i)) == number_code<Key>::sign};
-  }
-  return found != 0;
+bool has_negative_zero(Keys keys, size_t count) {
+  using number = number_code<Key>;
+  bool has_one = false;
+  cpp::run_loop<std::is_pointer_v<Keys>>([=, &has_one] {
+    typename number::code found = 0;
+    for (size_t i = 0; i != count; ++i) {
+      found |= number::bits_of(*detail::advanced(keys, i)) == number::sign ? ~typename number::code{0} : 0;
+    }
+    has_one = found != 0;
+  });
+  return has_one;
 }
 
 // Whether we can do without most of stock's passes. It makes one for each byte of the key.
@@ -29,13 +34,18 @@ bool saves_passes(const Table& rows, size_t count) {
   if (count <= max_radix_insertion || (sizeof(Key) == 4 && count >= stock_slow_sort_elements)) {
     return true;
   }
+  // With more counters than keys, clearing and summing them costs more than a second pass.
+  const auto pays_in_one_pass = [=](auto bits) {
+    return cpp::fits_one_digit(bits) &&
+           cpp::top_digit(bits, digit_bits, max_digit_bits).values() <= larger(digit_values, count);
+  };
   // The first few keys and the last one usually settle it.
   key_survey<typename Coder::code> found{Coder::code_of(*rows.key(0)) ^ Coder::code_of(*rows.key(count - 1)),
                                          true, true};
   for (size_t row = 0; row != count - 1;) {
     const size_t pairs = smaller(smaller(max_radix_insertion / 2 + 2 * row, kib), count - 1 - row);
     found.add(cpp::survey_keys<Coder>(rows.key(row), pairs));
-    if (!found.is_sorted && !found.is_reversed && !cpp::fits_one_digit(found.differing_bits)) {
+    if (!found.is_sorted && !found.is_reversed && !pays_in_one_pass(found.differing_bits)) {
       return false;
     }
     row += pairs;
