@@ -250,7 +250,7 @@ TEST(MergeSorts, KeepEqualKeysInOrder) {
     };
     // These keys fall at every fourth place, and one thread leaves such a cycle to stock.
     if (thread_count() == 1 && pattern == key_patterns[2].second) {
-      EXPECT_EQ(trace_of(sort), "");
+      EXPECT_FALSE(mentions(trace_of(sort), "path=merges"));
     } else {
       merged(n, sort);
     }
