@@ -250,7 +250,12 @@ TEST(MergeSorts, KeepEqualKeysInOrder) {
     };
     // These keys fall at every fourth place, and one thread leaves such a cycle to stock.
     if (thread_count() == 1 && pattern == key_patterns[2].second) {
-      EXPECT_FALSE(mentions(trace_of(sort), "path=merges"));
+      const std::string trace = trace_of(sort);
+      EXPECT_FALSE(mentions(trace, "path=merges"));
+      // Under other flags the sort is never ours, and the copies that stock makes in it are traced.
+      if (host_rounds_exactly) {
+        EXPECT_EQ(trace, "");
+      }
     } else {
       merged(n, sort);
     }
