@@ -52,12 +52,13 @@ __attribute__((noinline)) outcome map_range(Out out, size_t count, Op op, In... 
   if constexpr (is_bufferable<Out> && !map.is_swap) {
     // An output that is also an input is in the cache already, so streaming it would save no read.
     if (!(detail::overlap(out, in, count) || ...)) {
-      detail::for_each_run(out, [&](auto each) {
-        kind = cpp::choose_stores<Executor>(each.lowest(count), count * sizeof(*each.first),
-                                            enclosing_output::or_else(count * stored_bytes<Out>));
-      });
       if (std::is_pointer_v<Out> && cpp::gains_from_prefetched_stores<Executor>(count * stored_bytes<Out>)) {
         kind = store_kind::prefetched;
+      } else {
+        detail::for_each_run(out, [&](auto each) {
+          kind = cpp::choose_stores<Executor>(each.lowest(count), count * sizeof(*each.first),
+                                              enclosing_output::or_else(count * stored_bytes<Out>));
+        });
       }
     } else if (((!cpp::is_same_array(out, in) && detail::overlap(out, in, count)) || ...)) {
       return declined(reason::overlap);

@@ -87,9 +87,11 @@ class enclosing_output {
 // prefetches.
 template <class Executor>
 bool gains_from_prefetched_stores(size_t bytes) {
-  return bytes > near_cache_bytes_per_thread &&
-         Executor::threads() < this_processor().min_streaming_threads &&
-         bytes > Executor::threads() * near_cache_bytes_per_thread;
+  if (bytes <= near_cache_bytes_per_thread) {
+    return false;
+  }
+  const size_t threads = Executor::threads();
+  return threads < this_processor().min_streaming_threads && bytes > threads * near_cache_bytes_per_thread;
 }
 
 // For an output that is one run.
