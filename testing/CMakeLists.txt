@@ -15,8 +15,8 @@ if(THRUST_DEVICE_SYSTEM STREQUAL CPP)
   set(runs_common_tests ON)
 endif()
 
-# These take most of the GPU's memory, or watch how much of it is free.
-set(serial_tests *OnAFullDevice*:Gpus.Staging*:Gpus.AFailedAllocation*)
+# These take most of the GPU's memory, watch how much of it is free, or need its waits to be short.
+set(serial_tests *OnAFullDevice*:Gpus.Staging*:Gpus.AFailedAllocation*:Scopes.TheReport*)
 set(test_filter -Ranks.*:${serial_tests})
 if((THRUST_DEVICE_SYSTEM MATCHES "TBB|OMP" OR THRUST_EXT_TEST_SUITES_ONLY) AND NOT THRUST_EXT_TEST_SLOW_BUILDS)
   string(APPEND test_filter :*.CountsPast32Bits)
