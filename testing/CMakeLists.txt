@@ -133,4 +133,12 @@ if(THRUST_DEVICE_SYSTEM STREQUAL TBB AND THRUST_EXT_TEST_SLOW_BUILDS)
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/host/check_hot_loops $<TARGET_OBJECTS:loop_probe>)
 endif()
 
+if(THRUST_DEVICE_SYSTEM STREQUAL CUDA AND THRUST_EXT_TEST_SLOW_BUILDS)
+  # Some of the host compiler's warnings need the optimiser, and a large file for it to inline in.
+  add_library(warning_probe OBJECT ../perf/distributed.cpp)
+  set_source_files_properties(../perf/distributed.cpp PROPERTIES LANGUAGE CUDA)
+  target_link_libraries(warning_probe PRIVATE thrust_ext::drop_in)
+  target_compile_options(warning_probe PRIVATE -O3 -Xcompiler=-Werror)
+endif()
+
 include(outside_builds.cmake)

@@ -64,12 +64,13 @@ class place_guard {
  public:
   explicit place_guard(place where) {
     if (!where.is_host()) {
-      scope_.emplace(where.device());
+      scope_ = std::make_unique<cuda::device_scope>(where.device());
     }
   }
 
  private:
-  std::optional<cuda::device_scope> scope_;
+  // As an optional it would hold another, which g++ 12 at -O3 warns may be uninitialised.
+  std::unique_ptr<cuda::device_scope> scope_;
 };
 #else
 template <class Policy>
