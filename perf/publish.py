@@ -15,7 +15,6 @@ ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", ROOT / "docs/performance.md"]
 SYSTEMS = {"cuda": "CUDA", "tbb": "TBB", "omp": "OpenMP", "cpp": "One thread"}
 HOSTS = ["tbb", "omp"]
-PARALLEL = ["cuda", *HOSTS]
 
 
 @cache
@@ -110,7 +109,7 @@ def cuda_sorts() -> str:
 def duels_by_place() -> dict[str, list[Row]]:
     """The rows of each card and host system, the worst first."""
     places: dict[str, list[Row]] = {}
-    for system in PARALLEL:
+    for system in SYSTEMS:
         for name, run in all_runs().items():
             if name.startswith(f"{system}_lose") or (name.startswith(system) and run.commit):
                 places.setdefault(place(system, run), []).extend(duels(run))
