@@ -13,38 +13,34 @@ from report import (LOSE, MIN_RATIO, Row, Run, count_under, duels, groups, load,
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", ROOT / "docs/performance.md"]
-SYSTEMS = {"cuda": "CUDA", "tbb": "TBB", "omp": "OpenMP", "cpp": "One thread"}
+NAMES = [system + against for system in ("cuda", "tbb", "omp", "cpp") for against in ("", "-newest")]
 HOSTS = ["tbb", "omp"]
 
 
 @cache
 def all_runs() -> dict[str, Run]:
-    runs = {path.stem: load(path) for path in sorted((ROOT / "perf/results").glob("*.json"))}
-    if len(commits := {run.commit for run in runs.values() if run.commit}) > 1:
+    paths = {path.stem: path for path in (ROOT / "perf/results").glob("*.json")}
+    if odd := sorted(set(paths) ^ set(NAMES)):
+        raise SystemExit(f"perf/results must hold one run for each system and Thrust. Missing or extra: {', '.join(odd)}.")
+    runs = {name: load(paths[name]) for name in NAMES}
+    for name, run in runs.items():
+        if not re.fullmatch("[0-9a-f]+", run.commit):
+            raise SystemExit(f"{name}.json names no commit, or one with changes. Commit them, and measure again.")
+    if len(commits := {run.commit for run in runs.values()}) > 1:
         raise SystemExit(f"perf/results mixes runs of {' and '.join(sorted(commits))}. Measure the older ones again.")
-    if any(" " in commit for commit in commits):
-        raise SystemExit("perf/results has a run of uncommitted changes. Commit them, and measure again.")
     return runs
 
 
-def saved_runs(system: str, newest: bool) -> list[Run]:
-    return [run for name, run in all_runs().items() if name.startswith(system) and name.endswith("-newest") == newest]
+def saved(name: str = "cuda") -> Run:
+    return all_runs()[name]
 
 
-def run_with(group: str, system: str = "cuda", newest: bool = False) -> Run:
-    runs = [run for run in saved_runs(system, newest) if group in groups(run)]
-    if not runs:
-        raise SystemExit(f"No saved run of {system} has the group '{group}'.")
-    # Of the runs that have the whole group, a smaller one replaces a larger.
-    return min(runs, key=lambda run: (-len(groups(run)[group]), len(run.rows)))
-
-
-def card(run: Run) -> str:
-    return re.sub(r".*NVIDIA (\w+).*", r"\1", run.machine)
-
-
-def place(system: str, run: Run) -> str:
-    return card(run) if system == "cuda" else SYSTEMS[system]
+def place(run: Run) -> str:
+    """A short name for the card, or for the host system and its cores."""
+    if card := re.search(r"NVIDIA (\w+)", run.machine):
+        return card[1]
+    team = re.match(r"\w+, \d+", run.machine)
+    return f"{team[0]} cores" if team else "One thread"
 
 
 def gain(row: Row, rival: str = "stock") -> float:
@@ -58,77 +54,66 @@ def gain_text(row: Row, rival: str = "stock") -> str:
 
 
 def fill() -> str:
-    run = run_with("fill")
+    run = saved()
     speeds = run.row("fill", "3-byte").speeds
-    return (f"On an {card(run)}, that call writes {speeds['stock']:.0f} GB/s with Thrust {run.cccl}, "
+    return (f"On an {place(run)}, that call writes {speeds['stock']:.0f} GB/s with Thrust {run.cccl}, "
             f"and {speeds['thrust_ext']:.0f} GB/s with thrust_ext.")
 
 
 def programs() -> str:
-    old, new = run_with("programs"), run_with("programs", newest=True)
+    old, new = saved(), saved("cuda-newest")
     sizes = list(dict.fromkeys(row.size for row in groups(old)["programs"]))
-    lines = [(card(old), f"Stock {old.cccl} as it comes", old, "stock"),
-             (card(old), f"Stock {old.cccl} beside a small allocation", old, "small_allocation"),
-             (card(new), f"Stock {new.cccl} with a pooling allocator", new, "pool")]
-    for system in HOSTS:
-        run = run_with("programs", system)
-        lines.append((f"{SYSTEMS[system]}, 16 cores", f"Stock {run.cccl}", run, "stock"))
+    lines = [(f"Stock {old.cccl} as it comes", old, "stock"),
+             (f"Stock {old.cccl} beside a small allocation", old, "small_allocation"),
+             (f"Stock {new.cccl} with a pooling allocator", new, "pool")]
+    lines += [(f"Stock {run.cccl}", run, "stock") for run in map(saved, HOSTS)]
 
     def mean(run: Run, rival: str, size: str) -> str:
         return f"{geometric_mean(gain(row, rival) for row in groups(run)['programs'] if row.size == size):.2f}×"
 
     return markdown([["System", "Compared with", f"{sizes[0]} elements", *sizes[1:]],
-                     *([where, name, *(mean(run, rival, size) for size in sizes)] for where, name, run, rival in lines)], 2)
+                     *([place(run), name, *(mean(run, rival, size) for size in sizes)] for name, run, rival in lines)], 2)
 
 
 def each_program() -> str:
-    run = run_with("programs")
-    table = [[f"{card(run)}, 1 million elements", "thrust_ext, ms", "Stock", "Beside a small allocation", "With a pool"]]
+    run = saved()
+    table = [[f"{place(run)}, 1 million elements", "thrust_ext, ms", "Stock", "Beside a small allocation", "With a pool"]]
     table += [[f"`{row.case}`", *(speed_text(row.speeds[each]) for each in ("thrust_ext", "stock", "small_allocation", "pool"))]
               for row in groups(run)["programs"] if row.size == "1 million"]
     return markdown(table)
 
 
 def scope() -> str:
-    run = run_with("calls, in a scope")
+    run = saved()
     times = {name: f"{time / 1000:.1f}" for name, time in run.row("calls, in a scope", "for_each", "1,000").speeds.items()}
-    return (f"On an {card(run)}, a `for_each` of 1,000 ints in a loop takes {times['stock']} µs on stock, {times['nosync']} µs with\n"
+    return (f"On an {place(run)}, a `for_each` of 1,000 ints in a loop takes {times['stock']} µs on stock, {times['nosync']} µs with\n"
             f"`par_nosync`, and {times['thrust_ext']} µs in a `nosync_scope`.")
 
 
 def cuda_sorts() -> str:
-    run = run_with("programs")
+    run = saved()
     cases = ["32-bit numbers in ints, with int values", "16-bit numbers in ints, with int values",
              "32-bit numbers in int64s, with int values", "zips of two 20-bit numbers, with int values",
              "32-bit numbers in ints, with 16-byte values", "32-bit numbers in ints, with 32-byte values"]
     sizes = ["1.1 million", "10 million", "30 million"]
-    return markdown([[f"{card(run)}, against stock with a pool", *sizes],
+    return markdown([[f"{place(run)}, against stock with a pool", *sizes],
                      *([case, *(f"{gain(run.row('lose -O3', f'sort of {case}', size), 'pool'):.2f}×" for size in sizes)] for case in cases)])
 
 
-def duels_by_place() -> dict[str, list[Row]]:
-    """The rows of each card and host system, the worst first."""
-    places: dict[str, list[Row]] = {}
-    for system in SYSTEMS:
-        for name, run in all_runs().items():
-            if name.startswith(f"{system}_lose") or (name.startswith(system) and run.commit):
-                places.setdefault(place(system, run), []).extend(duels(run))
-    return {name: sorted(rows, key=ratio_to_slower_stock) for name, rows in places.items()}
-
-
 def worst() -> str:
-    table = [["System", "Calls timed", "Over 5% slower with thrust_ext", "Over 5% slower by noise alone"]]
-    table += [[name, *map(str, [len(rows), count_under(rows, "thrust_ext"), count_under(rows, "twin")])]
-              for name, rows in duels_by_place().items()]
-    return markdown(table)
+    table = [["System", "Thrust", "Calls timed", "Over 5% slower with thrust_ext", "Over 5% slower by noise alone"]]
+    for run in all_runs().values():
+        rows = duels(run)
+        table.append([place(run), run.cccl, *map(str, [len(rows), count_under(rows, "thrust_ext"), count_under(rows, "twin")])])
+    return markdown(table, 2)
 
 
 def losses() -> str:
-    table = [["System", "Call", "Size", "Condition", "Speed"]]
-    for name, rows in duels_by_place().items():
-        table += [[name, row.case, row.size, row.group.removeprefix(LOSE), f"{ratio_to_slower_stock(row):.2f}×"]
-                  for row in rows[:3] if ratio_to_slower_stock(row) < MIN_RATIO]
-    return markdown(table, 4)
+    table = [["System", "Thrust", "Call", "Size", "Condition", "Speed"]]
+    for run in all_runs().values():
+        table += [[place(run), run.cccl, row.case, row.size, row.group.removeprefix(LOSE), f"{ratio_to_slower_stock(row):.2f}×"]
+                  for row in sorted(duels(run), key=ratio_to_slower_stock)[:2] if ratio_to_slower_stock(row) < MIN_RATIO]
+    return markdown(table, 5)
 
 
 def gains() -> str:
@@ -145,32 +130,28 @@ def gains() -> str:
              "Scan a million ints": short("exclusive_scan", "scans", "inclusive_scan"),
              "Filter a million ints": short("copy_if", "scans", "copy_if, half"),
              "Sort a million ints": short("copy and sort", "sorts", "sort")}
-    old, new = run_with("summary"), run_with("summary", newest=True)
-    table = [["Call", f"{card(old)}, over stock {old.cccl}", f"{card(new)}, over stock {new.cccl}", *(f"{SYSTEMS[each]}, 16 cores" for each in HOSTS)]]
-    table += [[name, *(gain_text(run_with(on_cuda[0], newest=newest).row(*on_cuda)) for newest in (False, True)),
-               *(gain_text(run_with(on_host[0], system).row(*on_host)) for system in HOSTS)]
+    old, new = saved(), saved("cuda-newest")
+    table = [["Call", f"{place(old)}, over stock {old.cccl}", f"{place(new)}, over stock {new.cccl}", *(place(saved(each)) for each in HOSTS)]]
+    table += [[name, *(gain_text(run.row(*on_cuda)) for run in (old, new)),
+               *(gain_text(saved(system).row(*on_host)) for system in HOSTS)]
               for name, (on_cuda, on_host) in calls.items()]
     return markdown(table)
 
 
 def host_algorithms() -> str:
-    def gain_of(system: str, group: str, case: str, size: str) -> str:
-        return gain_text(next(row for run in saved_runs(system, False) for row in run.rows
-                              if (row.group, row.case, row.size) == (group, case, size)))
-
-    columns = [(system, size) for system in HOSTS for size in ("1 million", "30 million")]
-    table = [["Call", *(f"{SYSTEMS[system]}, {size}" for system, size in columns)]]
+    columns = [(saved(system), size) for system in HOSTS for size in ("1 million", "30 million")]
+    table = [["Call", *(f"{run.machine.split(',')[0]}, {size}" for run, size in columns)]]
     for group in ("scans", "sorts", "merges"):
-        for case in dict.fromkeys(row.case for row in groups(run_with(group, "tbb"))[group]):
-            table.append([case, *(gain_of(system, group, case, size) for system, size in columns)])
+        for case in dict.fromkeys(row.case for row in groups(saved("tbb"))[group]):
+            table.append([case, *(gain_text(run.row(group, case, size)) for run, size in columns)])
     return markdown(table)
 
 
 def bandwidth() -> str:
-    old, new = run_with("summary"), run_with("summary", newest=True)
+    old, new = saved(), saved("cuda-newest")
     cases = ["fill, int8", "fill, unaligned, int8", "fill of structs of three, int8", "fill, float", "transform, int8",
              "transform, float", "find, int8", "count, int8", "max_element, float"]
-    table = [[f"{card(old)}, GB/s on 1 GiB", "thrust_ext", f"Stock {old.cccl}", f"Stock {new.cccl}", "Memset or copy", "Share of the peak"]]
+    table = [[f"{place(old)}, GB/s on 1 GiB", "thrust_ext", f"Stock {old.cccl}", f"Stock {new.cccl}", "Memset or copy", "Share of the peak"]]
     for case in cases:
         row = old.row("summary", case)
         newest = new.row("summary", case).speeds["stock"] if new.machine == old.machine else None
@@ -180,19 +161,19 @@ def bandwidth() -> str:
 
 
 def views() -> str:
-    run = run_with("view fill")
+    run = saved()
     rows = [run.row("view fill", "1-byte", "rows 1921 of 2048"), run.row("view fill", "4-byte", "rows 64 of 128"),
             run.row("view fill", "4-byte", "512³ interior"), run.row("view fill", "4-byte", "512³ face x=0"),
             run.row("batch", "1000 spans")]
     names = {"thrust_ext": "thrust_ext", "memset": "CUDA's memsets", "naive": "One element a thread"}
-    return markdown([[f"{card(run)}, GB/s of a fill", *names.values()],
+    return markdown([[f"{place(run)}, GB/s of a fill", *names.values()],
                      *([f"{row.case}, {row.size}", *(speed_text(row.speeds.get(name)) for name in names)] for row in rows)])
 
 
 def distributed() -> str:
     calls = {"fill": "fill", "transform of two": "transform", "reduce": "reduce"}
-    run = run_with("distributed")
-    return markdown([[f"{card(run)}, against one plain range", *calls.values()],
+    run = saved()
+    return markdown([[f"{place(run)}, against one plain range", *calls.values()],
                      *([name, *(ratio_text(run.row("distributed", call + suffix), "flat") + "×" for call in calls)]
                        for name, suffix in (("8 segments", ", 8 segments"), ("2 ranks", " on 2 MPI ranks")))])
 
@@ -218,7 +199,7 @@ def main() -> int:
         page.write_text(with_blocks(page))
     from charts import draw_charts  # Only drawing needs matplotlib.
 
-    draw_charts(run_with("fill"), run_with("fill", newest=True), ROOT / "docs")
+    draw_charts(saved(), saved("cuda-newest"), ROOT / "docs")
     return 0
 
 

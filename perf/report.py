@@ -30,7 +30,7 @@ class Run:
     machine: str
     cccl: str
     peak: int  # GB/s that the card's memory allows, or 0
-    commit: str  # Empty if the run does not name one
+    commit: str  # Empty outside a checkout
     rows: list[Row]
 
     def row(self, group: str, case: str, size: str = "") -> Row:
