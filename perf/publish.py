@@ -116,6 +116,14 @@ def losses() -> str:
     return markdown(table, 5)
 
 
+def slowest_programs() -> str:
+    table = [["System", "Thrust", "Program", "Elements", "Speed"]]
+    for run in all_runs().values():
+        row = min(groups(run)["programs"], key=gain)
+        table.append([place(run), run.cccl, f"`{row.case}`", row.size, f"{gain(row):.2f}×"])
+    return markdown(table, 4)
+
+
 def gains() -> str:
     def summary(case: str) -> tuple[tuple[str, str, str], ...]:
         return ("summary", case, ""), ("summary", case, "")
@@ -178,8 +186,8 @@ def distributed() -> str:
                        for name, suffix in (("8 segments", ", 8 segments"), ("2 ranks", " on 2 MPI ranks")))])
 
 
-BLOCKS = {block.__name__: block for block in (fill, programs, each_program, scope, cuda_sorts, worst, losses, gains,
-                                              host_algorithms, bandwidth, views, distributed)}
+BLOCKS = {block.__name__: block for block in (fill, programs, each_program, scope, cuda_sorts, worst, losses,
+                                              slowest_programs, gains, host_algorithms, bandwidth, views, distributed)}
 
 
 def with_blocks(page: Path) -> str:
