@@ -85,7 +85,7 @@ void stream_lines(byte* first, size_t bytes, Source line_at) {
 }  // namespace
 
 std::vector<std::string> conditions() {
-  return threads() == 1 ? std::vector{many_callers} : std::vector{many_callers, crowded, alone};
+  return threads() == 1 ? std::vector{many_callers} : std::vector{many_callers, crowded, alone, limited};
 }
 
 void run_under_condition(const action& run) {

@@ -42,9 +42,10 @@ struct table {
 // and a result page are in use.
 void start_afresh() {
   thrust_ext::detail::cuda::survey_credit::of_thread() = {};
-  for (unsigned request = 0; request != thrust_ext::detail::cuda::requests_to_earn_pool; ++request) {
-    const auto buffer = thrust::get_temporary_buffer<char>(waiting(), 2 * mib);
-    thrust::return_temporary_buffer(waiting(), buffer.first, buffer.second);
+  namespace held = thrust_ext::detail::cuda;
+  for (size_t lost = 0; lost <= held::pool_start_microseconds; lost += held::large_malloc_microseconds) {
+    auto policy = waiting();
+    const thrust::detail::temporary_array<char, decltype(policy)> buffer(policy, 2 * mib);
     static_cast<void>(thrust::reduce(waiting(), output_buffer(), output_buffer() + 1));
   }
 }

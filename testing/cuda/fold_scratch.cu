@@ -2,6 +2,7 @@
 #include <testing/support/scratch.h>
 #include <testing/support/streams.h>
 #include <thrust/device_ptr.h>
+#include <list>
 #include <thread>
 
 namespace scratch {
@@ -47,30 +48,36 @@ TEST_F(Scratch, OnlyLargeRequestsWithinTheBoundArePooled) {
   EXPECT_TRUE(computes_rightly(thrust::device));
 }
 
-TEST_F(Scratch, OnlyIdleMemoryCountsAgainstTheBound) {
-  const auto bytes = static_cast<std::ptrdiff_t>(bound_bytes() / 2);
-  std::vector<thrust::pointer<char, std::decay_t<decltype(thrust::device)>>> buffers;
+TEST_F(Scratch, WhatDoesNotFitThePoolComesFromCudaMalloc) {
+  std::list<scratch_array<>> arrays;
   for (int i = 0; i < 5; ++i) {
-    buffers.push_back(thrust::get_temporary_buffer<char>(thrust::device, bytes).first);
-    EXPECT_EQ(pool_of(buffers.back().get()), pool);
-  }
-  for (const auto& buffer : buffers) {
-    thrust::return_temporary_buffer(thrust::device, buffer, bytes);
+    EXPECT_EQ(pool_of(arrays.emplace_back(bound_bytes() / 3).data()), i < 2 ? pool : nullptr) << i;
   }
   EXPECT_LE(reserved_bytes(pool), bound_bytes());
+  arrays.clear();
+  EXPECT_EQ(pool_serving(bound_bytes() / 3), pool);
+}
+
+TEST_F(Scratch, ABufferThatTheProgramAsksForCanBeShared) {
+  for (size_t request = 0; request != 2 * requests_to_earn_pool; ++request) {
+    const auto buffer = thrust::get_temporary_buffer<std::uint8_t>(thrust::device, 8 * mib);
+    cudaIpcMemHandle_t handle{};
+    ASSERT_EQ(cudaIpcGetMemHandle(&handle, buffer.first.get()), cudaSuccess) << request;
+    thrust::return_temporary_buffer(thrust::device, buffer.first, buffer.second);
+  }
 }
 
 TEST_F(Scratch, AResultGoesStraightToAPage) {
   if (held::is_under_sanitizer()) {
     GTEST_SKIP() << "no page stays registered under compute-sanitizer";
   }
-  held::result_pages& pages = *held::per_context<held::result_pages>::current();
+  held::held_memory& memory = *held::held_memory::current();
   const device_range<int> range(std::vector<int>{40, 2});
   EXPECT_EQ(thrust::reduce(thrust::device, range.first, range.last, 0.0), 42.0);
-  auto page = pages.borrow();
+  auto page = memory.borrow_page();
   ASSERT_NE(page, nullptr);
   EXPECT_EQ(*reinterpret_cast<const double*>(page->bytes), 42.0);
-  pages.take_back(std::move(page));
+  memory.return_page(std::move(page));
 }
 
 struct tallying_allocator {
@@ -101,13 +108,13 @@ TEST_F(Scratch, ServesManyThreadsAndStreams) {
       const int count = 600'000 + thread;
       const auto policy = thrust::cuda::par.on(stream);
       for (int round = 0; round < 20; ++round) {
-        int* const first = thrust::get_temporary_buffer<int>(policy, count).first.get();
+        scratch_array array(count * sizeof(int), policy);
+        int* const first = reinterpret_cast<int*>(array.data());
         thrust::fill_n(policy, first, count, thread);
         ASSERT_EQ(thrust::reduce(policy, first, first + count, 0.0), thread * count);
         ASSERT_EQ(thrust::count(policy, first, first + count, thread), count);
         thrust::inclusive_scan(policy, first, first + count, first);
         ASSERT_EQ(thrust::reduce(policy, first + count - 1, first + count), thread * count);
-        thrust::return_temporary_buffer(policy, thrust::device_pointer_cast(first), count);
       }
     });
   }
@@ -119,22 +126,25 @@ TEST_F(Scratch, ServesManyThreadsAndStreams) {
 
 // A file without the drop-in frees what one with it got, and the other way round.
 TEST_F(Scratch, MayBeFreedByStock) {
-  const auto ours = thrust::get_temporary_buffer<char>(thrust::device, 4 * mib);
-  EXPECT_EQ(pool_of(ours.first.get()), pool);
-  require(cudaFree(ours.first.get()));
+  auto policy = thrust::device;
+  thrust::detail::temporary_allocator<char, decltype(policy)> stock(policy);
+  thrust::detail::no_throw_allocator<decltype(stock)> ours(stock);
+  const auto pooled = ours.allocate(4 * mib);
+  EXPECT_EQ(pool_of(pooled.get()), pool);
+  stock.deallocate(pooled, 4 * mib);
   EXPECT_EQ(pool_serving(4 * mib), pool);
-  const auto stocks = thrust::malloc<char>(thrust::device, 4 * mib);
-  thrust::return_temporary_buffer(thrust::device, stocks, 4 * mib);
-  EXPECT_FALSE(held::is_in_device_memory(stocks.get()));
+  const auto plain = stock.allocate(4 * mib);
+  ours.deallocate(plain, 4 * mib);
+  EXPECT_FALSE(held::is_in_device_memory(plain.get()));
 }
 
 TEST_F(Scratch, MayBeReturnedAfterItsStreamIsGone) {
-  for (const std::ptrdiff_t bytes : {100, 4'000'000}) {
+  for (const size_t bytes : {100, 4'000'000}) {
     auto stream = std::make_unique<test_stream>();
-    const auto policy = thrust::cuda::par.on(*stream);
-    const auto buffer = thrust::get_temporary_buffer<char>(policy, bytes);
-    stream.reset();
-    thrust::return_temporary_buffer(policy, buffer.first, buffer.second);
+    {
+      const scratch_array array(bytes, thrust::cuda::par.on(*stream));
+      stream.reset();
+    }
     EXPECT_EQ(cudaPeekAtLastError(), cudaSuccess);
   }
 }
@@ -142,11 +152,12 @@ TEST_F(Scratch, MayBeReturnedAfterItsStreamIsGone) {
 TEST_F(Scratch, MayBeReturnedDuringARelaxedCapture) {
   const test_stream stream;
   const auto policy = thrust::cuda::par.on(stream);
-  for (const std::ptrdiff_t bytes : {100, 4'000'000}) {
-    const auto buffer = thrust::get_temporary_buffer<char>(policy, bytes);
-    require(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
-    thrust::return_temporary_buffer(policy, buffer.first, buffer.second);
-    pool_serving(static_cast<size_t>(bytes), policy);
+  for (const size_t bytes : {100, 4'000'000}) {
+    {
+      const scratch_array array(bytes, policy);
+      require(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
+    }
+    pool_serving(bytes, policy);
     EXPECT_EQ(end_capture(stream), cudaSuccess);
   }
 }
@@ -206,14 +217,17 @@ TEST_F(Scratch, EachDeviceHasItsOwn) {
   EXPECT_EQ(pool_serving(4 * mib), pool);
 }
 
-TEST(ScratchSetting, IsAWholeNumberOfMib) {
-  EXPECT_EQ(held::scratch_bytes_from(nullptr), std::nullopt);
+TEST(ScratchSetting, IsASizeAsPeopleTypeIt) {
   EXPECT_EQ(held::scratch_bytes_from(""), std::nullopt);
-  EXPECT_EQ(held::scratch_bytes_from("0"), 0U);
-  EXPECT_EQ(held::scratch_bytes_from("4096"), 4096 * mib);
-  for (const std::string bad : {"-1", "16M", "1.5", " 8", "off", "99999999999999999999"}) {
-    EXPECT_TRUE(mentions(refusal_of([&] { return held::scratch_bytes_from(bad.c_str()); }),
-                         "THRUST_EXT_SCRATCH_MIB is \"" + bad + '"'));
+  for (const char* const none : {"0", "off", "No", "0 MiB"}) {
+    EXPECT_EQ(held::scratch_bytes_from(none), 0U) << none;
+  }
+  for (const char* const gib : {"1024", " 1024 ", "1024M", "1024 MiB", "1g", "1GB"}) {
+    EXPECT_EQ(held::scratch_bytes_from(gib), 1024 * mib) << gib;
+  }
+  for (const std::string bad : {"-1", "16k", "1.5", "lots", "99999999999999999999"}) {
+    EXPECT_TRUE(mentions(trace_of([&] { EXPECT_EQ(held::scratch_bytes_from(bad.c_str()), std::nullopt); }),
+                         "ignoring THRUST_EXT_SCRATCH_MIB=\"" + bad + '"'));
   }
 }
 

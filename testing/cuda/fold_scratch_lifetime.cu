@@ -1,13 +1,15 @@
 // Held memory from a process's start to its exit. Each test has a process of its own.
+#include <sys/resource.h>
 #include <testing/support/scratch.h>
+#include <fstream>
 
 namespace {
 
 class ScratchProcess : public OnDevice {
  protected:
-  static void expect_success(bool (*program)()) {
+  static void expect_success(bool (*program)(), const char* output = "") {
     GTEST_FLAG_SET(death_test_style, "threadsafe");
-    EXPECT_EXIT(std::exit(program() ? 0 : 1), testing::ExitedWithCode(0), "");
+    EXPECT_EXIT(std::exit(program() ? 0 : 1), testing::ExitedWithCode(0), output);
   }
 };
 
@@ -36,18 +38,62 @@ TEST_F(ScratchProcess, SurvivesResets) {
   expect_success([] { return computes_across_resets() && uses_held_memory() && keeps_byte(); });
 }
 
-TEST_F(ScratchProcess, EachContextHasItsOwn) {
+TEST_F(ScratchProcess, OnlyThePrimaryContextHoldsMemory) {
   expect_success([] {
     cudaMemPool_t primary = earn_held_memory();
     bool is_right = true;
-    for (int round = 0; round < 2; ++round) {
-      void* context = nullptr;  // The driver gives these two as CUDA 12.0 had them.
-      is_right &= held::driver_function<int(void**, void*, int, unsigned, int)>("cuCtxCreate")(
-                      &context, nullptr, 0, 0, 0) == 0;
-      is_right &= uses_held_memory() && pool_serving(4 * mib) != primary;
-      is_right &= held::driver_function<int(void*)>("cuCtxDestroy")(context) == 0;
+    for (int round = 0; round < 20; ++round) {
+      const own_context context(round < 2 ? own_context::kind::plain : own_context::kind::green);
+      is_right &= earn_held_memory() == nullptr && !keeps_byte() && computes_rightly(thrust::device);
     }
-    return is_right && pool_serving(4 * mib) == primary && computes_rightly(thrust::device);
+    return is_right && primary != nullptr && pool_serving(4 * mib) == primary && uses_held_memory();
+  });
+}
+
+TEST_F(ScratchProcess, ABufferOutlivesTheGreenContextThatMadeIt) {
+  expect_success([] {
+    std::optional<scratch_array<>> array;
+    for (int round = 0; round < 2; ++round) {
+      const own_context context(own_context::kind::green);
+      earn_held_memory();
+      if (round == 0) {
+        set_bytes(array.emplace(4 * mib).data(), 7, 4 * mib);
+      }
+    }
+    return uses_held_memory() && read_elements(array->data(), 4 * mib) == std::vector<char>(4 * mib, 7);
+  });
+}
+
+size_t address_space_bytes() {
+  size_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  return pages * static_cast<size_t>(sysconf(_SC_PAGESIZE));
+}
+
+TEST_F(ScratchProcess, ThePoolReservesLittleAddressSpace) {
+  expect_success([] {
+    const size_t before = computes_rightly(thrust::device) ? address_space_bytes() : 0;
+    return uses_held_memory() && address_space_bytes() - before <= held::max_held_bytes() + 1024 * mib;
+  });
+}
+
+TEST_F(ScratchProcess, APoolThatFailsMustBeEarnedAgainAtTwiceThePrice) {
+  expect_success([] {
+    require(cudaFree(nullptr));
+    held::scratch_pool pool;
+    const auto requests_until_served = [&](size_t most) {
+      size_t requests = 0;
+      while (requests != most && !pool.lend(4 * mib, held::lending::with_wait, [] { return 8192 * mib; })) {
+        ++requests;
+      }
+      return requests;
+    };
+    rlimit limit{address_space_bytes() + 256 * mib, RLIM_INFINITY};
+    const bool fails = setrlimit(RLIMIT_AS, &limit) == 0 &&
+                       requests_until_served(requests_to_earn_pool + 1) == requests_to_earn_pool + 1;
+    limit.rlim_cur = RLIM_INFINITY;
+    return fails && setrlimit(RLIMIT_AS, &limit) == 0 &&
+           requests_until_served(1000) == 2 * requests_to_earn_pool;
   });
 }
 
@@ -65,8 +111,7 @@ TEST_F(ScratchProcess, TheSettingMovesTheBound) {
   });
   expect_success([] {
     setenv("THRUST_EXT_SCRATCH_MIB", "0", 1);
-    return !earn_held_memory() && computes_rightly(thrust::device) && !keeps_byte() &&
-           !held::per_context<held::result_pages>::current()->borrow();
+    return !earn_held_memory() && computes_rightly(thrust::device) && held::held_memory::current() == nullptr;
   });
 }
 
@@ -77,16 +122,9 @@ TEST_F(ScratchProcess, TheOffSwitchHoldsNothing) {
   });
 }
 
-TEST_F(ScratchProcess, ABadSettingThrowsBeforeAnythingIsWritten) {
-  expect_success([] {
-    setenv("THRUST_EXT_SCRATCH_MIB", "lots", 1);
-    const device_range<int> ones(std::vector<int>(100, 1));
-    const auto scan = [&] {
-      return thrust::inclusive_scan(thrust::device, ones.first, ones.last, ones.first);
-    };
-    return mentions(refusal_of(scan), "\"lots\"") &&
-           read_elements(ones.first, 100) == std::vector<int>(100, 1);
-  });
+TEST_F(ScratchProcess, ABadSettingGetsAMessageAndTheDefault) {
+  expect_success([] { return setenv("THRUST_EXT_SCRATCH_MIB", "lots", 1) == 0 && uses_held_memory(); },
+                 "ignoring THRUST_EXT_SCRATCH_MIB=\"lots\"");
 }
 
 // testing/sanitize_gpu runs this one alone, with the leak check.

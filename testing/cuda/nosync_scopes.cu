@@ -3,7 +3,10 @@
 #include <testing/support/streams.h>
 #include <thrust/device_vector.h>
 #include <thrust/host_vector.h>
+#include <thrust/scatter.h>
 #include <thrust/sequence.h>
+#include <thrust/sort.h>
+#include <thrust/universal_vector.h>
 #include <thrust_ext/execution_policy.h>
 #include <thrust_ext/nosync.h>
 
@@ -57,6 +60,7 @@ TEST_F(Scopes, SkipWaitsUntilTheOutermostEnds) {
 TEST_F(Scopes, SkipWaitsOfCallsWithoutAPolicyOrWithScratch) {
   thrust::device_vector<int> ints(1000);
   thrust::device_vector<int> others(1000);
+  earn_held_memory();
   const nosync_scope scope;
   EXPECT_FALSE(outlasts_kernel([&] { thrust::fill(ints.begin(), ints.end(), 0x1234); }));
   EXPECT_FALSE(outlasts_kernel([&] { thrust::copy(ints.begin(), ints.end(), others.begin()); }));
@@ -100,9 +104,54 @@ TEST_F(Scopes, MakeAValueWaitForItsOwnStreamAlone) {
   const test_stream other;
   const thrust::device_vector<int> ints(1000, 1);
   const auto sum = [&] { EXPECT_EQ(thrust::reduce(ints.begin(), ints.end()), 1000); };
+  earn_held_memory();
   EXPECT_TRUE(outlasts_kernel(sum, other));
   const nosync_scope scope;
   EXPECT_FALSE(outlasts_kernel(sum, other));
+}
+
+template <class Vector>
+void expect_waits_on() {
+  Vector visible(1000, 0);
+  thrust::device_vector<int> ints(1000, 0);
+  const auto first = visible.begin();
+  const auto last = visible.end();
+  const auto on = thrust::device;
+  earn_held_memory();
+  const nosync_scope scope;
+  EXPECT_TRUE(outlasts_kernel([&] { thrust::fill(on, first, last, 0x101); }));
+  EXPECT_EQ(visible[999], 0x101);
+  EXPECT_TRUE(outlasts_kernel([&] { thrust::transform(on, first, last, ints.begin(), -_1); }));
+  EXPECT_TRUE(outlasts_kernel([&] { thrust::copy(on, ints.begin(), ints.end(), visible.data()); }));
+  EXPECT_TRUE(outlasts_kernel([&] { thrust::inclusive_scan(on, first, last, first); }));
+  EXPECT_TRUE(outlasts_kernel([&] { thrust::sequence(on, first, last); }));
+  EXPECT_TRUE(outlasts_kernel([&] { thrust::scatter(on, ints.begin(), ints.end(), first, ints.begin()); }));
+  EXPECT_TRUE(outlasts_kernel([&] { thrust::sort(thrust_ext::device, first, last); }));
+  const auto both = thrust::make_zip_iterator(ints.begin(), thrust::make_reverse_iterator(last));
+  EXPECT_TRUE(outlasts_kernel([&] { thrust::reverse(on, both, both + 1000); }));
+  EXPECT_FALSE(outlasts_kernel([&] { thrust::fill(ints.begin(), ints.end(), 0x101); }));
+  EXPECT_FALSE(outlasts_kernel([&] { thrust::fill(thrust::cuda::par_nosync, first, last, 0x101); }));
+}
+
+TEST_F(Scopes, MakeCallsOnUniversalAndPinnedVectorsWait) {
+  expect_waits_on<thrust::universal_vector<int>>();
+  expect_waits_on<thrust::universal_host_pinned_vector<int>>();
+  thrust::universal_vector<int> visible(1000);
+  const nosync_scope scope;
+  EXPECT_TRUE(outlasts_kernel([&] { thrust::sequence(visible.begin(), visible.end()); }));
+}
+
+TEST_F(Scopes, MakeCallsInTheProgramsOwnContextWait) {
+  const nosync_scope scope;
+  for (const auto kind : {own_context::kind::plain, own_context::kind::green}) {
+    const own_context context(kind);
+    const device_buffer buffer(sizeof(int));
+    for (int round = 0; round != 2; ++round) {  // The first loads the kernels.
+      start_slow_kernel(nullptr, buffer.at<int>(0), 1, 42);
+      thrust::fill_n(thrust::device, buffer.at<int>(0), 1, 0x101);
+      EXPECT_EQ(cudaStreamQuery(nullptr), cudaSuccess);
+    }
+  }
 }
 
 struct always_waits : thrust::cuda::execution_policy<always_waits> {};
@@ -143,22 +192,16 @@ TEST_F(Scopes, WaitAsStockDoesWhenSwitchedOff) {
   process::switches = before;
 }
 
-TEST_F(Scopes, ABufferThatCrossesTheirEdgeWaitsOnReturn) {
+TEST_F(Scopes, ABufferThatOutlivesThemWaitsOnReturn) {
   const test_stream other;
-  const auto get = [] { return thrust::get_temporary_buffer<char>(thrust::device, 100).first; };
-  const auto give_back = [](auto buffer) { thrust::return_temporary_buffer(thrust::device, buffer, 100); };
-  const auto get_in_scope = [&] {
+  ASSERT_NE(earn_held_memory(), nullptr);
+  const auto get_in_scope = [] {
+    std::optional<scratch_array<>> array;
     const nosync_scope scope;
-    return get();
+    EXPECT_NE(pool_of(array.emplace(100).data()), nullptr);
+    return std::make_unique<scratch_array<>>(100);
   };
-  EXPECT_TRUE(outlasts_kernel([&] { give_back(get_in_scope()); }, other));
-  EXPECT_TRUE(outlasts_kernel(
-      [&] {
-        const auto buffer = get();
-        const nosync_scope scope;
-        give_back(buffer);
-      },
-      other));
+  EXPECT_TRUE(outlasts_kernel([&] { get_in_scope(); }, other));
 }
 
 __global__ void fail() {
@@ -183,6 +226,31 @@ TEST_F(ScopesInAProcess, AKernelsFailureSurfacesAtWait) {
             mentions(refusal_of<thrust::system_error>([&] { scope.wait(); }), "nosync_scope failed"));
       },
       "failed to finish the work of a nosync_scope");
+}
+
+TEST_F(ScopesInAProcess, AKernelsFailureIsThrownByTheNextCallThatWaits) {
+  static constexpr auto fails_in = [](auto call) {
+    thrust::device_vector<long> longs(4'000'000);
+    call(longs);
+    earn_held_memory();
+    const nosync_scope scope;
+    fail<<<1, 1>>>();
+    const std::string error = refusal_of<thrust::system_error>([&] { call(longs), scope.wait(); });
+    std::_Exit(error == "nothing was thrown" ? 1 : 0);  // Stock's vector would throw in its destructor.
+    return false;
+  };
+  expect_exit([] { return fails_in([](auto& v) { static_cast<void>(thrust::reduce(v.begin(), v.end())); }); },
+              "");
+  expect_exit([] { return fails_in([](auto& v) { thrust::sort(v.begin(), v.end()); }); }, "");
+}
+
+TEST_F(ScopesInAProcess, AFewCallsStartNoPool) {
+  expect_exit(
+      [] {
+        const nosync_scope scope;
+        return computes_rightly(thrust::device) && !pool_serving(100) && !pool_serving(4 * mib);
+      },
+      "");
 }
 
 std::string report_of_short_calls() {

@@ -41,26 +41,28 @@ std::vector<int> counted(size_t count) {
 
 // Ours, and with a deque stock's own algorithms, which it builds on scans.
 void expect_right_scans_and_compactions() {
+  const auto has_no_rest = thrust::placeholders::_1 % 2 == 0;
   const size_t n = 200'000;
   const std::vector<int> ones(n, 1);
   const std::vector<int> in = counted(n + 1);
   std::vector<int> out(n);
   thrust::inclusive_scan(thrust::device, ones.data(), ones.data() + n, out.data());
   EXPECT_TRUE(std::equal(out.begin(), out.end(), in.begin() + 1));
-  EXPECT_EQ(thrust::copy_if(thrust::device, in.data(), in.data() + n, out.data(), is_even{}) - out.data(),
+  EXPECT_EQ(thrust::copy_if(thrust::device, in.data(), in.data() + n, out.data(), has_no_rest) - out.data(),
             n / 2);
   EXPECT_EQ(out[n / 2 - 1], n - 2);
-  EXPECT_EQ(thrust::copy_if(thrust::device, in.data(), in.data() + 2000, out.data(), is_even{}) - out.data(),
-            1000);
+  EXPECT_EQ(
+      thrust::copy_if(thrust::device, in.data(), in.data() + 2000, out.data(), has_no_rest) - out.data(),
+      1000);
 #if THRUST_EXT_HAS_OMP
   std::deque<float> floats(n, 1);
   thrust::inclusive_scan(thrust::device, floats.begin(), floats.end(), floats.begin());
   EXPECT_TRUE(std::equal(floats.begin(), floats.end(), in.begin() + 1,
                          [](float a, int b) { return a == static_cast<float>(b); }));
   const std::deque<int> scattered(in.begin(), in.end() - 1);
-  EXPECT_EQ(
-      thrust::copy_if(thrust::device, scattered.begin(), scattered.end(), out.data(), is_even{}) - out.data(),
-      n / 2);
+  EXPECT_EQ(thrust::copy_if(thrust::device, scattered.begin(), scattered.end(), out.data(), has_no_rest) -
+                out.data(),
+            n / 2);
 #endif
 }
 
@@ -156,32 +158,13 @@ TEST(BlockConditions, ShortLoopsVisitEachElementOnce) {
     EXPECT_EQ(visits, std::vector<int>(777, 100));
   });
 }
-
-struct every_third {
-  int calls = 0;
-  bool operator()(int /*x*/) { return ++calls % 3 == 0; }
-};
-
-// With a policy, stock's TBB compaction calls one copy of the predicate, in order.
-TEST(BlockConditions, APredicateWithStateKeepsItsOrder) {
-  with_threads(4, [] {
-    const std::vector<int> in = counted(300'000);
-    std::vector<int> out(in.size());
-    const int* const first = in.data();
-    EXPECT_EQ(
-        thrust::copy_if(thrust::device, first, first + in.size(), out.data(), every_third{}) - out.data(),
-        100'000);
-    EXPECT_EQ(thrust::remove_copy_if(thrust::device, first, first + in.size(), out.data(), every_third{}) -
-                  out.data(),
-              200'000);
-  });
-}
 #endif
 
 TEST(BlockConditions, AFunctorsExceptionReachesTheCaller) {
   if (!host_rounds_exactly) {
     GTEST_SKIP() << "these flags leave the calls to stock";
   }
+  const with_switches pure(thrust_ext::detail::process::pure);
   with_threads(4, [] {
     std::vector<int> in = counted(300'000);
     int* const first = in.data();

@@ -242,6 +242,43 @@ TEST(FloatSums, AreTheSameOnAnyNumberOfThreads) {
   }
 }
 
+TEST(FloatSums, CombineNeighboursSoThatTermsCancel) {
+  std::mt19937 random(5);
+  for (const size_t n : {size_t{1000}, size_t{70'002}, size_t{4'000'000}}) {
+    std::vector<float> terms(n);
+    std::vector<float> factors(n);
+    std::vector<float> opposites = random_numbers<float>(n, random);
+    for (size_t i = 0; i != n; ++i) {
+      terms[i] = i % 2 == 0 ? 100'001 : -100'000;
+      factors[i] = i % 2 == 0 ? 2 : 0.5;
+      opposites[i] = i % 2 == 0 ? opposites[i] : -opposites[i - 1];
+    }
+    with_threads(4, [&] {
+      const auto on = thrust::device;
+      EXPECT_EQ(TAKEN(shared_size, thrust::reduce(on, terms.begin(), terms.end())), n / 2);
+      EXPECT_EQ(
+          TAKEN(shared_size, thrust::reduce(on, factors.begin(), factors.end(), 1.F, std::multiplies<>())),
+          1);
+      EXPECT_EQ(TAKEN(shared_size, thrust::reduce(on, opposites.begin(), opposites.end())), 0);
+    });
+  }
+}
+
+TEST(FloatSums, OnOneThreadAreStocks) {
+  std::mt19937 random(6);
+  std::vector<float> in = random_numbers<float>(100'000, random);
+  std::vector<float> ours(in.size());
+  std::vector<float> stock(in.size());
+  with_threads(1, [&] {
+    const thrust::device_system_tag no_policy;
+    thrust::inclusive_scan(no_policy, in.begin(), in.end(), ours.begin());
+    thrust::inclusive_scan(thrust_ext::stock(no_policy), in.begin(), in.end(), stock.begin());
+    EXPECT_TRUE(ours == stock);
+    EXPECT_EQ(thrust::reduce(no_policy, in.begin(), in.end()),
+              thrust::reduce(stock_device(), in.begin(), in.end()));
+  });
+}
+
 TEST(FloatSums, TheLargestIsNotHiddenByANaN) {
   std::vector<float> in(200'000, NAN);
   in[123'456] = 2;

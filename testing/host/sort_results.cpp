@@ -228,9 +228,10 @@ TEST(RadixSorts, TakeZipsAsKeysAndAsValues) {
   });
 }
 
-// Makes one sort, which must be ours if it is long enough.
+// Makes one sort under THRUST_EXT_PURE, which must be ours if it is long enough.
 template <class Call>
 void merged(size_t count, const Call& call) {
+  const with_switches pure(thrust_ext::detail::process::pure);
   const std::string trace = trace_of(call);
   if (count >= thrust_ext::detail::cpp::min_shared_merge_elements && host_rounds_exactly) {
     EXPECT_TRUE(mentions(trace, "path=merges"));
@@ -238,6 +239,7 @@ void merged(size_t count, const Call& call) {
 }
 
 TEST(MergeSorts, KeepEqualKeysInOrder) {
+  const with_switches pure(thrust_ext::detail::process::pure);
   for_each_input(70'000, [](key_pattern pattern, size_t n, std::mt19937& random) {
     std::vector<int> keys = keys_of<int>(pattern, n, random);
     const auto less = [](int a, int b) { return a / 4 < b / 4; };
@@ -301,6 +303,7 @@ TEST(MergeSorts, CompareAtMostNLogNTimesAndPassOnAnException) {
   if (!host_rounds_exactly) {
     GTEST_SKIP() << "these flags leave the calls to stock";
   }
+  const with_switches pure(thrust_ext::detail::process::pure);
   for_each_input(17'000, [](key_pattern pattern, size_t n, std::mt19937& random) {
     std::vector<int> keys = keys_of<int>(pattern, n, random);
     std::atomic<size_t> calls{0};

@@ -26,14 +26,24 @@ inline testing::AssertionResult same_bytes(const byte_vector& actual, const byte
                                      << +*wanted;
 }
 
+// Turns on more of the environment's switches, for one scope.
+class with_switches {
+ public:
+  explicit with_switches(unsigned added) { thrust_ext::detail::process::switches |= added; }
+  with_switches(const with_switches&) = delete;
+  with_switches& operator=(const with_switches&) = delete;
+  ~with_switches() { thrust_ext::detail::process::switches = before_; }
+
+ private:
+  unsigned before_ = thrust_ext::detail::process::switches;
+};
+
 // What THRUST_EXT_TRACE=1 prints during `call`.
 template <class Call>
 std::string trace_of(Call call) {
-  namespace process = thrust_ext::detail::process;
-  const unsigned before = std::exchange(process::switches, process::switches | process::traces);
+  const with_switches tracing(thrust_ext::detail::process::traces);
   testing::internal::CaptureStderr();
   call();
-  process::switches = before;
   return testing::internal::GetCapturedStderr();
 }
 

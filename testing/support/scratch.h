@@ -12,29 +12,37 @@ namespace held = thrust_ext::detail::cuda;
 
 inline constexpr size_t mib = size_t{1} << 20U;
 
-// Null for memory that came from cudaMalloc.
-inline cudaMemPool_t pool_of(const void* address) {
-  cudaMemPool_t pool = nullptr;
-  const auto query = held::driver_function<int(void*, int, const void*)>("cuPointerGetAttribute");
-  return query(static_cast<void*>(&pool), CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, address) == 0 ? pool : nullptr;
+using held::pool_of;
+
+// What an algorithm gets for its scratch.
+template <class Policy = std::decay_t<decltype(thrust::device)>>
+class scratch_array {
+ public:
+  explicit scratch_array(size_t bytes, const Policy& policy = {}) : policy_(policy), array_(policy_, bytes) {}
+
+  char* data() { return array_.data().get(); }
+
+ private:
+  Policy policy_;
+  thrust::detail::temporary_array<char, Policy> array_;
+};
+
+// The pool that serves such an array, which is returned at once.
+template <class Policy = std::decay_t<decltype(thrust::device)>>
+cudaMemPool_t pool_serving(size_t bytes, const Policy& policy = {}) {
+  return pool_of(scratch_array<Policy>(bytes, policy).data());
 }
 
-// The pool that serves a temporary buffer, which is returned at once.
-template <class Policy = decltype(thrust::device)>
-cudaMemPool_t pool_serving(size_t bytes, const Policy& policy = thrust::device) {
-  const auto buffer = thrust::get_temporary_buffer<char>(policy, static_cast<std::ptrdiff_t>(bytes));
-  cudaMemPool_t pool = pool_of(buffer.first.get());
-  thrust::return_temporary_buffer(policy, buffer.first, buffer.second);
-  return pool;
-}
+inline constexpr size_t requests_to_earn_pool =
+    held::pool_start_microseconds / held::large_malloc_microseconds;
 
 // Makes the calls after which a pool and a result page are in use. Returns the pool.
 inline cudaMemPool_t earn_held_memory() {
   const device_range<int> one(std::vector<int>{1});
-  for (unsigned call = 0; call <= held::results_without_context + held::results_to_earn_page; ++call) {
+  for (unsigned call = 0; call <= held::results_to_earn_page; ++call) {
     static_cast<void>(thrust::reduce(thrust::device, one.first, one.last));
   }
-  for (unsigned call = 0; call < held::requests_to_earn_pool; ++call) {
+  for (size_t call = 0; call < requests_to_earn_pool; ++call) {
     pool_serving(2 * mib);
   }
   return pool_serving(2 * mib);
@@ -47,8 +55,50 @@ inline size_t reserved_bytes(cudaMemPool_t pool) {
 }
 
 inline bool keeps_byte() {
-  return held::per_context<held::kept_byte>::current()->address != nullptr;
+  const held::held_memory* const memory = held::held_memory::current();
+  return memory != nullptr && memory->keeps_byte();
 }
+
+// A context of the program's own, which is current while it lives.
+class own_context {
+ public:
+  enum class kind : std::uint8_t { plain, green };
+
+  explicit own_context(kind wanted) {
+    require(cudaFree(nullptr));
+    if (wanted == kind::green) {
+      CUdevResource processors{};
+      CUdevResourceDesc description = nullptr;
+      call("cuDeviceGetDevResource", 12040, CUdevice{0}, &processors, CU_DEV_RESOURCE_TYPE_SM);
+      call("cuDevResourceGenerateDesc", 12040, &description, &processors, 1U);
+      call("cuGreenCtxCreate", 12040, &green_, description, CUdevice{0},
+           unsigned{CU_GREEN_CTX_DEFAULT_STREAM});
+      call("cuCtxFromGreenCtx", 12040, &context_, green_);
+      require(held::driver().push(context_));
+    } else {
+      call("cuCtxCreate", 12000, &context_, nullptr, 0, 0U, CUdevice{0});
+    }
+  }
+  own_context(const own_context&) = delete;
+  own_context& operator=(const own_context&) = delete;
+
+  ~own_context() {  // NOLINT(bugprone-exception-escape): ending the test is right.
+    void* popped = nullptr;
+    require(held::driver().pop(&popped));
+    green_ != nullptr ? call("cuGreenCtxDestroy", 12040, green_) : call("cuCtxDestroy", 12000, context_);
+  }
+
+ private:
+  template <class... Arguments>
+  static void call(const char* name, unsigned version, Arguments... arguments) {
+    void* function = nullptr;
+    require(cudaGetDriverEntryPointByVersion(name, &function, version, cudaEnableDefault));
+    require(reinterpret_cast<held::driver_call<Arguments...>>(function)(arguments...));
+  }
+
+  CUgreenCtx green_ = nullptr;
+  CUcontext context_ = nullptr;
+};
 
 // A scan, a count and a sum of `count` ones, each of which needs scratch.
 template <class Policy>

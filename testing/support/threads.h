@@ -62,9 +62,11 @@ inline void for_each_edge(const std::function<void(size_t, std::mt19937&)>& test
   }
 }
 
-// Makes one call of Thrust's, which must be ours if it is long enough. Returns its result.
+// Makes one call of Thrust's under THRUST_EXT_PURE, which must be ours if it is long enough. Returns its
+// result.
 template <class Call>
 auto taken(size_t count, const Call& call) {
+  const with_switches pure(thrust_ext::detail::process::pure);
   std::optional<decltype(call())> result;
   const std::string trace = trace_of([&] { result.emplace(call()); });
   if (count >= shared_size && host_rounds_exactly) {

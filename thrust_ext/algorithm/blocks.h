@@ -3,6 +3,7 @@
 
 #include <thrust_ext/dispatch/call.h>
 #include <thrust_ext/dispatch/functors.h>
+#include <thrust_ext/dispatch/program_code.h>
 #include <thrust_ext/system/cpp/gains.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -43,13 +44,27 @@ inline constexpr reason why_not_block_outputs = detail::unless(
      ...),
     reason::iterator);
 
-template <class System, bool StockIsParallel, bool RepeatsWork, class T, class Op, class... Iterators>
+constexpr size_t ordered_below(bool has_program_code, bool stock_is_parallel) {
+  return has_program_code && !stock_is_parallel ? SIZE_MAX : 0;
+}
+
+// `OrderedBelow` is the count below which stock runs code of the program's in order, on the calling thread.
+template <class System, bool StockIsParallel, size_t OrderedBelow, bool RepeatsWork, class T, class Op,
+          class... Iterators>
 struct block_call {
   using executor = typename System::executor;
-  static constexpr functor_shape functor = functor_traits<T, Op, operand_t<Iterators>...>::shape;
-  static constexpr block_shape shape{functor, StockIsParallel, RepeatsWork};
+  THRUST_EXT_PER_LIBRARY static constexpr functor_shape functor =
+      functor_traits<T, Op, operand_t<Iterators>...>::shape;
+  THRUST_EXT_PER_LIBRARY static constexpr block_shape shape{functor, StockIsParallel, RepeatsWork};
   static constexpr verdict gain = detail::choose(System{}, shape);
   static constexpr size_t element_bytes = total_stored_bytes<operand_t<Iterators>...>;
+
+  static reason why_not_now(size_t count) {
+    const reason why = cpp::why_not_now<executor>(shape);
+    return why != reason::none
+               ? why
+               : detail::unless(count + 1 > OrderedBelow || detail::may_reorder(), reason::order);
+  }
 };
 
 // Stands for the functors of a call that has two.
@@ -64,7 +79,7 @@ inline constexpr expression of_functor<all_functors<Ops...>> = (of_functor<Ops> 
 template <class Call, size_t LeastCount = Call::gain.least_count, bool Mends = false, class Found, class Run>
 auto block_job(std::ptrdiff_t count, const Found& initial, const Run& run) {
   return detail::make_job<LeastCount>(count, Call::element_bytes, initial, [=](auto& policy, Found& found) {
-    const reason why = Mends ? reason::none : cpp::why_not_now<typename Call::executor>(Call::shape);
+    const reason why = Mends ? reason::none : Call::why_not_now(static_cast<size_t>(count));
     return why != reason::none ? declined(why) : run(policy, static_cast<size_t>(count), found);
   });
 }
@@ -84,7 +99,8 @@ inline constexpr bool is_exact<::cuda::std::tuple<Ts...>> = (is_exact<Ts> && ...
 template <class First, class Second>
 inline constexpr bool is_exact<::cuda::std::pair<First, Second>> = is_exact<First> && is_exact<Second>;
 
-// Whether a sum of type T has the same bits however its terms are grouped. A struct might hold floats.
+// Whether a sum of type T has the same bits however its terms are grouped, if its operator is associative. A
+// struct might hold floats.
 template <class T, class Op, class Term>
 constexpr bool regroups() {
   constexpr expression op = of_functor<Op>;
@@ -99,6 +115,12 @@ constexpr bool regroups() {
     return detail::is_commutative(op.kind);
   }
 }
+
+// Stock's OpenMP threads group the terms alike on every run. An operator of the program's may rely on that.
+template <class Executor, class T, class Op, class Term>
+inline constexpr bool regroups_shared_sum =
+    detail::regroups<T, Op, Term>() &&
+    !(Executor::stock_sums_in_order && of_functor<Op>.has(expression::unknown));
 
 // The iterator that stock makes of a range and the functor of a `transform_` algorithm.
 template <class T, class Input, class Op>

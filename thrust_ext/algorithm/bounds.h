@@ -13,7 +13,7 @@ struct bounds {
   static auto rewrite([[maybe_unused]] Sorted first, [[maybe_unused]] Sorted last,
                       [[maybe_unused]] Values values, [[maybe_unused]] Values values_last,
                       [[maybe_unused]] Output output, [[maybe_unused]] Less less = {}) {
-    using call = block_call<System, true, false, bool, Less, Sorted, Values, Output>;
+    using call = block_call<System, true, 0, false, bool, Less, Sorted, Values, Output>;
     // Each step of a search reads its value anew, which must not call a functor again.
     constexpr bool is_quick_to_read =
         is_array<Values> || !survey_of<Values>.computed.has(expression::unknown);
@@ -27,8 +27,10 @@ struct bounds {
         if (first == last) {
           return declined(reason::size);
         }
-        const cpp::bound_finder<Kind, operand_t<Sorted>, Less> finder{detail::operand_of(first),
-                                                                      detail::count_from(last - first), less};
+        Less own = less;
+        const auto shared = cpp::for_threads<typename call::executor, call::functor.is_known>(own);
+        const cpp::bound_finder<Kind, operand_t<Sorted>, plain_t<decltype(shared)>> finder{
+            detail::operand_of(first), detail::count_from(last - first), shared};
         const auto work = [finder, in = detail::operand_of(values), out = detail::operand_of(output)](
                               size_t begin, size_t end) {
           cpp::find_bounds(finder, detail::advanced(in, begin), detail::advanced(out, begin), end - begin);

@@ -25,13 +25,16 @@ template <class System, cpp::scan_kind Kind, class T, class Keys, class Input, c
 auto scan_groups([[maybe_unused]] Keys keys, [[maybe_unused]] Keys keys_last, [[maybe_unused]] Input input,
                  [[maybe_unused]] Output output, [[maybe_unused]] const Init& init,
                  [[maybe_unused]] const Equal& equal, [[maybe_unused]] const Op& op) {
-  using call = block_call<System, false, true, T, all_functors<Equal, Op>, Keys, Input, Output>;
+  constexpr bool has_program_code =
+      applies_program_code<Equal, Keys> || sums_with_program_code<T, Op, Input, Output>;
+  using call = block_call<System, false, detail::ordered_below(has_program_code, false), true, T,
+                          all_functors<Equal, Op>, Keys, Input, Output>;
   constexpr reason why =
       detail::first_of(why_not_block_inputs<Keys, Input>, why_not_block_outputs<Output>, call::gain.why);
   if constexpr (why != reason::none) {
     return left<why>{};
   } else {
-    const auto run = [=](auto& policy, size_t count, size_t& /*found*/) {
+    const auto run = [=](auto& /*policy*/, size_t count, size_t& /*found*/) {
       const auto in = detail::operand_of(input);
       const auto out = detail::operand_of(output);
       if (detail::overlap_out_of_step(out, in, count) ||
@@ -44,7 +47,7 @@ auto scan_groups([[maybe_unused]] Keys keys, [[maybe_unused]] Keys keys_last, [[
         return declined(reason::rounding);
       }
       cpp::scan_by_key<call, Kind, is_exact_sum>(
-          policy, count, marker, group_adder<T, Op, Input, Kind == cpp::scan_kind::exclusive>{op},
+          count, marker, group_adder<T, Op, Input, Kind == cpp::scan_kind::exclusive>{op},
           detail::carry_from<T>(init), in, out);
       return done("blocks");
     };
@@ -90,8 +93,13 @@ struct algorithm<names::reduce_by_key, System, if_host_threads<System>> {
                       [[maybe_unused]] Op op = {}) {
     using T = value_t<Input>;
     using executor = typename System::executor;
-    using call = block_call<System, true, false, T, all_functors<Equal, Op>, Keys, Input, KeysOutput, Output>;
-    constexpr bool is_exact_sum = detail::regroups<T, Op, T>();
+    // On OpenMP, stock compares the keys in parallel, and leaves the sums to a scan.
+    constexpr size_t ordered = detail::ordered_below(
+        applies_program_code<Op, Input>, !executor::stock_compacts_by_scans || System::stock_shares_scans);
+    using call =
+        block_call<System, true, ordered, false, T, all_functors<Equal, Op>, Keys, Input, KeysOutput, Output>;
+    constexpr bool is_exact_sum =
+        ordered != 0 ? detail::regroups<T, Op, T>() : regroups_shared_sum<executor, T, Op, T>;
     // On TBB, stock sums some groups backwards, and is about as fast as we would be in that order.
     constexpr reason why = detail::first_of(
         why_not_block_inputs<Keys, Input>, why_not_block_outputs<KeysOutput, Output>,
@@ -99,7 +107,7 @@ struct algorithm<names::reduce_by_key, System, if_host_threads<System>> {
     if constexpr (why != reason::none) {
       return left<why>{};
     } else {
-      const auto run = [=](auto& policy, size_t count, size_t& groups) {
+      const auto run = [=](auto& /*policy*/, size_t count, size_t& groups) {
         // Each output may overwrite its own input, but not the other.
         if (detail::overlap(detail::operand_of(output), 1, detail::operand_of(keys), count) ||
             detail::overlap(detail::operand_of(keys_output), 1, detail::operand_of(input), count)) {
@@ -112,7 +120,7 @@ struct algorithm<names::reduce_by_key, System, if_host_threads<System>> {
           }
         }
         groups = cpp::reduce_by_key<call, is_exact_sum>(
-            policy, count, marker, group_adder<T, Op, Input, true>{op}, detail::operand_of(keys),
+            count, marker, group_adder<T, Op, Input, true>{op}, detail::operand_of(keys),
             detail::operand_of(input), detail::operand_of(keys_output), detail::operand_of(output));
         return done("blocks");
       };

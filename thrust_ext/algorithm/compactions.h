@@ -4,20 +4,26 @@
 #include <thrust_ext/algorithm/blocks.h>
 #include <thrust_ext/algorithm/equality.h>
 #include <thrust_ext/system/cpp/host_compact.h>
+#include <thrust_ext/system/cpp/ordered_compact.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
 // Marks the elements for which the predicate's answer is `Wanted`. On OpenMP, stock shows them as const.
-template <class System, bool Wanted, handed As, class Stencil, class Predicate>
-auto marks_of(const Stencil& stencil, const Predicate& predicate) {
-  constexpr shown what = System::executor::stock_compacts_by_scans ? shown::const_element : shown::element;
-  return cpp::marks_answers<Wanted, what, Predicate, operand_t<Stencil, As>>{predicate,
-                                                                             detail::operand_of<As>(stencil)};
+// The marker may refer to `predicate`.
+template <class Call, bool Wanted, handed As, class Stencil, class Predicate>
+auto marks_of(const Stencil& stencil, Predicate& predicate) {
+  using executor = typename Call::executor;
+  constexpr shown what = executor::stock_compacts_by_scans ? shown::const_element : shown::element;
+  const auto shared = cpp::for_threads<executor, Call::functor.is_known>(predicate);
+  return cpp::marks_answers<Wanted, what, plain_t<decltype(shared)>, operand_t<Stencil, As>>{
+      shared, detail::operand_of<As>(stencil)};
 }
 
-template <class System, class Op, class... Iterators>
-using compaction_call = block_call<System, System::stock_shares_copy_if, false, bool, Op, Iterators...>;
+template <class System, bool HasProgramCode, class Op, class... Iterators>
+using compaction_call = block_call<System, System::stock_shares_copy_if,
+                                   detail::ordered_below(HasProgramCode, System::stock_shares_copy_if), false,
+                                   bool, Op, Iterators...>;
 
 // A range that is compacted in place goes through a buffer.
 template <class... Ranges>
@@ -46,6 +52,42 @@ auto compaction_job([[maybe_unused]] Range first, [[maybe_unused]] Range last,
   }
 }
 
+// Whether a compaction that must keep stock's order can still do without its branches.
+template <class System, class Predicate, class Input, class Stencil, class Output>
+constexpr bool may_compact_in_order() {
+  if constexpr (System::stock_shares_copy_if || !of_functor<Predicate>.has(expression::unknown) ||
+                !is_plain_range<Stencil> || !is_plain_range<Output> ||
+                !(is_plain_range<Input> || is_counter<Input>)) {
+    return false;
+  } else {
+    using T = value_t<Output>;
+    return std::is_same_v<T, value_t<Input>> && cpp::is_storable<T> &&
+           takes_values<Predicate, type_list<element_t<Stencil>&>> &&
+           cpp::suits_ordered_compaction<Predicate, value_t<Stencil>, T>;
+  }
+}
+
+// Where it can, this runs the calls that `shared` declines in order on the calling thread.
+template <class System, bool Wanted, class Job, class Predicate, class Input, class Stencil, class Output>
+auto or_in_order(const Job& shared, [[maybe_unused]] Predicate predicate, [[maybe_unused]] Input input,
+                 [[maybe_unused]] Stencil stencil, [[maybe_unused]] Output output) {
+  if constexpr (Job::why != reason::none ||
+                !detail::may_compact_in_order<System, Predicate, Input, Stencil, Output>()) {
+    return shared;
+  } else {
+    return detail::make_job<Job::least_count>(
+        shared.count, shared.element_bytes, size_t{0}, [=](auto& policy, size_t& kept) {
+          if (const outcome how = shared.run(policy, kept); how.why == reason::none) {
+            return how;
+          }
+          kept = cpp::compact_in_order<Wanted>(predicate, detail::raw_pointer(stencil),
+                                               detail::operand_of(input), static_cast<size_t>(shared.count),
+                                               detail::raw_pointer(output));
+          return done("in_order");
+        });
+  }
+}
+
 template <class System, bool Wanted>
 struct copying_compaction {
   template <class Input, class Stencil, class Output, class Predicate>
@@ -57,13 +99,17 @@ struct copying_compaction {
     constexpr reason why =
         detail::first_of(why_not_block_inputs<Input, Stencil>, why_not_block_outputs<Output>,
                          detail::unless(!stock_is_as_fast, reason::as_fast));
-    const auto compact = [=](auto& policy, size_t count, auto call) {
-      return cpp::compact<decltype(call)>(policy, count,
-                                          detail::marks_of<System, Wanted, handed::raw>(stencil, predicate),
+    const auto compact = [=](auto& /*policy*/, size_t count, auto call) {
+      Predicate own = predicate;
+      return cpp::compact<decltype(call)>(count,
+                                          detail::marks_of<decltype(call), Wanted, handed::raw>(stencil, own),
                                           cpp::column(detail::operand_of(first), detail::operand_of(output)));
     };
-    return detail::compaction_job<compaction_call<System, Predicate, Input, Stencil, Output>, why>(
-               first, last, compact)
+    constexpr bool has_program_code =
+        applies_program_code<Predicate, Stencil> || copies_with_program_code<Input, Output>;
+    using call = compaction_call<System, has_program_code, Predicate, Input, Stencil, Output>;
+    return detail::or_in_order<System, Wanted>(detail::compaction_job<call, why>(first, last, compact),
+                                               predicate, first, stencil, output)
         .returning(offset_from{output});
   }
 
@@ -94,11 +140,15 @@ template <class System, handed As, class Range, class Stencil, class Predicate>
 auto remove_where(Range first, Range last, Stencil stencil, Predicate predicate) {
   constexpr reason why = detail::first_of(why_not_movable<Range>, why_not_block_inputs<Stencil>);
   const auto compact = [=](auto& policy, size_t count, auto call) {
-    return cpp::compact_in_place<decltype(call)>(policy, count,
-                                                 detail::marks_of<System, false, As>(stencil, predicate),
+    Predicate own = predicate;
+    return cpp::compact_in_place<decltype(call)>(count,
+                                                 detail::marks_of<decltype(call), false, As>(stencil, own),
                                                  detail::column_of(policy, first, count));
   };
-  return detail::compaction_job<compaction_call<System, Predicate, Range, Stencil>, why>(first, last, compact)
+  using call = compaction_call<System, applies_program_code<Predicate, Stencil> || is_opaque<Range>,
+                               Predicate, Range, Stencil>;
+  return detail::or_in_order<System, false>(detail::compaction_job<call, why>(first, last, compact),
+                                            predicate, first, stencil, first)
       .returning(offset_from{first});
 }
 

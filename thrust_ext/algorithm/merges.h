@@ -13,6 +13,12 @@ struct sorted_input {
   using keys_type = Keys;
   using values_type = values_or_bytes<Values>;
 
+  template <class KeysOutput, class Output>
+  static constexpr bool copies_with_program_code =
+      detail::copies_with_program_code<Keys, KeysOutput> ||
+      (!std::is_same_v<Values, no_values> &&
+       detail::copies_with_program_code<values_type, values_or_bytes<Output>>);
+
   Keys first;
   Keys last;
   Values values;
@@ -34,10 +40,15 @@ auto combine_sorted([[maybe_unused]] const A& a, [[maybe_unused]] const B& b, [[
   using b_keys = typename B::keys_type;
   constexpr bool is_merge = Rule == cpp::set_rule::merge;
   // Stock has one parallel form of these: its merge on TBB.
-  using call = block_call<System, is_merge && executor::stock_shares_merges, !is_merge, bool, Less, a_keys,
-                          b_keys, Keys>;
+  constexpr bool stock_is_parallel = is_merge && executor::stock_shares_merges;
+  constexpr bool has_program_code = applies_program_code<Less, a_keys, b_keys> ||
+                                    A::template copies_with_program_code<Keys, Values> ||
+                                    B::template copies_with_program_code<Keys, Values>;
+  using call =
+      block_call<System, stock_is_parallel, detail::ordered_below(has_program_code, stock_is_parallel),
+                 !is_merge, bool, Less, a_keys, b_keys, Keys>;
   // That one is as fast as ours on keys that have constructors.
-  constexpr bool may_gain = !call::shape.stock_is_parallel || cpp::is_storable<value_t<a_keys>>;
+  constexpr bool may_gain = !stock_is_parallel || cpp::is_storable<value_t<a_keys>>;
   constexpr reason why =
       detail::first_of(why_not_block_inputs<a_keys, b_keys, typename A::values_type, typename B::values_type>,
                        why_not_block_outputs<Keys, values_or_bytes<Values>>,

@@ -13,12 +13,16 @@ struct partition_in_place {
   static auto rewrite(Range first, Range last, Stencil stencil, Predicate predicate) {
     constexpr reason why = detail::first_of(why_not_movable<Range>, why_not_block_inputs<Stencil>);
     // Stock's `partition` runs on one thread on every system.
-    using call = block_call<System, IsStable && System::stock_shares_copy_if, !IsStable, bool, Predicate,
-                            Range, Stencil>;
+    constexpr bool stock_is_parallel = IsStable && System::stock_shares_copy_if;
+    constexpr bool has_program_code = applies_program_code<Predicate, Stencil> || is_opaque<Range>;
+    using call =
+        block_call<System, stock_is_parallel, detail::ordered_below(has_program_code, stock_is_parallel),
+                   !IsStable, bool, Predicate, Range, Stencil>;
     const auto partition = [=]([[maybe_unused]] auto& policy, size_t count, auto taken) {
       if constexpr (IsStable) {
+        Predicate own = predicate;
         return cpp::partition_stably<decltype(taken), value_t<Range>>(
-            policy, count, detail::marks_of<System, true, handed::raw>(stencil, predicate),
+            policy, count, detail::marks_of<decltype(taken), true, handed::raw>(stencil, own),
             detail::operand_of(first));
       } else {
         const cpp::marks_answers<true, shown::element, Predicate, operand_t<Stencil>> marker{
@@ -51,13 +55,18 @@ struct copying_partition {
                       Predicate predicate) {
     constexpr reason why =
         detail::first_of(why_not_block_inputs<Input, Stencil>, why_not_block_outputs<Trues, Falses>);
-    const auto partition = [=](auto& policy, size_t count, auto call) {
+    const auto partition = [=](auto& /*policy*/, size_t count, auto call) {
+      Predicate own = predicate;
       const auto in = detail::operand_of(first);
       return cpp::compact<decltype(call)>(
-          policy, count, detail::marks_of<System, true, handed::raw>(stencil, predicate),
+          count, detail::marks_of<decltype(call), true, handed::raw>(stencil, own),
           cpp::column(in, detail::operand_of(trues)), cpp::column<false>(in, detail::operand_of(falses)));
     };
-    return detail::compaction_job<compaction_call<System, Predicate, Input, Stencil, Trues, Falses>, why>(
+    constexpr bool has_program_code = applies_program_code<Predicate, Stencil> ||
+                                      copies_with_program_code<Input, Trues> ||
+                                      copies_with_program_code<Input, Falses>;
+    return detail::compaction_job<
+               compaction_call<System, has_program_code, Predicate, Input, Stencil, Trues, Falses>, why>(
                first, last, partition)
         .returning([=](auto marked) {
           return ::cuda::std::make_pair(

@@ -45,9 +45,9 @@ constexpr cpp::sum_order order_of_sum() {
                                      !of_functor<Combine>.has(expression::unknown)
                                  ? of_functor<Combine>.kind
                                  : operation::other;
-  return detail::regroups<T, Combine, Term>()                       ? cpp::sum_order::any
+  return regroups_shared_sum<Executor, T, Combine, Term>            ? cpp::sum_order::any
          : Executor::stock_sums_in_order                            ? cpp::sum_order::as_stock
-         : kind == operation::plus || kind == operation::multiplies ? cpp::sum_order::in_lanes
+         : kind == operation::plus || kind == operation::multiplies ? cpp::sum_order::in_pairs
          : kind == operation::minimum || kind == operation::maximum ? cpp::sum_order::from_init
                                                                     : cpp::sum_order::in_blocks;
 }
@@ -55,7 +55,7 @@ constexpr cpp::sum_order order_of_sum() {
 template <class System, class T, class Combine, class Input>
 auto reduce_on_blocks([[maybe_unused]] std::ptrdiff_t count, [[maybe_unused]] const T& init,
                       [[maybe_unused]] const Combine& combine, [[maybe_unused]] const Input& terms) {
-  using call = block_call<System, true, false, T, Combine, Input>;
+  using call = block_call<System, true, 0, false, T, Combine, Input>;
   constexpr cpp::sum_order order =
       detail::order_of_sum<typename System::executor, T, Combine, value_t<Input>>();
   // Stock's sums vary from run to run on TBB, so there all are ours, and have one order.
@@ -69,11 +69,16 @@ auto reduce_on_blocks([[maybe_unused]] std::ptrdiff_t count, [[maybe_unused]] co
     constexpr size_t least_count =
         fixes_order || System::executor::stock_sums_in_order ? 1 : call::gain.least_count;
     return detail::block_job<call, least_count, fixes_order>(
-        count, init, [=](auto& policy, size_t elements, T& total) {
+        count, init, [=](auto& /*policy*/, size_t elements, T& total) {
           if (fixes_order && !cpp::suits_float_state(call::functor)) {
             return declined(reason::rounding);
           }
-          cpp::reduce<call, order>(policy, elements, cpp::adder<T, Combine, false>{combine}, total,
+          if (fixes_order && System::executor::threads() == 1 && !detail::may_reorder()) {
+            return declined(reason::order);  // Stock's sums do not vary there.
+          }
+          Combine own = combine;
+          const auto shared = cpp::for_threads<typename System::executor, call::functor.is_known>(own);
+          cpp::reduce<call, order>(elements, cpp::adder<T, plain_t<decltype(shared)>, false>{shared}, total,
                                    detail::operand_of(terms));
           return done("blocks");
         });

@@ -26,17 +26,6 @@ template <class Predicate, class Value>
 inline constexpr expression of_functor<replacement<Predicate, Value>> =
     of_functor<Predicate> + of_type<Value>;
 
-template <class Predicate, class T>
-struct replacement_in_place : keeps_most_bytes, unfetched_on_stock {
-  Predicate predicate;
-  T value;
-
-  THRUST_EXT_NO_EXEC_CHECK
-  THRUST_EXT_HOST_DEVICE T operator()(T& element) {
-    return static_cast<bool>(detail::call(predicate, element)) ? value : element;
-  }
-};
-
 template <class Value>
 auto equal_to(const Value& value) {
   return placeholders::actor<placeholders::argument<0>>{} == value;
@@ -57,19 +46,9 @@ struct algorithm<names::replace_if, System> {
                                constant<Value>{value});
   }
 
-  // On CUDA, a store for each narrow element that matches would be too many, so a word with a match is stored
-  // whole.
   template <class Iterator, class Predicate, class Value, if_numbers<Value, Iterator> = 0>
   static auto rewrite(Iterator first, Iterator last, Predicate predicate, Value value) {
-    using T = value_t<Iterator>;
-    if constexpr (System::is_cuda && is_plain_range<Iterator> && std::is_integral_v<T> && sizeof(T) <= 2 &&
-                  std::is_integral_v<Value>) {
-      return detail::map<System>(last - first, first,
-                                 replacement_in_place<Predicate, T>{{}, {}, predicate, static_cast<T>(value)},
-                                 first);
-    } else {
-      return algorithm::rewrite(first, last, first, predicate, value);
-    }
+    return algorithm::rewrite(first, last, first, predicate, value);
   }
 };
 

@@ -28,27 +28,38 @@ template <class System, cpp::scan_kind Kind, class T, class Input, class Output,
 auto scan_range([[maybe_unused]] Input first, [[maybe_unused]] Input last, [[maybe_unused]] Output output,
                 [[maybe_unused]] const Init& init, [[maybe_unused]] const Op& op) {
   constexpr bool mends = stock_scans_wrongly<System>;
-  constexpr bool is_exact_sum = detail::regroups<T, Op, value_t<Input>>();
+  constexpr bool has_program_code = sums_with_program_code<T, Op, Input, Output>;
+  // Stock's OpenMP threads cut a range alike on every run. The program's code may rely on that.
+  constexpr bool is_exact_sum = detail::regroups<T, Op, value_t<Input>>() && !(mends && has_program_code);
   // Stock's sums vary from run to run on TBB, so there all are ours, and have one order.
   constexpr bool takes_all = mends || (System::stock_shares_scans && !is_exact_sum);
+  // TBB's scan stays in order until a worker has come to help, which in a short range none may do.
+  constexpr size_t ordered = System::stock_shares_scans && has_program_code
+                                 ? cpp::min_shared_elements
+                                 : detail::ordered_below(has_program_code, false);
   constexpr reason why = detail::first_of(why_not_block_inputs<Input>, why_not_block_outputs<Output>,
                                           detail::unless(is_exact_sum || takes_all, reason::rounding));
-  using call = block_call<System, System::stock_shares_scans, true, T, Op, Input, Output>;
+  using call = block_call<System, System::stock_shares_scans, ordered, true, T, Op, Input, Output>;
   if constexpr (why != reason::none && !mends) {
     return left<why>{};
   } else if constexpr (call::gain.why != reason::none && !takes_all) {
     return left<call::gain.why>{};
   } else {
-    const auto run = [=](auto& policy, size_t count, size_t& /*found*/) {
+    const auto run = [=](auto& /*policy*/, size_t count, size_t& /*found*/) {
       const auto in = detail::operand_of(first);
       const auto out = detail::operand_of(output);
-      if constexpr (!mends) {
-        if (detail::overlap_out_of_step(out, in, count)) {
-          return declined(reason::overlap);
+      using executor = typename System::executor;
+      if constexpr (mends) {
+        if (executor::stock_scan_blocks() == 1) {
+          return declined(reason::threads);
         }
+      } else if (detail::overlap_out_of_step(out, in, count)) {
+        return declined(reason::overlap);
+      } else if (takes_all && executor::threads() == 1 && !detail::is_pure()) {
+        return declined(reason::threads);  // Stock's sums do not vary there.
       }
       constexpr bool converts_terms = Kind == cpp::scan_kind::exclusive && !System::stock_shares_scans;
-      cpp::scan<call, Kind, is_exact_sum>(policy, count, cpp::adder<T, Op, converts_terms>{op},
+      cpp::scan<call, Kind, is_exact_sum>(count, cpp::adder<T, Op, converts_terms>{op},
                                           detail::carry_from<T>(init), in, out);
       return done("blocks");
     };

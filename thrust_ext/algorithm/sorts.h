@@ -48,6 +48,16 @@ bool stock_sorts_as_well([[maybe_unused]] const Table& rows, [[maybe_unused]] si
   }
 }
 
+template <class Executor, class Keys, class Values, class Less>
+reason why_in_stocks_order([[maybe_unused]] size_t count) {
+  if constexpr (applies_program_code<Less, Keys> || is_opaque<values_or_bytes<Values>>) {
+    const bool stock_shares = count >= Executor::stock_min_shared_sort && Executor::threads() > 1;
+    return detail::unless(stock_shares || detail::may_reorder(), reason::order);
+  } else {
+    return reason::none;
+  }
+}
+
 template <class Values>
 struct row_value {
   using type = value_t<Values>;
@@ -77,8 +87,8 @@ auto sort_on_host([[maybe_unused]] const Keys& first, [[maybe_unused]] const Key
   constexpr verdict gain = detail::choose(
       System{},
       sort_shape{functor_traits<bool, Less, operand_t<Keys>>::shape, by_radix, !std::is_arithmetic_v<key>});
-  constexpr reason why =
-      mends_sort<System, key, Less> ? reason::none : detail::first_of(why_not_known, gain.why);
+  constexpr bool may_be_missorted = stock_sorts_by_radix<key, Less> && cpp::stock_may_missort<key>;
+  constexpr reason why = may_be_missorted ? reason::none : detail::first_of(why_not_known, gain.why);
   if constexpr (why != reason::none) {
     return left<why>{};
   } else {
@@ -90,18 +100,26 @@ auto sort_on_host([[maybe_unused]] const Keys& first, [[maybe_unused]] const Key
         return declined(reason::rounding);
       }
       const auto length = static_cast<size_t>(count);
-      if (detail::stock_sorts_as_well<executor, key>(detail::table_of(first, values), length, less)) {
+      const reason why_stocks = why_not_known != reason::none
+                                    ? why_not_known
+                                    : detail::why_in_stocks_order<executor, Keys, Values, Less>(length);
+      if (why_stocks != reason::none) {
+        if constexpr (!may_be_missorted) {
+          return declined(why_stocks);
+        } else if (!cpp::has_missorted_key<key>(detail::operand_of(first), length)) {
+          return declined(why_stocks);
+        }
+      } else if (detail::stock_sorts_as_well<executor, key>(detail::table_of(first, values), length, less)) {
         return declined(reason::as_fast);
       }
       cpp::sort_buffer<key, typename row_value<Values>::type, Policy> buffer(policy, first, values, length);
       const cpp::sides<decltype(detail::table_of(first, values)), decltype(buffer.rows())> rows{
           detail::table_of(first, values), buffer.rows()};
       if constexpr (by_radix) {
-        // An iterator that we do not know may not bear threads where stock uses none.
-        constexpr size_t least_shared = why_not_known != reason::none
-                                            ? cpp::min_shared_elements
-                                            : cpp::min_shared_radix_elements_on<executor>;
-        cpp::radix_sort<executor, coder_for<key, Less>, row_bytes>(policy, rows, length, least_shared);
+        // A sort that is ours only because stock's would be wrong stays on this thread.
+        const size_t least_shared =
+            why_stocks != reason::none ? SIZE_MAX : cpp::min_shared_radix_elements_on<executor>;
+        cpp::radix_sort<executor, coder_for<key, Less>, row_bytes>(rows, length, least_shared);
       } else {
         cpp::merge_sort<executor>(rows, length, cpp::min_shared_merge_elements, less);
       }
@@ -122,6 +140,9 @@ auto sort_rows(const Arguments&... arguments) {
   }
 }
 
+// A job refers to its values, so these must outlive it.
+THRUST_EXT_PER_LIBRARY inline constexpr no_values without_values;
+
 template <class System>
 struct key_sort : has_long_stock {
   template <class Keys, class Less = less_keys<Keys>>
@@ -130,8 +151,7 @@ struct key_sort : has_long_stock {
 
   template <class Keys, class Less = less_keys<Keys>>
   static auto rewrite(const Keys& first, const Keys& last, const Less& less = {}) {
-    static constexpr no_values none;
-    return detail::sort_rows<System>(first, last, none, less);
+    return detail::sort_rows<System>(first, last, without_values, less);
   }
 };
 

@@ -19,11 +19,12 @@ using equal_keys = stock_operators::equal_to<value_t<Keys>>;
 template <class System, class Keys, class Equal, class... Values>
 auto unique_in_place(Keys first, Keys last, Equal equal, Values... values) {
   const auto compact = [=](auto& policy, size_t count, auto call) {
-    return cpp::compact_in_place<decltype(call)>(policy, count, detail::firsts_of_groups(first, equal),
+    return cpp::compact_in_place<decltype(call)>(count, detail::firsts_of_groups(first, equal),
                                                  detail::column_of(policy, first, count),
                                                  detail::column_of(policy, values, count)...);
   };
-  return detail::compaction_job<compaction_call<System, Equal, Keys, Values...>,
+  constexpr bool has_program_code = (applies_program_code<Equal, Keys> || ... || is_opaque<Values>);
+  return detail::compaction_job<compaction_call<System, has_program_code, Equal, Keys, Values...>,
                                 why_not_movable<Keys, Values...>>(first, last, compact);
 }
 
@@ -49,11 +50,14 @@ struct algorithm<names::unique_copy, System, if_host_threads<System>> {
   template <class Keys, class Output, class Equal = equal_keys<Keys>>
   static auto rewrite(Keys first, Keys last, Output output, Equal equal = {}) {
     constexpr reason why = detail::first_of(why_not_block_inputs<Keys>, why_not_block_outputs<Output>);
-    const auto compact = [=](auto& policy, size_t count, auto call) {
-      return cpp::compact<decltype(call)>(policy, count, detail::firsts_of_groups(first, equal),
+    const auto compact = [=](auto& /*policy*/, size_t count, auto call) {
+      return cpp::compact<decltype(call)>(count, detail::firsts_of_groups(first, equal),
                                           cpp::column(detail::operand_of(first), detail::operand_of(output)));
     };
-    return detail::compaction_job<compaction_call<System, Equal, Keys, Output>, why>(first, last, compact)
+    constexpr bool has_program_code =
+        applies_program_code<Equal, Keys> || copies_with_program_code<Keys, Output>;
+    return detail::compaction_job<compaction_call<System, has_program_code, Equal, Keys, Output>, why>(
+               first, last, compact)
         .returning(offset_from{output});
   }
 };
@@ -65,13 +69,17 @@ struct algorithm<names::unique_by_key_copy, System, if_host_threads<System>> {
                       Equal equal = {}) {
     constexpr reason why =
         detail::first_of(why_not_block_inputs<Keys, Values>, why_not_block_outputs<KeysOutput, Output>);
-    const auto compact = [=](auto& policy, size_t count, auto call) {
+    const auto compact = [=](auto& /*policy*/, size_t count, auto call) {
       return cpp::compact<decltype(call)>(
-          policy, count, detail::firsts_of_groups(first, equal),
+          count, detail::firsts_of_groups(first, equal),
           cpp::column(detail::operand_of(first), detail::operand_of(keys_output)),
           cpp::column(detail::operand_of(values), detail::operand_of(output)));
     };
-    return detail::compaction_job<compaction_call<System, Equal, Keys, Values, KeysOutput, Output>, why>(
+    constexpr bool has_program_code = applies_program_code<Equal, Keys> ||
+                                      copies_with_program_code<Keys, KeysOutput> ||
+                                      copies_with_program_code<Values, Output>;
+    return detail::compaction_job<
+               compaction_call<System, has_program_code, Equal, Keys, Values, KeysOutput, Output>, why>(
                first, last, compact)
         .returning(detail::offsets_from(keys_output, output));
   }

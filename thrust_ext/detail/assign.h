@@ -23,19 +23,19 @@ template <class T>
 inline constexpr bool is_number =
     std::is_arithmetic_v<T> || std::is_same_v<T, __half> || std::is_same_v<T, __nv_bfloat16>;
 
-template <class Enable, class Op, class... Arguments>
-inline constexpr bool is_callable = false;
-template <class Op, class... Arguments>
-inline constexpr bool
-    is_callable<std::void_t<decltype(std::declval<Op&>()(std::declval<Arguments>()...))>, Op, Arguments...> =
-        true;
-
 // Stock converts arguments and results as silently, from inside a system header.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wconversion"
 #pragma GCC diagnostic ignored "-Wsign-conversion"
 #pragma GCC diagnostic ignored "-Wfloat-conversion"
 #pragma GCC diagnostic ignored "-Wdouble-promotion"
+
+template <class Enable, class Op, class... Arguments>
+inline constexpr bool is_callable = false;
+template <class Op, class... Arguments>
+inline constexpr bool
+    is_callable<std::void_t<decltype(std::declval<Op&>()(std::declval<Arguments>()...))>, Op, Arguments...> =
+        true;
 
 // Stock hands over a computed argument as an lvalue on some systems and an rvalue on others; both work here.
 THRUST_EXT_NO_EXEC_CHECK
@@ -68,6 +68,18 @@ template <class T, class Value>
 THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void assign(T&& element, Value&& value) {
   static_cast<T&&>(element) = static_cast<Value&&>(value);
 }
+
+// Its copies all call one functor.
+template <class Op>
+struct functor_reference {
+  Op* op;
+
+  template <class... Arguments>
+  THRUST_EXT_ALWAYS_INLINE auto operator()(Arguments&&... arguments) const
+      -> decltype((*op)(static_cast<Arguments&&>(arguments)...)) {
+    return (*op)(static_cast<Arguments&&>(arguments)...);
+  }
+};
 
 template <class T, class Value>
 THRUST_EXT_ALWAYS_INLINE T converted(Value&& value) {

@@ -17,6 +17,11 @@
 #else
 #define THRUST_EXT_QUICK_TO_COMPILE __attribute__((noinline, optimize("O0"))) inline
 #endif
+// g++ makes an inline variable or a function's static a unique symbol, and a library that has one can never
+// be unloaded. So each variable of ours is weak, and shared by the libraries of a process, or else hidden.
+// A shared variable must be constant-initialised. A function's statics are hidden along with it.
+#define THRUST_EXT_PER_PROCESS __attribute__((weak, visibility("default")))
+#define THRUST_EXT_PER_LIBRARY __attribute__((visibility("hidden")))
 #define THRUST_EXT_GLOBAL_CONSTANT _CCCL_GLOBAL_CONSTANT
 
 #ifdef __CUDACC__
@@ -25,6 +30,11 @@
 #else
 #define THRUST_EXT_HOST_DEVICE
 #define THRUST_EXT_HAS_DEVICE_CODE false
+#endif
+
+// This pass defines the host processor's macros, but refuses its built-in functions.
+#if defined(__clang__) && defined(__CUDA__) && defined(__CUDA_ARCH__)
+#define THRUST_EXT_CLANG_DEVICE_PASS
 #endif
 
 // Lets a host/device template call host-only code, as Thrust's own entry points do.

@@ -77,10 +77,6 @@ THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void map_element(size_t index,
 // A functor that derives from this returns values, so a nested output may be its own input.
 struct works_in_place {};
 
-// A functor that derives from this maps narrow integers in place, and returns most of them unchanged. A word
-// without a change is not stored.
-struct keeps_most_bytes {};
-
 // Stock gives such a call a kernel that, unlike its transform, does not fetch the inputs ahead.
 struct unfetched_on_stock {};
 

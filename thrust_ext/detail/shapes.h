@@ -18,8 +18,6 @@ struct functor_shape {
   // It tells stock that it does not look at the addresses of its arguments.
   bool proclaims_copyable;
   unsigned operations;
-  // A call may change it, so its copies may drift apart.
-  bool has_state;
 };
 
 struct fill_shape {
@@ -50,10 +48,9 @@ struct map_shape {
   bool has_known_op;
   // The stencil's predicate may run on many elements before the functor runs on the first.
   bool may_test_ahead;
-  // These look at the call operator, which the host cannot do for a `__device__` lambda. They are false on
-  // CUDA, and for cheap functors.
+  // This looks at the call operator, which the host cannot do for a `__device__` lambda. It is false on CUDA,
+  // and for cheap functors.
   bool has_movable_result;
-  bool is_const_callable;
 };
 
 // A call that the host runs on blocks.
@@ -88,8 +85,9 @@ struct fold_shape {
 };
 
 template <class Fold, class... In>
-inline constexpr fold_shape shape_of_fold{Fold::traits::shape, Fold::kind, total_footprint<In...>,
-                                          (is_nested<In> || ...), ((footprint_of<In>.runs > 1) || ...)};
+THRUST_EXT_PER_LIBRARY inline constexpr fold_shape shape_of_fold{
+    Fold::traits::shape, Fold::kind, total_footprint<In...>, (is_nested<In> || ...),
+    ((footprint_of<In>.runs > 1) || ...)};
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -17,6 +17,7 @@ enum class reason : std::uint8_t {
   memory,
   element,
   functor,
+  order,
   flags,
   rounding,
   as_fast,

@@ -41,6 +41,8 @@ struct type_list {
 
 template <class... Ts>
 inline constexpr expression of_type<::cuda::std::tuple<Ts...>> = (of_type<Ts> + ... + expression{});
+template <class First, class Second>
+inline constexpr expression of_type<::cuda::std::pair<First, Second>> = of_type<First> + of_type<Second>;
 
 enum class nesting : std::uint8_t { none, zip, transform, transform_output, permutation, reverse, discard };
 
@@ -68,7 +70,9 @@ template <class System>
 struct anatomy<thrust::discard_iterator<System>> : wraps<nesting::discard> {};
 
 template <class Elements, class Indices>
-struct anatomy<thrust::permutation_iterator<Elements, Indices>> : wraps<nesting::permutation, Indices> {};
+struct anatomy<thrust::permutation_iterator<Elements, Indices>> : wraps<nesting::permutation, Indices> {
+  using elements = Elements;
+};
 
 template <class Op, class Base, class Reference, class Value>
 struct anatomy<thrust::transform_iterator<Op, Base, Reference, Value>>
@@ -130,6 +134,8 @@ struct anatomy<::cuda::discard_iterator> : wraps<nesting::discard> {};
 
 template <class Elements, class Indices>
 struct anatomy<::cuda::permutation_iterator<Elements, Indices>> : wraps<nesting::permutation, Indices> {
+  using elements = Elements;
+
   template <size_t, class Iterator>
   THRUST_EXT_HOST_DEVICE static const Indices& part(const Iterator& iterator) {
     return iterator.__index();

@@ -3,7 +3,9 @@
 
 #include <thrust_ext/dispatch/inner_calls.h>
 #include <thrust_ext/dispatch/job.h>
+#include <thrust_ext/dispatch/kept_waits.h>
 #include <thrust_ext/dispatch/lowering.h>
+#include <thrust_ext/dispatch/passing_on.h>
 #include <thrust_ext/dispatch/routes.h>
 #include <thrust_ext/dispatch/watch.h>
 #if THRUST_EXT_HAS_CUDA
@@ -80,6 +82,7 @@ __attribute__((noinline)) auto run_job_or_stock(Policy& policy, passed<Arguments
   using system = system_of<Policy>;
   using result = decltype(Name::run_stock(policy, arguments...));
   auto work = detail::job_of<algorithm<Name, system>>(arguments...);
+  const kept_waits<Policy, Arguments...> kept;
   const watch call(system{}, Name::text, detail::count_from(work.count) * work.element_bytes, reason::size);
   if (work.count >= std::ptrdiff_t{decltype(work)::least_count} &&
       call.settle(detail::is_disabled() ? detail::declined(reason::disabled)
@@ -125,7 +128,7 @@ THRUST_EXT_ALWAYS_INLINE auto run_call(Policy& policy, const Arguments&... argum
     const auto count = static_cast<size_t>(work.count);
     if (__builtin_expect(
             count < work.least_count &&
-                ((!system::is_parallel && THRUST_EXT_IS_CONSTANT(count)) || process::switches == 0),
+                ((!system::is_parallel && THRUST_EXT_IS_CONSTANT(count)) || !detail::is_watched()),
             true)) {
       if constexpr (!system::is_parallel && !std::is_base_of_v<has_long_stock, algorithm<Name, system>>) {
         return detail::run_stock_inline<Name>(policy, arguments...);
@@ -140,12 +143,12 @@ THRUST_EXT_ALWAYS_INLINE auto run_call(Policy& policy, const Arguments&... argum
 namespace wrapped {
 
 // Stock builds other algorithms on its scans, which are wrong on a short OpenMP team. This takes those inner
-// scans of a call that we have left to stock. A job that mends stock never declines.
+// scans of a call that we have left to stock.
 template <class Name, class Policy, class... Arguments>
 auto run_mended(stock_policy<Policy&>& stock, const Arguments&... arguments) {
   auto work = algorithm<Name, system_of<Policy>>::rewrite(arguments...);
-  if (detail::count_from(work.count) >= work.least_count && !detail::is_disabled()) {
-    work.run(stock.policy, work.found);
+  if (detail::count_from(work.count) >= work.least_count && !detail::is_disabled() &&
+      work.run(stock.policy, work.found).why == reason::none) {
     return work.finish(work.found);
   }
   using base = typename policy_system<Policy>::template stock_base<stock_policy<Policy&>>;
@@ -186,6 +189,27 @@ namespace overloads {
   }
 
 THRUST_EXT_ROUTES(THRUST_EXT_OVERLOAD_ROW)
+
+// A call that is not ours must keep its waits too, so this passes it on. With THRUST_EXT_EXPLAIN, the
+// overloads of explain.h do that.
+#if THRUST_EXT_HAS_CUDA && !defined(THRUST_EXT_EXPLAIN)
+#define THRUST_EXT_KEEP_WAITS(name, ...)                                                                    \
+  THRUST_EXT_NO_EXEC_CHECK                                                                                  \
+  template <class Policy, class... Arguments, std::enable_if_t<keeps_waits<Policy, Arguments...>, int> = 0, \
+            class = decltype(detail::starts_with_range(std::declval<Arguments>()...)),                      \
+            std::enable_if_t<(__VA_ARGS__), int> = 0>                                                       \
+  THRUST_EXT_HOST_DEVICE auto name(const Policy& policy, const Arguments&... arguments)                     \
+      -> decltype(name(std::declval<passed_on<Policy>&>(), arguments...)) {                                 \
+    const kept_waits<Policy, Arguments...> kept;                                                            \
+    return name(static_cast<passed_on<Policy>&>(const_cast<Policy&>(policy)), arguments...);                \
+  }
+#define THRUST_EXT_KEEP_ROUTED_WAITS(name, ...) \
+  THRUST_EXT_KEEP_WAITS(name, why_left<names::name, Policy, Arguments...> != reason::none)
+#define THRUST_EXT_KEEP_UNROUTED_WAITS(name, ...) THRUST_EXT_KEEP_WAITS(name, sizeof(Policy) != 0)
+
+THRUST_EXT_ROUTES(THRUST_EXT_KEEP_ROUTED_WAITS)
+THRUST_EXT_UNROUTED(THRUST_EXT_KEEP_UNROUTED_WAITS)
+#endif
 
 }  // namespace overloads
 

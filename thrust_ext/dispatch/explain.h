@@ -3,43 +3,23 @@
 
 #include <thrust_ext/dispatch/call.h>
 
-// clang-format off
-#define THRUST_EXT_UNROUTED(ROW) \
-  ROW(equal_range) ROW(is_partitioned) ROW(partition_point) ROW(reduce_into) ROW(scatter) ROW(shuffle) \
-  ROW(shuffle_copy) ROW(transform_if_n) ROW(transform_n) ROW(unique_count)
-
-THRUST_NAMESPACE_BEGIN
-namespace system::detail::generic { struct thrust_ext_lookup; }
-THRUST_NAMESPACE_END
-// clang-format on
-
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-inline const bool is_explained = process::report.covers_every_call = true;
-
-// The overloads below pass a call on with this policy, which they themselves refuse. Its second argument
-// leads lookup to Thrust's generic algorithms, which may not be declared yet.
-template <class Policy, class = thrust::system::detail::generic::thrust_ext_lookup>
-struct explained : Policy {};
+THRUST_EXT_PER_LIBRARY inline const bool is_explained = process::report.covers_every_call = true;
 
 template <class Policy>
 std::enable_if_t<!std::is_final_v<Policy>, Policy> policy_to_explain(const policy_base<Policy>&);
 
 template <class Policy>
-void policy_to_explain(const explained<Policy>&) = delete;
+void policy_to_explain(const passed_on<Policy>&) = delete;
 
 template <class Policy>
 void policy_to_explain(const probe::unlisted<Policy>&) = delete;
 
 // Clang goes on substituting after it has met a deleted function, and would recurse.
 template <class Policy>
-using if_explained = std::enable_if_t<!std::is_void_v<Policy>, explained<Policy>>;
-
-// Each of Thrust's algorithms starts with two iterators, or with one and a count.
-template <class First, class Second, class... Others,
-          std::enable_if_t<std::is_same_v<First, Second> || std::is_integral_v<Second>, int> = 0>
-auto starts_with_range(First first, Second, const Others&...) -> decltype(static_cast<void>(*first), ++first);
+using if_explained = std::enable_if_t<!std::is_void_v<Policy>, passed_on<Policy>>;
 
 // The bytes of a call's first range, if they are quick to count.
 template <class First, class Second, class... Others>
@@ -65,8 +45,7 @@ THRUST_EXT_NAMESPACE_END
                                             ::thrust_ext::detail::first_range_bytes(arguments...), why)
 #endif
 
-// Catches a call that is not ours, where the program makes it or where Thrust dispatches it. A library may
-// have a function of the same name with other parameters, which must be left alone.
+// Catches a call that is not ours, where the program makes it or where Thrust dispatches it.
 #define THRUST_EXT_CATCH(name, ...)                                                                     \
   THRUST_EXT_NO_EXEC_CHECK                                                                              \
   template <class Given, class... Arguments,                                                            \
@@ -77,15 +56,16 @@ THRUST_EXT_NAMESPACE_END
             class = decltype(name(::std::declval<::thrust_ext::detail::if_explained<Policy>&>(),        \
                                   ::std::declval<Arguments>()...))>                                     \
   THRUST_EXT_HOST_DEVICE auto name(const Given& policy, Arguments&&... arguments) {                     \
+    const ::thrust_ext::detail::kept_waits<Policy, ::std::decay_t<Arguments>...> kept;                  \
     THRUST_EXT_WATCH(name, Why);                                                                        \
     return name(                                                                                        \
-        static_cast<::thrust_ext::detail::explained<Policy>&>(::thrust_ext::detail::derived(policy)),   \
+        static_cast<::thrust_ext::detail::passed_on<Policy>&>(::thrust_ext::detail::derived(policy)),   \
         static_cast<Arguments&&>(arguments)...);                                                        \
   }
 #define THRUST_EXT_CATCH_ROUTED(name, ...)                                                         \
   THRUST_EXT_CATCH(name, ::thrust_ext::detail::why_left<::thrust_ext::detail::names::name, Policy, \
                                                         ::std::decay_t<Arguments>...>)
-#define THRUST_EXT_CATCH_UNROUTED(name) THRUST_EXT_CATCH(name, ::thrust_ext::detail::reason::algorithm)
+#define THRUST_EXT_CATCH_UNROUTED(name, ...) THRUST_EXT_CATCH(name, ::thrust_ext::detail::reason::algorithm)
 
 THRUST_NAMESPACE_BEGIN
 THRUST_EXT_ROUTES(THRUST_EXT_CATCH_ROUTED)

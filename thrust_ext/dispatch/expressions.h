@@ -61,8 +61,6 @@ struct expression {
     scaling = 1U << 7U,
     // A read or a write at an index that comes from memory.
     indirection = 1U << 8U,
-    // A functor that has members, and a call operator that is not const.
-    state = 1U << 9U,
   };
 
   unsigned parts = 0;
@@ -89,24 +87,8 @@ inline constexpr expression of_constant =
                             : std::is_same_v<T, float> ? expression::float_constant
                                                        : expression::double_constant};
 
-template <class Result, class Class, class... Parameters>
-void accept_if_not_const(Result (Class::*)(Parameters...));
-
-template <class Op, class = void>
-inline constexpr bool has_state = false;
 template <class Op>
-inline constexpr bool has_state<Op, decltype(detail::accept_if_not_const(&Op::operator()))> =
-    !std::is_empty_v<Op>;
-
-// Stock wraps a predicate to negate it.
-template <class Op>
-inline constexpr bool wraps_state = false;
-template <template <class> class Wrapper, class Op>
-inline constexpr bool wraps_state<Wrapper<Op>> = has_state<Op>;
-
-template <class Op>
-inline constexpr expression of_functor{expression::unknown |
-                                       (has_state<Op> || wraps_state<Op> ? expression::state : 0U)};
+inline constexpr expression of_functor{expression::unknown};
 
 // clang-format off
 #define THRUST_EXT_OPERATOR(name, extra, kind) \

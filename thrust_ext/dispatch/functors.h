@@ -78,13 +78,12 @@ struct functor_traits {
   static constexpr bool proclaims_copyable =
       ::cuda::proclaims_copyable_arguments<Op>::value || stock_proclaims_copyable<Op>;
   static constexpr bool has_stored_input = total_stored_bytes<In...> != 0;
-  static constexpr functor_shape shape{is_known,
-                                       is_cheap,
-                                       (computed + of_type<T>).has(expression::floats),
-                                       gains_from_literals,
-                                       proclaims_copyable,
-                                       computed.operations,
-                                       computed.has(expression::state)};
+  THRUST_EXT_PER_LIBRARY static constexpr functor_shape shape{is_known,
+                                                              is_cheap,
+                                                              (computed + of_type<T>).has(expression::floats),
+                                                              gains_from_literals,
+                                                              proclaims_copyable,
+                                                              computed.operations};
 
   // This looks at the call operator, so on CUDA only a kernel may ask it.
   THRUST_EXT_HOST_DEVICE static constexpr bool ignores_addresses() {
@@ -100,7 +99,6 @@ struct output_parts {
                                                              : output_kind::none;
   using out = Out;
   using stencil = no_output;
-  static constexpr bool is_const_callable() { return true; }
 };
 
 template <class Out, class Stencil, class Predicate>
@@ -108,9 +106,6 @@ struct output_parts<selection<Out, Stencil, Predicate>> {
   static constexpr output_kind kind = output_kind::selection;
   using out = Out;
   using stencil = Stencil;
-  static constexpr bool is_const_callable() {
-    return is_callable<void, const Predicate, argument_t<Stencil>>;
-  }
 };
 
 template <bool IsOnHost, class Out, class Op, class... In>
@@ -136,7 +131,6 @@ constexpr map_shape shape_of_map() {
   shape.may_test_ahead = may_run_ahead<T, !traits::computed.has(expression::unknown)>;
   shape.narrows_index = (narrows_index<T, In> || ...);
   if constexpr (IsOnHost && !traits::is_cheap) {
-    shape.is_const_callable = is_callable<void, const Op, argument_t<In>...> && parts::is_const_callable();
     if constexpr (std::is_pointer_v<Out> && is_callable<void, Op, argument_t<In>...>) {
       shape.has_movable_result = assigns_as_bytes<T, call_result_t<Op, argument_t<In>...>>;
     }

@@ -62,10 +62,20 @@ auto output_of(const selection<Output, Stencil, Predicate>& target) {
 template <class System, class Output>
 using output_t = decltype(detail::output_of<System>(std::declval<Output>()));
 
+// A nested operand is not dereferenced, which would compile its functor for the host.
 template <class Operand>
-inline constexpr expression of_operand = is_nested<Operand>     ? of_type<Operand>
-                                         : is_constant<Operand> ? of_constant<plain_t<argument_t<Operand>>>
-                                                                : of_type<plain_t<argument_t<Operand>>>;
+constexpr expression find_of_operand() {
+  if constexpr (is_nested<Operand>) {
+    return of_type<Operand>;
+  } else if constexpr (is_constant<Operand>) {
+    return of_constant<plain_t<argument_t<Operand>>>;
+  } else {
+    return of_type<plain_t<argument_t<Operand>>>;
+  }
+}
+
+template <class Operand>
+inline constexpr expression of_operand = detail::find_of_operand<Operand>();
 
 template <class Out, class Stencil, class Predicate>
 inline constexpr expression of_type<selection<Out, Stencil, Predicate>> =

@@ -74,12 +74,6 @@ using system_of = typename policy_system<Policy>::system;
 template <class Policy>
 inline constexpr bool is_served = !std::is_same_v<system_of<Policy>, stock_system>;
 
-// Whether the policy's temporary buffers of T come from memory that we hold.
-template <class System, class Policy, class T>
-struct takes_held_scratch : std::false_type {};
-template <class Policy, class T>
-inline constexpr bool has_held_scratch = takes_held_scratch<system_of<Policy>, Policy, T>::value;
-
 // How Thrust's algorithms take a policy, and get its own type back.
 template <class Policy>
 using policy_base = thrust::detail::execution_policy_base<Policy>;

@@ -11,7 +11,7 @@
 
 // Files that are built for different systems or GPUs share this namespace, so a process has one report. Its
 // number changes whenever a type in it does.
-namespace thrust_ext::process_1 {
+namespace thrust_ext::process_2 {
 
 struct reason_text {
   const char* word;
@@ -19,7 +19,7 @@ struct reason_text {
 };
 
 // In the order of `detail::reason`.
-inline constexpr reason_text reason_texts[] = {
+THRUST_EXT_PER_LIBRARY inline constexpr reason_text reason_texts[] = {
     {"none", ""},
     {"algorithm", "thrust_ext has no faster form of this call on this system"},
     {"policy", "the policy is thrust_ext::stock, is final, or copies between the host and the device"},
@@ -30,6 +30,7 @@ inline constexpr reason_text reason_texts[] = {
     {"memory", "with your own functor, this call is taken only in the device's own memory"},
     {"element", "the element, or the value, is not a number or a plain struct of a size that is taken"},
     {"functor", "a library operator or a placeholder expression, such as _1 * 2, would be taken"},
+    {"order", "stock makes this call in order on one thread, and your code may rely on that"},
     {"flags",
      "fused multiply-add, -ffast-math or clang++ could change the rounding, or -Os would slow our loop"},
     {"rounding",
@@ -40,7 +41,7 @@ inline constexpr reason_text reason_texts[] = {
      "our form needs more temporary memory than stock's, and the policy has its own or none is left"},
     {"size", "the range is too short to gain; join short calls into a longer one"},
     {"cached", "the range fits the cache, where stock Thrust is as fast with such a functor"},
-    {"threads", "there are too few threads to gain, or more threads than cores"},
+    {"threads", "there are too few threads to gain, or more threads than cores, or the process has forked"},
     {"disabled", "THRUST_EXT_DISABLE is set"}};
 
 inline constexpr unsigned reason_count = sizeof(reason_texts) / sizeof(reason_text);
@@ -64,6 +65,8 @@ struct report_data {
   tally pooled_buffers;
   tally buffer_bytes;
   tally buffer_nanoseconds;
+  tally ordered_calls;
+  tally ordered_nanoseconds;
   tally short_waits;
   tally short_wait_nanoseconds;
   tally first_wait_start;
@@ -71,7 +74,7 @@ struct report_data {
   bool covers_every_call;
 };
 
-__attribute__((visibility("default"))) inline report_data report{};
+THRUST_EXT_PER_PROCESS report_data report{};
 
 THRUST_EXT_QUICK_TO_COMPILE void add_to(tally& total, tally amount) {
   __atomic_fetch_add(&total, amount, __ATOMIC_RELAXED);
@@ -145,6 +148,17 @@ THRUST_EXT_QUICK_TO_COMPILE void print_waits() {
   }
 }
 
+// The switch pays if the calls that it would free take a twentieth of the time in Thrust.
+THRUST_EXT_QUICK_TO_COMPILE void print_ordered_calls(tally all_nanoseconds) {
+  if (report.ordered_calls != 0 && 20 * report.ordered_nanoseconds >= all_nanoseconds) {
+    std::fprintf(
+        stderr,
+        "%llu calls kept stock's order, for %.1f of %.1f ms. If your functors have no side effects and "
+        "your operators are associative, THRUST_EXT_PURE=1 would speed them up.\n",
+        report.ordered_calls, millions(report.ordered_nanoseconds), millions(all_nanoseconds));
+  }
+}
+
 // The slowest rows come first, and those that would not fit a screen are summed in one.
 THRUST_EXT_QUICK_TO_COMPILE void print_report() {
   constexpr unsigned max_rows = 12;
@@ -152,8 +166,10 @@ THRUST_EXT_QUICK_TO_COMPILE void print_report() {
   const report_row* slowest[max_rows] = {};
   tally calls = 0;
   tally taken = 0;
+  tally nanoseconds = 0;
   for (const report_row* row = report.rows; row != nullptr; row = row->next) {
     calls += row->calls;
+    nanoseconds += row->nanoseconds;
     taken += row->calls_by_reason[0];
     const report_row* unplaced = row;
     for (const report_row*& placed : slowest) {
@@ -198,6 +214,7 @@ THRUST_EXT_QUICK_TO_COMPILE void print_report() {
         report.buffers, report.pooled_buffers, millions(report.buffer_bytes),
         millions(report.buffer_nanoseconds));
   }
+  print_ordered_calls(nanoseconds);
   print_waits();
   if (!report.covers_every_call) {
     std::fputs("Compile with -DTHRUST_EXT_EXPLAIN to see the kinds of call that thrust_ext never takes.\n",
@@ -205,4 +222,4 @@ THRUST_EXT_QUICK_TO_COMPILE void print_report() {
   }
 }
 
-}  // namespace thrust_ext::process_1
+}  // namespace thrust_ext::process_2

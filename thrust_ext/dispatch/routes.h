@@ -100,6 +100,11 @@
   ROW(set_symmetric_difference, set,       THRUST_EXT_TWO_RANGES(C)) \
   ROW(set_symmetric_difference_by_key, set, THRUST_EXT_TWO_RANGES(C, D, E, F))
 
+// The algorithms that are always left to stock.
+#define THRUST_EXT_UNROUTED(ROW) \
+  ROW(equal_range, ) ROW(is_partitioned, ) ROW(partition_point, ) ROW(reduce_into, ) ROW(scatter, ) ROW(shuffle, ) \
+  ROW(shuffle_copy, ) ROW(transform_if_n, ) ROW(transform_n, ) ROW(unique_count, )
+
 // The forms without a comparator and with one.
 #define THRUST_EXT_TWO_RANGES(...) (generic, A, A, B, B, __VA_ARGS__), (host, A, A, B, B, __VA_ARGS__, G)
 

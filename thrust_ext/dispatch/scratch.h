@@ -1,52 +1,47 @@
-// Thrust's temporary buffers on CUDA come from us, unless the policy has memory of its own.
+// Thrust's temporary arrays on CUDA get their memory from us, unless the policy has memory of its own. A
+// buffer that the program asks for with `get_temporary_buffer` never comes this way, and stays cudaMalloc's.
 #pragma once
 
-#include <cuda/std/__utility/pair.h>
-#include <thrust/detail/pointer.h>
-#include <thrust_ext/dispatch/routes.h>
+#include <thrust_ext/detail/errors.h>
+#include <thrust_ext/detail/own_memory.h>
+#include <thrust_ext/dispatch/stock_policy.h>
 #include <thrust_ext/dispatch/waits.h>
-#include <thrust_ext/system/cuda/scratch_pool.h>
+#include <thrust_ext/system/cuda/scratch_buffers.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-namespace probe {
+#ifdef THRUST_CACHING_DEVICE_MALLOC
+template <class Policy, class T>
+inline constexpr bool has_held_scratch = false;
+#else
+template <class Policy, class T>
+inline constexpr bool has_held_scratch = !probe::has_own_memory<Policy, T>;
+#endif
 
-THRUST_EXT_PROBE_ROW(return_temporary_buffer, , (generic, A, std::ptrdiff_t), (generic, A))
-THRUST_EXT_PROBE_ROW(malloc, , (cuda, size_t))
-THRUST_EXT_PROBE_ROW(free, , (cuda, A))
+// Lookup finds a `served_policy` for the policies that reach our overloads, and for our own calls of stock.
+namespace overloads {
+template <class Policy, std::enable_if_t<system_of<Policy>::is_cuda, int> = 0>
+THRUST_EXT_HOST_DEVICE Policy& served_policy(Policy& policy) {
+  return policy;
+}
+}  // namespace overloads
 
-// Its element type is an explicit argument, which no row can say.
-template <class T, class Policy>
-decoy_wins get_temporary_buffer(thrust::execution_policy<Policy>&, std::ptrdiff_t);
+namespace wrapped {
+template <class Policy, std::enable_if_t<system_of<Policy>::is_cuda, int> = 0>
+THRUST_EXT_HOST_DEVICE Policy& served_policy(stock_policy<Policy&>& stock) {
+  return stock.policy;
+}
+}  // namespace wrapped
+
+template <class Policy>
+using served_policy_t = std::remove_reference_t<decltype(served_policy(std::declval<Policy&>()))>;
 
 template <class Policy, class T, class = void>
-inline constexpr bool overloads_get_temporary_buffer = false;
-
+inline constexpr bool serves_arrays = false;
 template <class Policy, class T>
-inline constexpr bool overloads_get_temporary_buffer<
-    Policy, T,
-    std::enable_if_t<!std::is_same_v<decltype(get_temporary_buffer<T>(std::declval<unlisted<Policy>&>(),
-                                                                      std::ptrdiff_t{})),
-                                     decoy_wins>>> = true;
-
-// Thrust's own overloads count too: those for an allocator, and from CCCL 3.0 on those for `par_nosync`.
-template <class Policy, class T>
-inline constexpr bool has_own_memory =
-    overloads_get_temporary_buffer<Policy, T> || overloads_malloc<void, Policy, size_t> ||
-    overloads_return_temporary_buffer<void, Policy, thrust::pointer<T, Policy>, std::ptrdiff_t> ||
-    overloads_return_temporary_buffer<void, Policy, thrust::pointer<T, Policy>> ||
-    overloads_free<void, Policy, thrust::pointer<T, Policy>>;
-
-}  // namespace probe
-
-THRUST_EXT_DEFINE_STOCK_CALL(malloc)
-THRUST_EXT_DEFINE_STOCK_CALL(free)
-
-#ifndef THRUST_CACHING_DEVICE_MALLOC
-template <class Policy, class T>
-struct takes_held_scratch<cuda::system, Policy, T> : std::bool_constant<!probe::has_own_memory<Policy, T>> {};
-#endif
+inline constexpr bool serves_arrays<Policy, T, std::void_t<served_policy_t<Policy>>> =
+    has_held_scratch<served_policy_t<Policy>, T>;
 
 // Adds its own lifetime to the report's time for temporary memory.
 class buffer_timer {
@@ -70,57 +65,93 @@ class buffer_timer {
 
 template <class Policy>
 cuda::lending lending_for(Policy& policy) {
-  return detail::defers_wait(policy) ? cuda::lending::in_stream_order : cuda::lending::with_wait;
+  return detail::defers_wait(served_policy(policy)) ? cuda::lending::in_stream_order
+                                                    : cuda::lending::with_wait;
 }
 
-template <class Policy>
-void* get_scratch(Policy& policy, size_t bytes) {
+// `stock` is the allocator that the array has on stock.
+template <class Allocator>
+typename Allocator::pointer get_scratch(Allocator& stock, size_t count) {
+  using T = typename Allocator::value_type;
   const buffer_timer timer;
   bool is_pooled = true;
   const auto stock_malloc = [&]() -> void* {
     is_pooled = false;
-    return lookup::stock_malloc::run_stock(policy, bytes);
+    return stock.allocate(count).get();
   };
-  void* const address = detail::is_disabled()
-                            ? stock_malloc()
-                            : cuda::allocate_scratch(bytes, detail::lending_for(policy), stock_malloc);
+  void* const address =
+      detail::is_disabled() || count > max_object_bytes / sizeof(T)
+          ? stock_malloc()
+          : cuda::allocate_scratch(count * sizeof(T), detail::lending_for(stock.system()), stock_malloc);
   timer.add(process::report.buffers, 1);
   timer.add(process::report.pooled_buffers, is_pooled ? 1 : 0);
-  timer.add(process::report.buffer_bytes, bytes);
-  return address;
+  timer.add(process::report.buffer_bytes, count * sizeof(T));
+  return typename Allocator::pointer(static_cast<T*>(address));
 }
 
-template <class Policy, class Pointer>
-void return_scratch(Policy& policy, Pointer buffer) {
+// An array's destructor calls this. Freeing fails after a kernel has failed, which every later wait reports.
+template <class Allocator>
+void return_scratch(Allocator& stock, typename Allocator::pointer buffer, size_t count) noexcept {
   const buffer_timer timer;
-  if (!cuda::return_to_pool(thrust::raw_pointer_cast(buffer), detail::lending_for(policy))) {
-    lookup::stock_free::run_stock(policy, buffer);
+  if (detail::is_disabled()) {
+    stock.deallocate(buffer, count);
+    return;
+  }
+  try {
+    cuda::free_scratch(buffer.get(), detail::lending_for(stock.system()));
+  } catch (const thrust::system_error& error) {
+    cuda::report(static_cast<cudaError_t>(error.code().value()), "free a temporary buffer");
+  } catch (...) {
+    cuda::report(cudaErrorUnknown, "free a temporary buffer");
   }
 }
 
-namespace overloads {
-
-THRUST_EXT_NO_EXEC_CHECK
-template <class T, class Policy, std::enable_if_t<has_held_scratch<Policy, T>, int> = 0>
-THRUST_EXT_HOST_DEVICE ::cuda::std::pair<T*, std::ptrdiff_t> get_temporary_buffer(const Policy& policy,
-                                                                                  std::ptrdiff_t count) {
-  auto& own = const_cast<Policy&>(policy);
-  const size_t bytes = sizeof(T) * static_cast<size_t>(count);
-  void* const address =
-      THRUST_EXT_ON_HOST ? detail::get_scratch(own, bytes) : lookup::stock_malloc::run_stock(own, bytes);
-  return {static_cast<T*>(address), address == nullptr ? 0 : count};
-}
-
-THRUST_EXT_NO_EXEC_CHECK
-template <class Policy, class Pointer,
-          std::enable_if_t<has_held_scratch<Policy, pointee_t<Pointer>>, int> = 0>
-THRUST_EXT_HOST_DEVICE void return_temporary_buffer(const Policy& policy, Pointer buffer,
-                                                    std::ptrdiff_t /*count*/) {
-  auto& own = const_cast<Policy&>(policy);
-  THRUST_EXT_ON_HOST ? detail::return_scratch(own, buffer) : lookup::stock_free::run_stock(own, buffer);
-}
-
-}  // namespace overloads
-
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END
+
+THRUST_NAMESPACE_BEGIN
+namespace detail {
+
+template <typename>
+struct no_throw_allocator;
+template <typename, typename>
+class temporary_allocator;
+
+// Only a temporary array has this allocator. It adds no member, so that files without the drop-in agree on
+// the array's layout.
+template <class T, class Policy>
+struct no_throw_allocator<temporary_allocator<T, Policy>> : temporary_allocator<T, Policy> {
+  using stock = temporary_allocator<T, Policy>;
+
+  template <class Other>
+  struct rebind {
+    using other = no_throw_allocator<typename stock::template rebind<Other>::other>;
+  };
+
+  THRUST_EXT_HOST_DEVICE no_throw_allocator(const stock& other) : stock(other) {}  // NOLINT(*-explicit-*)
+
+  THRUST_EXT_NO_EXEC_CHECK
+  THRUST_EXT_HOST_DEVICE typename stock::pointer allocate(typename stock::size_type count) {
+    if constexpr (::thrust_ext::detail::serves_arrays<Policy, T>) {
+      if (THRUST_EXT_ON_HOST) {
+        return ::thrust_ext::detail::get_scratch<stock>(*this, count);
+      }
+    }
+    return stock::allocate(count);
+  }
+
+  THRUST_EXT_NO_EXEC_CHECK
+  THRUST_EXT_HOST_DEVICE void deallocate(typename stock::pointer buffer,
+                                         typename stock::size_type count) noexcept {
+    if constexpr (::thrust_ext::detail::serves_arrays<Policy, T>) {
+      if (THRUST_EXT_ON_HOST) {
+        ::thrust_ext::detail::return_scratch<stock>(*this, buffer, count);
+        return;
+      }
+    }
+    stock::deallocate(buffer, count);
+  }
+};
+
+}  // namespace detail
+THRUST_NAMESPACE_END

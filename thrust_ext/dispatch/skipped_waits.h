@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <exception>
 
-namespace thrust_ext::process_1 {
+namespace thrust_ext::process_2 {
 
 inline constexpr int max_noted_devices = 64;
 
@@ -18,39 +18,40 @@ struct nosync_state {
   std::uint64_t devices_by_stream[2];
 };
 
-__attribute__((visibility("default"))) inline thread_local nosync_state nosync{};
+THRUST_EXT_PER_PROCESS thread_local nosync_state nosync{};
 
-}  // namespace thrust_ext::process_1
+}  // namespace thrust_ext::process_2
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-namespace process = ::thrust_ext::process_1;
+namespace process = ::thrust_ext::process_2;
 
-// Returns false, and notes nothing, for a device whose number is too large.
+// Returns false, and notes nothing, outside a primary context. The scope could not wait for another context,
+// which the program may have destroyed by then.
 inline bool note_skipped_wait() {
-  const int device = cuda::current_device();
-  if (device >= process::max_noted_devices) {
+  const cuda::primary_context* const context = cuda::primary_context::current();
+  if (context == nullptr || context->device >= process::max_noted_devices) {
     return false;
   }
   const bool is_per_thread = thrust::cuda_cub::default_stream() == cudaStreamPerThread;
-  process::nosync.devices_by_stream[is_per_thread ? 1 : 0] |= std::uint64_t{1} << device;
+  process::nosync.devices_by_stream[is_per_thread ? 1 : 0] |= std::uint64_t{1} << context->device;
   return true;
 }
 
 // Waits for this device's default stream and for every noted one, and then throws the first error.
 inline void make_up_skipped_waits() {
   std::exception_ptr first_error;
-  const auto wait_for = [&](cudaStream_t stream, int device) {
+  const auto wait_for = [&](cudaStream_t stream, std::optional<int> device) {
     try {
-      const cuda::device_scope scope(device);
+      const std::optional<cuda::primary_scope> scope(device);
       cuda::check(cudaStreamSynchronize(stream), "thrust_ext: work in a nosync_scope failed");
     } catch (...) {
       first_error = first_error ? first_error : std::current_exception();
     }
   };
   if (!detail::note_skipped_wait()) {
-    wait_for(thrust::cuda_cub::default_stream(), cuda::current_device());
+    wait_for(thrust::cuda_cub::default_stream(), std::nullopt);
   }
   for (const bool is_per_thread : {false, true}) {
     for (std::uint64_t& devices = process::nosync.devices_by_stream[is_per_thread ? 1 : 0]; devices != 0;

@@ -3,8 +3,6 @@
 
 #include <thrust_ext/dispatch/policies.h>
 
-#include <thrust/detail/raw_pointer_cast.h>
-
 #include <cstddef>
 #include <utility>
 
@@ -81,23 +79,14 @@ THRUST_EXT_HOST_DEVICE void return_buffer(Policy& policy, Pointer buffer, std::p
   };                                                                                                       \
   }
 
-template <class Pointer>
-using pointee_t = std::remove_pointer_t<decltype(thrust::raw_pointer_cast(std::declval<Pointer&>()))>;
-
 namespace wrapped {
 
-// Our own calls of stock keep the scratch that we hold, and `thrust_ext::stock` does without it.
-template <class Policy, class T>
-inline constexpr bool uses_original_buffers =
-    std::is_reference_v<Policy> || !has_held_scratch<std::decay_t<Policy>, T>;
-
-template <class T, class Policy, std::enable_if_t<uses_original_buffers<Policy, T>, int> = 0>
+template <class T, class Policy>
 THRUST_EXT_HOST_DEVICE auto get_temporary_buffer(stock_policy<Policy>& stock, std::ptrdiff_t count) {
   return lookup::get_buffer<T>(stock.policy, count);
 }
 
-template <class Policy, class Pointer,
-          std::enable_if_t<uses_original_buffers<Policy, pointee_t<Pointer>>, int> = 0>
+template <class Policy, class Pointer>
 THRUST_EXT_HOST_DEVICE void return_temporary_buffer(stock_policy<Policy>& stock, Pointer buffer,
                                                     std::ptrdiff_t count) {
   lookup::return_buffer(stock.policy, buffer, count);

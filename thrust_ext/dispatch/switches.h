@@ -1,33 +1,50 @@
-// The switches in the environment.
+// The switches in the environment. The program and each shared library read them as they are loaded.
 #pragma once
 
+#include <thrust_ext/detail/settings.h>
 #include <thrust_ext/dispatch/report.h>
 #include <ctime>
 
-namespace thrust_ext::process_1 {
+namespace thrust_ext::process_2 {
 
 inline constexpr unsigned traces = 1;
 inline constexpr unsigned reports = 2;
 inline constexpr unsigned disables = 4;
+inline constexpr unsigned pure = 8;
 
-// This runs before `main`, where an exception could not be caught.
-THRUST_EXT_QUICK_TO_COMPILE bool is_switched_on(const char* variable) {
-  const char* const value = std::getenv(variable);
-  if (value != nullptr && value[0] != '\0' && ((value[0] != '0' && value[0] != '1') || value[1] != '\0')) {
-    std::fprintf(stderr, "thrust_ext: %s is \"%.64s\", not 0 or 1\n", variable, value);
-    std::_Exit(EXIT_FAILURE);
+// The switches that make each call keep a record.
+inline constexpr unsigned watches = traces | reports | disables;
+
+// What the first library to be loaded does for all the others.
+THRUST_EXT_PER_PROCESS unsigned warned_switches = 0;
+THRUST_EXT_PER_PROCESS bool is_report_due = false;
+
+THRUST_EXT_PER_LIBRARY THRUST_EXT_QUICK_TO_COMPILE unsigned read_switch(const char* variable, unsigned bit) {
+  const char* const value = detail::setting_of(variable);
+  if (detail::means_yes(value)) {
+    return bit;
   }
-  return value != nullptr && value[0] == '1';
+  if (!detail::means_no(value) && !detail::is_blank(value) && (warned_switches & bit) == 0) {
+    warned_switches |= bit;
+    detail::warn_of_setting(variable, value, "1 or 0, yes or no, true or false, on or off");
+  }
+  return 0;
 }
 
-THRUST_EXT_QUICK_TO_COMPILE unsigned read_switches() {
-  return (is_switched_on("THRUST_EXT_TRACE") ? traces : 0) |
-         (is_switched_on("THRUST_EXT_DISABLE") ? disables : 0) |
-         (is_switched_on("THRUST_EXT_REPORT") && std::atexit(print_report) == 0 ? reports : 0);
+THRUST_EXT_PER_LIBRARY THRUST_EXT_QUICK_TO_COMPILE unsigned read_switches() {
+  const unsigned found = read_switch("THRUST_EXT_TRACE", traces) | read_switch("THRUST_EXT_REPORT", reports) |
+                         read_switch("THRUST_EXT_DISABLE", disables) | read_switch("THRUST_EXT_PURE", pure);
+  if ((found & reports) != 0 && !is_report_due) {
+    is_report_due = std::atexit([] {
+                      print_report();
+                      is_report_due = false;  // The library may only be unloaded, and others follow.
+                    }) == 0;
+  }
+  return found;
 }
 
 // Not const, so that tests can set them.
-__attribute__((visibility("default"))) inline unsigned switches = read_switches();
+THRUST_EXT_PER_LIBRARY inline unsigned switches = read_switches();
 
 THRUST_EXT_QUICK_TO_COMPILE tally nanoseconds_now() {
   std::timespec now{};
@@ -35,15 +52,23 @@ THRUST_EXT_QUICK_TO_COMPILE tally nanoseconds_now() {
   return static_cast<tally>(now.tv_sec) * 1'000'000'000 + static_cast<tally>(now.tv_nsec);
 }
 
-}  // namespace thrust_ext::process_1
+}  // namespace thrust_ext::process_2
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-namespace process = ::thrust_ext::process_1;
+namespace process = ::thrust_ext::process_2;
 
 inline bool is_disabled() {
   return (process::switches & process::disables) != 0;
+}
+
+inline bool is_pure() {
+  return (process::switches & process::pure) != 0;
+}
+
+THRUST_EXT_ALWAYS_INLINE bool is_watched() {
+  return (process::switches & process::watches) != 0;
 }
 
 }  // namespace detail

@@ -4,13 +4,14 @@
 #include <thrust_ext/dispatch/switches.h>
 #include <thrust_ext/dispatch/systems.h>
 
-namespace thrust_ext::process_1 {
+namespace thrust_ext::process_2 {
 
 // A thread's outermost call. Those within it are part of its time, and are not recorded.
 struct call_record {
   unsigned depth;
   unsigned why;
   bool uses_workers;
+  bool kept_order;
   const char* algorithm;  // Null if the call is part of another thread's.
   const char* system;
   const char* path;
@@ -18,18 +19,20 @@ struct call_record {
   tally start;
 };
 
-__attribute__((visibility("default"))) inline thread_local call_record current_call{};
+THRUST_EXT_PER_PROCESS thread_local call_record current_call{};
 
 // The calls on TBB or OpenMP that are under way. Stock's workers make sequential calls in the course of them.
-__attribute__((visibility("default"))) inline int calls_with_workers = 0;
+THRUST_EXT_PER_PROCESS int calls_with_workers = 0;
 
 // These are `noexcept`, or every call might throw, and g++ would keep the caller's floats in memory for it.
-THRUST_EXT_QUICK_TO_COMPILE void begin_call(const char* algorithm, const char* system, std::size_t bytes,
-                                            unsigned why, bool uses_workers) noexcept {
+THRUST_EXT_PER_LIBRARY THRUST_EXT_QUICK_TO_COMPILE void begin_call(const char* algorithm, const char* system,
+                                                                   std::size_t bytes, unsigned why,
+                                                                   bool uses_workers) noexcept {
   if (current_call.depth++ == 0) {
     __atomic_fetch_add(&calls_with_workers, uses_workers ? 1 : 0, __ATOMIC_RELAXED);
-    current_call = {1,      why,     uses_workers, algorithm,
-                    system, "stock", bytes,        (switches & reports) != 0 ? nanoseconds_now() : 0};
+    current_call = {1,       why,       uses_workers,
+                    false,   algorithm, system,
+                    "stock", bytes,     (switches & reports) != 0 ? nanoseconds_now() : 0};
   }
 }
 
@@ -40,14 +43,17 @@ THRUST_EXT_QUICK_TO_COMPILE void settle_call(unsigned why, const char* path) noe
   }
 }
 
-THRUST_EXT_QUICK_TO_COMPILE void end_call() noexcept {
+THRUST_EXT_PER_LIBRARY THRUST_EXT_QUICK_TO_COMPILE void end_call() noexcept {
   call_record& call = current_call;
   if (--call.depth != 0 || call.algorithm == nullptr) {
     return;
   }
   __atomic_fetch_sub(&calls_with_workers, call.uses_workers ? 1 : 0, __ATOMIC_RELAXED);
   if (report_row* const row = (switches & reports) != 0 ? row_for(call.algorithm, call.system) : nullptr) {
-    add_to(row->nanoseconds, nanoseconds_now() - call.start);
+    const tally nanoseconds = nanoseconds_now() - call.start;
+    add_to(row->nanoseconds, nanoseconds);
+    add_to(report.ordered_calls, call.kept_order ? 1 : 0);
+    add_to(report.ordered_nanoseconds, call.kept_order ? nanoseconds : 0);
     add_to(row->bytes, call.bytes);
     add_to(row->calls, 1);
     add_to(row->calls_by_reason[call.why], 1);
@@ -61,7 +67,7 @@ THRUST_EXT_QUICK_TO_COMPILE void end_call() noexcept {
   }
 }
 
-}  // namespace thrust_ext::process_1
+}  // namespace thrust_ext::process_2
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -72,12 +78,21 @@ THRUST_EXT_QUICK_TO_COMPILE bool works_for_another_call() noexcept {
   return __atomic_load_n(&process::calls_with_workers, __ATOMIC_RELAXED) != 0 && detail::is_worker_thread();
 }
 
+// Whether the user has said that the program's code may run in another order than on stock. Ask this last,
+// because the report takes a no to mean that the switch would have made the call faster.
+inline bool may_reorder() {
+  if (!detail::is_pure() && detail::is_watched() && process::current_call.depth == 1) {
+    process::current_call.kept_order = true;
+  }
+  return detail::is_pure();
+}
+
 // Lives through one call. While no switch is set, it costs a test at each end.
 class watch {
  public:
   template <class System>
   THRUST_EXT_ALWAYS_INLINE watch(System /*system*/, const char* algorithm, size_t bytes, reason why)
-      : is_on_(process::switches != 0) {
+      : is_on_(detail::is_watched()) {
     if (__builtin_expect(is_on_, false)) {
       const bool is_inner = std::is_same_v<System, cpp::seq_system> && detail::works_for_another_call();
       process::begin_call(is_inner ? nullptr : algorithm, System::name, bytes, static_cast<unsigned>(why),

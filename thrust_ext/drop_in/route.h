@@ -17,8 +17,10 @@ using ::thrust_ext::detail::tag_overloads::inclusive_scan;
 namespace cuda_cub {
 THRUST_EXT_ROUTES(THRUST_EXT_ROUTE)
 #if THRUST_EXT_HAS_CUDA
-THRUST_EXT_ROUTE(get_temporary_buffer, )
-THRUST_EXT_ROUTE(return_temporary_buffer, )
+THRUST_EXT_ROUTE(served_policy, )
+#ifndef THRUST_EXT_EXPLAIN
+THRUST_EXT_UNROUTED(THRUST_EXT_ROUTE)
+#endif
 THRUST_EXT_ROUTE(must_perform_optional_stream_synchronization, )
 #endif
 }  // namespace cuda_cub

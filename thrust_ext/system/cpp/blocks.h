@@ -2,7 +2,7 @@
 // compaction or a sort is a few such passes, with what the blocks found combined in order between them.
 #pragma once
 
-#include <thrust_ext/system/cpp/host_tuning.h>
+#include <thrust_ext/system/cpp/block_values.h>
 #include <thrust_ext/system/cpp/sequential.h>
 
 THRUST_EXT_NAMESPACE_BEGIN

@@ -7,7 +7,7 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cpp {
 
 // A change of caller counts for a while. Threads may race on the count, which at worst shortens it.
-inline bool has_several_callers() {
+THRUST_EXT_PER_LIBRARY inline bool has_several_callers() {
   constexpr unsigned wary_calls = 64;
   static thread_local char this_caller;
   static char* last_caller = &this_caller;

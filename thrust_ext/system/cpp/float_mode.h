@@ -4,7 +4,7 @@
 
 #include <thrust_ext/detail/shapes.h>
 
-#if !defined(__x86_64__) && !defined(__aarch64__)
+#if (!defined(__x86_64__) && !defined(__aarch64__)) || defined(THRUST_EXT_CLANG_DEVICE_PASS)
 #include <cfenv>
 #endif
 
@@ -36,19 +36,54 @@ constexpr bool rounds_as_stock(const functor_shape& op) {
           (!op.uses_floats || (program_float_mode == float_mode::fused && op.operations <= 1)));
 }
 
-// Whether this thread rounds to the nearest, keeps subnormals and traps nothing. Otherwise it would show
-// which thread gets an element, and whether a search looks past its match.
-THRUST_EXT_ALWAYS_INLINE bool has_default_float_state() {
-#if defined(__x86_64__)
-  constexpr unsigned status_flags = 0x3F;
-  return (__builtin_ia32_stmxcsr() & ~status_flags) == 0x1F80;
-#elif defined(__aarch64__)
-  unsigned long control = 0;
-  asm volatile("mrs %0, fpcr" : "=r"(control));
-  return control == 0;
+// How a thread rounds, whether it keeps subnormals, and what it traps.
+struct float_state {
+  unsigned long control;
+
+#if defined(__x86_64__) && !defined(THRUST_EXT_CLANG_DEVICE_PASS)
+  static constexpr unsigned long usual = 0x1F80;
+  static THRUST_EXT_ALWAYS_INLINE float_state current() { return {__builtin_ia32_stmxcsr() & ~0x3FU}; }
+  void set() const { __builtin_ia32_ldmxcsr(static_cast<unsigned>(control)); }
+#elif defined(__aarch64__) && !defined(THRUST_EXT_CLANG_DEVICE_PASS)
+  static constexpr unsigned long usual = 0;
+  static THRUST_EXT_ALWAYS_INLINE float_state current() {
+    float_state now{};
+    asm volatile("mrs %0, fpcr" : "=r"(now.control));
+    return now;
+  }
+  void set() const { asm volatile("msr fpcr, %0" : : "r"(control)); }
 #else
-  return std::fegetround() == FE_TONEAREST;
+  static constexpr unsigned long usual = FE_TONEAREST;
+  static float_state current() { return {static_cast<unsigned long>(std::fegetround())}; }
+  void set() const { std::fesetround(static_cast<int>(control)); }
 #endif
+};
+
+// Gives a worker its caller's state for one scope.
+class borrowed_float_state {
+ public:
+  explicit borrowed_float_state(float_state callers) : differs_(callers.control != own_.control) {
+    if (differs_) {
+      callers.set();
+    }
+  }
+  borrowed_float_state(const borrowed_float_state&) = delete;
+  borrowed_float_state& operator=(const borrowed_float_state&) = delete;
+  ~borrowed_float_state() {
+    if (differs_) {
+      own_.set();
+    }
+  }
+
+ private:
+  float_state own_ = float_state::current();
+  bool differs_;
+};
+
+// In any other state, stock's results show which thread got an element, and whether a search looked past its
+// match.
+THRUST_EXT_ALWAYS_INLINE bool has_default_float_state() {
+  return float_state::current().control == float_state::usual;
 }
 
 THRUST_EXT_ALWAYS_INLINE bool suits_float_state(const functor_shape& op) {

@@ -17,7 +17,7 @@ constexpr verdict choose(host_system<Executor> /*system*/, const fill_shape& fil
 }
 
 // Stock's threads share out even a few elements, which takes longer than a cheap functor does.
-constexpr verdict choose_array_map(bool is_parallel, bool may_copy_functor, const map_shape& map) {
+constexpr verdict choose_array_map(bool is_parallel, const map_shape& map) {
   // A gather is bound by its loads, and the buffer of a streamed output costs it up to a fifth.
   if (map.out.bytes > line_bytes || map.in.indirect_bytes != 0) {
     return leave(reason::as_fast);
@@ -39,15 +39,13 @@ constexpr verdict choose_array_map(bool is_parallel, bool may_copy_functor, cons
                               min_map_bytes / map.out.bytes);
   }
   // A functor of the index gains little, and loses if it reads the output through a pointer of its own.
-  const bool may_stream = is_parallel && map.in.bytes != 0 && map.has_movable_result && may_copy_functor;
+  const bool may_stream = is_parallel && map.in.bytes != 0 && map.has_movable_result;
   return may_stream ? detail::take(path::streamed, result_buffer_bytes / map.out.bytes)
                     : leave(reason::functor);
 }
 
 template <class Executor>
 constexpr verdict choose(host_system<Executor> /*system*/, const map_shape& map) {
-  const bool may_copy_functor =
-      map.functor.is_known || !Executor::stock_shares_functor || map.is_const_callable;
   if (!Executor::is_parallel && (map.kind != output_kind::array || map.has_nested_input)) {
     return leave(map.kind == output_kind::selection || map.kind == output_kind::none ? reason::algorithm
                                                                                      : reason::iterator);
@@ -60,9 +58,9 @@ constexpr verdict choose(host_system<Executor> /*system*/, const map_shape& map)
     return leave(reason::functor);
   }
   if (map.kind == output_kind::array) {
-    return cpp::choose_array_map(Executor::is_parallel, may_copy_functor, map);
+    return cpp::choose_array_map(Executor::is_parallel, map);
   }
-  if (!map.may_test_ahead || !may_copy_functor) {
+  if (!map.may_test_ahead) {
     return leave(reason::functor);
   }
   if (map.kind == output_kind::selection) {
@@ -159,8 +157,7 @@ constexpr verdict choose(host_system<Executor> /*system*/, const block_shape& ca
   if (call.stock_is_parallel) {
     return detail::take(path::usual, call.functor.is_cheap ? 1 : min_unknown_block_elements);
   }
-  // On one thread, stock calls one copy of the functor, in order.
-  return call.functor.has_state ? leave(reason::functor) : detail::take(path::usual, min_shared_elements);
+  return detail::take(path::usual, min_shared_elements);
 }
 
 template <class Executor>
@@ -174,12 +171,18 @@ constexpr verdict choose(host_system<Executor> /*system*/, const sort_shape& sor
   }
   // nvcc cannot tell us whether a sequential call is a kernel's, with a comparator that only kernels can
   // call.
-  if (sort.less.has_state || (THRUST_EXT_HAS_DEVICE_CODE && !Executor::is_parallel && !sort.less.is_known)) {
+  if (THRUST_EXT_HAS_DEVICE_CODE && !Executor::is_parallel && !sort.less.is_known) {
     return leave(reason::functor);
   }
   // In a shorter range the processor can learn stock's branches, and on OpenMP stock shares out a heavy
   // comparator.
   return detail::take(path::usual, min_shared_merge_elements);
+}
+
+// In an arena or a team of one thread, stock's parallel algorithms call an unknown functor in order.
+template <class Executor>
+THRUST_EXT_ALWAYS_INLINE bool is_in_order_on_stock(const functor_shape& functor) {
+  return !functor.is_known && Executor::threads() == 1;
 }
 
 // What only the run can show of a call on blocks.
@@ -188,10 +191,10 @@ reason why_not_now(const block_shape& call) {
   if (!cpp::suits_float_state(call.functor)) {
     return reason::rounding;
   }
-  // An arena or a team of one thread works in order on stock, so an unknown functor may read earlier results.
-  return detail::unless(call.stock_is_parallel
-                            ? call.functor.is_known || Executor::threads() > 1
-                            : Executor::threads() > (call.repeats_work ? 2 : 1) && !Executor::is_crowded(),
+  if (call.stock_is_parallel) {
+    return detail::unless(!cpp::is_in_order_on_stock<Executor>(call.functor), reason::threads);
+  }
+  return detail::unless(Executor::threads() > (call.repeats_work ? 2 : 1) && Executor::may_add_threads(),
                         reason::threads);
 }
 

@@ -12,12 +12,12 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cpp {
 
 // Takes the rounds in order, and finds the carry into each block.
-template <class Call, bool Regroups, class Policy, class Adder, class T = typename Adder::sum>
+template <class Call, bool Regroups, class Adder, class T = typename Adder::sum>
 class group_carries {
  public:
   // Each group starts from `init`, if there is one.
-  group_carries(Policy& policy, const marked_round& round, const Adder& adder, const std::optional<T>& init)
-      : values_(policy, round.most_blocks()), adder_(adder), init_(init), carry_(init) {}
+  group_carries(const marked_round& round, const Adder& adder, const std::optional<T>& init)
+      : values_(round.most_blocks()), adder_(adder), init_(init), carry_(init) {}
 
   // Marks the round, whose terms start at `in`. `sum_in_order(carry, begin, end)` returns the sum after a
   // block.
@@ -50,19 +50,19 @@ class group_carries {
   }
 
  private:
-  block_values<T, Policy> values_;
+  block_values<std::optional<T>> values_;
   Adder adder_;
   std::optional<T> init_;
   std::optional<T> carry_;
 };
 
-template <class Call, scan_kind Kind, bool Regroups, class Policy, class Marker, class Adder, class In,
-          class Out, class T = typename Adder::sum>
-__attribute__((noinline)) void scan_by_key(Policy& policy, size_t count, const Marker& marker,
-                                           const Adder& adder, const std::optional<T>& init, In in, Out out) {
+template <class Call, scan_kind Kind, bool Regroups, class Marker, class Adder, class In, class Out,
+          class T = typename Adder::sum>
+__attribute__((noinline)) void scan_by_key(size_t count, const Marker& marker, const Adder& adder,
+                                           const std::optional<T>& init, In in, Out out) {
   using executor = typename Call::executor;
   marked_round round(count, executor::threads(), Call::functor.is_cheap);
-  group_carries<Call, Regroups, Policy, Adder> carries(policy, round, adder, init);
+  group_carries<Call, Regroups, Adder> carries(round, adder, init);
   while (round.next()) {
     const In from = detail::advanced(in, round.start());
     const Out to = detail::advanced(out, round.start());
@@ -85,14 +85,13 @@ __attribute__((noinline)) void scan_by_key(Policy& policy, size_t count, const M
 }
 
 // Returns the number of groups.
-template <class Call, bool Regroups, class Policy, class Marker, class Adder, class Keys, class In,
-          class KeysOut, class Out, class T = typename Adder::sum>
-__attribute__((noinline)) size_t reduce_by_key(Policy& policy, size_t count, const Marker& marker,
-                                               const Adder& adder, Keys keys, In in, KeysOut keys_out,
-                                               Out out) {
+template <class Call, bool Regroups, class Marker, class Adder, class Keys, class In, class KeysOut,
+          class Out, class T = typename Adder::sum>
+__attribute__((noinline)) size_t reduce_by_key(size_t count, const Marker& marker, const Adder& adder,
+                                               Keys keys, In in, KeysOut keys_out, Out out) {
   using executor = typename Call::executor;
   marked_round round(count, executor::threads(), Call::functor.is_cheap);
-  group_carries<Call, Regroups, Policy, Adder> carries(policy, round, adder, std::nullopt);
+  group_carries<Call, Regroups, Adder> carries(round, adder, std::nullopt);
   detail::assign(*keys_out, *keys);
   while (round.next()) {
     const Keys keys_from = detail::advanced(keys, round.start());

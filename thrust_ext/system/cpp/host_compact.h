@@ -109,9 +109,7 @@ class column_in_place {
  public:
   column_in_place(Policy& policy, Range range, size_t count)
       : range_(range),
-        room_(count <= max_unshared_elements ? 0
-              : suits_long_rounds(count)     ? long_round_elements
-                                             : smaller(count, marked_round_elements)),
+        room_(count <= max_unshared_elements ? 0 : smaller(count, compaction_round_elements(count))),
         buffer_(policy, room_) {}
 
   template <class Executor>
@@ -125,15 +123,11 @@ class column_in_place {
   temporary<T, Policy> buffer_;
 };
 
-// Returns the number of marks. With `MayAllocate`, stock has a larger temporary than all of ours.
-template <class Call, bool MayAllocate = Call::executor::stock_compacts_by_scans, class Policy, class Marker,
-          class... Columns>
-__attribute__((noinline)) size_t compact(Policy& policy, size_t count, const Marker& marker,
-                                         Columns&&... columns) {
+// Returns the number of marks.
+template <class Call, class Marker, class... Columns>
+__attribute__((noinline)) size_t compact(size_t count, const Marker& marker, Columns&&... columns) {
   using executor = typename Call::executor;
-  temporary<std::uint64_t, Policy> masks(
-      policy, MayAllocate && suits_long_rounds(count) ? long_round_elements / mask_bits : 0);
-  marked_round round(count, executor::threads(), Call::functor.is_cheap, masks.data());
+  marked_round round(count, executor::threads(), Call::functor.is_cheap, compaction_round_elements(count));
   while (round.next()) {
     round.mark<executor, Call::functor.is_known>(marker);
     (columns.template move<executor>(round), ...);
@@ -143,15 +137,14 @@ __attribute__((noinline)) size_t compact(Policy& policy, size_t count, const Mar
 
 // On OpenMP, stock calls the predicate on every element before it moves any, so an unknown one may read the
 // range.
-template <class Call, class Policy, class Marker, class... Columns>
-size_t compact_in_place(Policy& policy, size_t count, const Marker& marker, Columns&&... columns) {
+template <class Call, class Marker, class... Columns>
+size_t compact_in_place(size_t count, const Marker& marker, Columns&&... columns) {
   using executor = typename Call::executor;
   if constexpr (executor::stock_compacts_by_scans && !Call::functor.is_known) {
-    temporary<std::uint64_t, Policy> masks(policy, ceil_div(count, mask_bits));
-    return cpp::compact<Call, true>(policy, count, cpp::mark_whole<executor>(marker, count, masks.data()),
-                                    columns...);
+    block_values<std::uint64_t> masks(ceil_div(count, mask_bits));
+    return cpp::compact<Call>(count, cpp::mark_whole<executor>(marker, count, masks.data()), columns...);
   } else {
-    return cpp::compact<Call, true>(policy, count, marker, columns...);
+    return cpp::compact<Call>(count, marker, columns...);
   }
 }
 

@@ -59,8 +59,8 @@ __attribute__((noinline)) result_t<Fold> fold_part(const Fold& fold, size_t begi
 // Combines what `work(begin, end)` returns for each block.
 template <class Executor, class Fold, class Work>
 result_t<Fold> combine_blocks(Fold& fold, const block_cut& cut, placement where, const Work& work) {
-  result_t<Fold> results[max_blocks];
-  const auto run = [work, to = &results[0]](size_t block, size_t begin, size_t end) {
+  block_values<result_t<Fold>> results(cut.blocks);
+  const auto run = [work, to = results.data()](size_t block, size_t begin, size_t end) {
     to[block] = work(begin, end);
   };
   cpp::for_blocks<Executor>(cut, run, false, where);
@@ -163,6 +163,9 @@ THRUST_EXT_ALWAYS_INLINE outcome fold_on(host_system<Executor> /*system*/, Polic
     return declined(reason::rounding);
   }
   if constexpr (Executor::is_parallel) {
+    if (cpp::is_in_order_on_stock<Executor>(Fold::traits::shape)) {
+      return declined(reason::threads);
+    }
     found = cpp::fold_in_parallel<Executor>(count, fold, in...);
   } else {
     found = cpp::fold_part(Fold(fold), Fold::kind == fold_kind::search ? min_fold_elements : 0, count, in...);

@@ -44,6 +44,17 @@ THRUST_EXT_ALWAYS_INLINE void map_part([[maybe_unused]] store_kind kind, const O
   }
 }
 
+template <class Executor, bool IsKnown, class Out>
+Out sharing_predicate(Out& out) {
+  return out;
+}
+
+template <class Executor, bool IsKnown, class Out, class Stencil, class Predicate>
+auto sharing_predicate(selection<Out, Stencil, Predicate>& target) {
+  const auto predicate = cpp::for_threads<Executor, IsKnown>(target.predicate);
+  return selection<Out, Stencil, plain_t<decltype(predicate)>>{target.out, target.stencil, predicate};
+}
+
 template <class Call, class Executor, class Out, class Op, class... In>
 __attribute__((noinline)) outcome map_range(Out out, size_t count, Op op, In... in) {
   constexpr map_shape map = Call::shape;
@@ -67,14 +78,15 @@ __attribute__((noinline)) outcome map_range(Out out, size_t count, Op op, In... 
   if (!cpp::pays_with<Executor>(way, map, kind, count)) {
     return declined(reason::cached);
   }
-  // An arena or a team of one thread works in order on stock, so an unknown functor may read earlier results.
-  if (!map.functor.is_known && Executor::threads() == 1) {
-    return declined(reason::functor);
+  if (cpp::is_in_order_on_stock<Executor>(map.functor)) {
+    return declined(reason::threads);
   }
   if (!cpp::suits_float_state(map.functor)) {
     return declined(reason::rounding);
   }
-  const auto work = [=](size_t begin, size_t end) {
+  const auto work = [kind, out = cpp::sharing_predicate<Executor, map.functor.is_known>(out),
+                     op = cpp::for_threads<Executor, map.functor.is_known>(op),
+                     in...](size_t begin, size_t end) {
     const store_fence fence(kind);
     cpp::map_part<Call>(kind, detail::advanced(out, begin), end - begin, op, detail::advanced(in, begin)...);
   };

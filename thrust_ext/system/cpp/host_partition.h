@@ -25,7 +25,7 @@ size_t partition_stably(Policy& policy, size_t count, const Marker& marker, Rang
   using executor = typename Call::executor;
   temporary<T, Policy> buffer(policy, count);
   const size_t marked =
-      cpp::compact<Call>(policy, count, marker, partitioned_column<T, Range>{range, buffer.data(), count});
+      cpp::compact<Call>(count, marker, partitioned_column<T, Range>{range, buffer.data(), count});
   if (marked != 0 && marked != count) {
     const size_t blocks = count - marked <= max_unshared_elements ? 1 : cpp::blocks_for(executor::threads());
     cpp::copy_in_blocks<executor>(buffer.data(), block_cut::even(count - marked, blocks),

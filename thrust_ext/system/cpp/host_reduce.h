@@ -3,7 +3,6 @@
 
 #include <thrust_ext/system/cpp/blocks.h>
 #include <thrust_ext/system/cpp/sums.h>
-#include <thrust_ext/system/cpp/temporaries.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cpp {
@@ -15,7 +14,7 @@ enum class sum_order : std::uint8_t {
   as_stock,
   // The others are for TBB, and depend on the count alone.
   in_blocks,
-  in_lanes,
+  in_pairs,
   // For the larger or smaller of floats. Every block starts from the initial value, because a block that
   // started from a NaN would hide its other terms.
   from_init,
@@ -30,7 +29,7 @@ size_t reduce_blocks(size_t count, size_t least_block) {
       smaller(max_short_sum_blocks, larger(min_sum_blocks, count / min_sum_blocks));
   const size_t wanted = Call::functor.is_cheap ? count / (least_block / blocks_per_thread)
                                                : larger(for_short_range, count / min_block_elements);
-  const size_t blocks = detail::smaller(wanted, detail::larger(min_sum_blocks, blocks_on_stack<T>));
+  const size_t blocks = detail::smaller(wanted, max_sum_blocks<T>);
   if constexpr (executor::stock_is_static) {
     const size_t threads = executor::threads();
     return blocks > threads ? blocks - blocks % threads : threads;
@@ -39,14 +38,21 @@ size_t reduce_blocks(size_t count, size_t least_block) {
   }
 }
 
+// No block starts in the middle of a pair, or in a long range of a tile, whose terms may cancel.
+inline block_cut cut_between_pairs(size_t count, size_t blocks) {
+  const size_t length = ceil_div(count, blocks);
+  return block_cut::of_length(count,
+                              round_up(length, length >= 8 * sum_tile_elements ? sum_tile_elements : 2));
+}
+
 // The result is in `total`, which starts as the initial value.
-template <class Call, sum_order Order, class Policy, class Adder, class In, class T>
-__attribute__((noinline)) void reduce(Policy& policy, size_t count, Adder adder, T& total, In in) {
+template <class Call, sum_order Order, class Adder, class In, class T>
+__attribute__((noinline)) void reduce(size_t count, Adder adder, T& total, In in) {
   using executor = typename Call::executor;
   constexpr size_t least_block =
       detail::larger(4, fold_task_bytes / detail::larger(sizeof(T), stored_bytes<In>));
   // A chain of floating-point sums takes several times as long as a loop in vectors.
-  constexpr bool is_chain = Order != sum_order::any && Order != sum_order::in_lanes;
+  constexpr bool is_chain = Order != sum_order::any && Order != sum_order::in_pairs;
   // With one stored element to a block, the threads would have no functor to call.
   const bool is_short = Call::functor.is_cheap ? count <= (is_chain ? 1 : unshared_fold_tasks) * least_block
                                                : std::is_pointer_v<In> && count <= min_sum_blocks;
@@ -56,14 +62,16 @@ __attribute__((noinline)) void reduce(Policy& policy, size_t count, Adder adder,
   } else if (!is_short) {
     blocks = cpp::reduce_blocks<Call, T>(count, least_block);
   }
-  const block_cut cut = block_cut::even(count, blocks);
-  block_values<T, Policy> values(policy, cut.blocks);
+  const block_cut cut = Order == sum_order::any || Order == sum_order::as_stock
+                            ? block_cut::even(count, blocks)
+                            : cut_between_pairs(count, blocks);
+  block_values<std::optional<T>> values(cut.blocks);
   std::optional<T>* const sums = values.data();
   const T* const start = Order == sum_order::from_init ? __builtin_addressof(total) : nullptr;
   const auto sum_block = [=](size_t block, size_t begin, size_t end) {
-    if constexpr (Order == sum_order::in_lanes) {
+    if constexpr (Order == sum_order::in_pairs) {
       static_cast<void>(start);
-      cpp::fold_block_in_lanes<Call>(sums[block], adder, detail::advanced(in, begin), end - begin);
+      cpp::fold_block_in_pairs<Call>(sums[block], adder, detail::advanced(in, begin), end - begin);
     } else {
       cpp::fold_block<Call>(sums[block], adder, start, detail::advanced(in, begin), end - begin);
     }

@@ -4,7 +4,6 @@
 
 #include <thrust_ext/system/cpp/blocks.h>
 #include <thrust_ext/system/cpp/sums.h>
-#include <thrust_ext/system/cpp/temporaries.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cpp {
@@ -25,25 +24,23 @@ block_cut cut_scan(size_t count) {
     // Each block's carry takes a call of the operator on one thread, so a short range has few.
     const size_t threads = Regroups ? executor::threads() : min_sum_blocks;
     const size_t fewest = executor::stock_is_static ? threads : blocks_for(threads);
-    const size_t blocks = detail::smaller(detail::larger(min_sum_blocks, blocks_on_stack<T>),
-                                          round_up(ceil_div(count, longest), fewest));
+    const size_t blocks = detail::smaller(max_sum_blocks<T>, round_up(ceil_div(count, longest), fewest));
     const size_t length =
         detail::larger(Call::functor.is_cheap ? min_block_elements : 1, ceil_div(count, blocks));
     return block_cut::of_length(smaller(count, blocks * smaller(length, longest)), smaller(length, longest));
   }
 }
 
-template <class Call, scan_kind Kind, bool Regroups, class Policy, class Adder, class In, class Out,
+template <class Call, scan_kind Kind, bool Regroups, class Adder, class In, class Out,
           class T = typename Adder::sum>
-__attribute__((noinline)) void scan(Policy& policy, size_t count, Adder adder, std::optional<T> carry, In in,
-                                    Out out) {
+__attribute__((noinline)) void scan(size_t count, Adder adder, std::optional<T> carry, In in, Out out) {
   using executor = typename Call::executor;
   const block_cut whole = cpp::cut_scan<Call, T, Regroups>(count);
-  if (whole.blocks == 1 || (Regroups && executor::threads() == 1)) {
+  if (whole.blocks == 1 || ((Regroups || executor::stock_scans_in_a_team) && executor::threads() == 1)) {
     cpp::scan_block<Kind>(adder, cpp::pointer_to(carry), in, out, count);
     return;
   }
-  block_values<T, Policy> values(policy, whole.blocks);
+  block_values<std::optional<T>> values(whole.blocks);
   std::optional<T>* const sums = values.data();
   for (size_t start = 0; start < count; start += whole.count) {
     const block_cut cut = block_cut::of_length(smaller(whole.count, count - start), whole.length);

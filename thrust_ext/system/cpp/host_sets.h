@@ -140,7 +140,7 @@ __attribute__((noinline)) outcome set_operation(A a, size_t a_count, B b, size_t
     return declined(reason::size);
   }
   const block_cut cut = cpp::cut_merge(rest.a_end + rest.b_end, Executor::threads());
-  merge_block plan[max_blocks];
+  block_values<merge_block> plan(cut.blocks);
   for (size_t block = 0; block != cut.blocks; ++block) {
     plan[block] = cpp::take_set_block(a, b, rest, block + 1 == cut.blocks ? SIZE_MAX : cut.length, less);
   }

@@ -120,13 +120,13 @@ inline constexpr size_t blocks_per_thread = 4;
 inline constexpr size_t min_sum_blocks = 16;
 inline constexpr size_t max_short_sum_blocks = 64;
 inline constexpr size_t max_block_values_bytes = 16 * kib;
+inline constexpr size_t sum_tile_elements = 128;
 
 // From this size on, the C library maps every allocation anew.
 inline constexpr size_t min_fresh_buffer_bytes = 32 * mib;
 
 // An algorithm of two passes takes a long range in rounds, so that the second finds its elements in the
-// cache. A round that marks its elements keeps a bit for each on the stack. Where stock has temporary memory
-// too, a long range has longer rounds, and the bits come from the policy.
+// cache. A long compaction has longer rounds.
 inline constexpr size_t marked_round_elements = 512 * kib;
 inline constexpr size_t long_round_elements = 2 * mib;
 inline constexpr size_t scan_block_bytes = 64 * kib;
@@ -182,7 +182,7 @@ constexpr size_t min_two_thread_sort_elements(size_t key_bytes) {
 inline constexpr size_t min_shared_radix_elements = 16 * kib;
 inline constexpr size_t min_shared_merge_elements = 8 * kib;
 inline constexpr size_t min_sort_block_elements = 2 * kib;
-// A sort whose buffer fits this has it on the stack.
+// A buffer that fits this is on the stack.
 inline constexpr size_t max_stack_buffer_bytes = 2 * kib;
 
 // From here on, a merge tries whether the processor could guess its branches.

@@ -120,17 +120,18 @@ marks_from_memory mark_whole(const Marker& marker, size_t count, std::uint64_t* 
   return {masks};
 }
 
-constexpr bool suits_long_rounds(size_t count) {
-  return count >= 2 * long_round_elements;
+constexpr size_t compaction_round_elements(size_t count) {
+  return count >= 2 * long_round_elements ? long_round_elements : marked_round_elements;
 }
 
 // Takes a range one round at a time. Indices count from the start of the round.
 class marked_round {
  public:
-  // NOLINTNEXTLINE(*-member-init): a round sets the masks that it uses.
-  marked_round(size_t count, size_t threads, bool is_cheap, std::uint64_t* long_masks = nullptr)
-      : masks_(long_masks != nullptr ? long_masks : &own_masks_[0]),
-        longest_(long_masks != nullptr ? long_round_elements : marked_round_elements),
+  // NOLINTNEXTLINE(*-member-init): a round sets the counts that it uses.
+  marked_round(size_t count, size_t threads, bool is_cheap, size_t longest = marked_round_elements)
+      : own_masks_(ceil_div(smaller(count, longest), mask_bits)),
+        masks_(own_masks_.data()),
+        longest_(longest),
         count_(count),
         max_blocks_(is_cheap && count <= max_unshared_elements ? 1 : blocks_for(threads)),
         least_length_(is_cheap ? min_block_elements : mask_bits) {
@@ -206,6 +207,7 @@ class marked_round {
     return marks;
   }
 
+  block_values<std::uint64_t> own_masks_;
   std::uint64_t* masks_;
   size_t longest_;
   size_t count_;
@@ -214,7 +216,6 @@ class marked_round {
   size_t start_ = 0;
   block_cut cut_{};
   alignas(2 * line_bytes) size_t marks_before_[max_blocks + 1];
-  alignas(2 * line_bytes) std::uint64_t own_masks_[marked_round_elements / mask_bits];
 };
 
 }  // namespace detail::cpp

@@ -55,14 +55,6 @@ THRUST_EXT_FLAT_CODE bool merges_predictably(A a, size_t a_count, B b, size_t b_
 template <class A, class B, class Out>
 inline constexpr bool may_choose_rows = A::is_plain && Out::is_plain && std::is_same_v<A, B>;
 
-// With arithmetic, because the compiler may turn a conditional into a branch.
-template <class T>
-THRUST_EXT_ALWAYS_INLINE T* either(bool takes_second, T* first, T* second) {
-  const size_t one = detail::address_of(first);
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return reinterpret_cast<T*>(one + ((detail::address_of(second) - one) & (0 - size_t{takes_second})));
-}
-
 template <class Table, class Out>
 THRUST_EXT_ALWAYS_INLINE void put_either(bool takes_second, const Table& first, const Table& second,
                                          const Out& out, size_t place) {

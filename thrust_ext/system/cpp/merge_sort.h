@@ -37,8 +37,8 @@ inline block_cut cut_merge(size_t count, size_t threads) {
 template <class Executor, class A, class B, class Out, class Less>
 __attribute__((noinline)) void merge(A a, size_t a_count, B b, size_t b_count, Out out, Less less) {
   const block_cut cut = cpp::cut_merge(a_count + b_count, Executor::threads());
-  merge_block plan[max_blocks];
-  cpp::plan_merge(a, b, {0, a_count, 0, b_count}, less, cut, 0, cut.blocks, plan);
+  block_values<merge_block> plan(cut.blocks);
+  cpp::plan_merge(a, b, {0, a_count, 0, b_count}, less, cut, 0, cut.blocks, plan.data());
   cpp::for_blocks<Executor>(cut, [&](size_t block, size_t begin, size_t /*end*/) {
     const merge_block& part = plan[block];
     cpp::merge_in_parts<false>(a + part.a_begin, part.a_count, b + part.b_begin, part.b_count, out + begin,
@@ -93,6 +93,7 @@ __attribute__((noinline)) void merge_sort(const Sides& rows, size_t count, size_
           ? 4
           : 1;
   const block_cut cut = block_cut::even(count, stretches * blocks_each);
+  [[maybe_unused]] block_values<merge_block> plan(cut.blocks);
   cpp::for_blocks<Executor>(block_cut::even(stretches, stretches), [&](size_t stretch, size_t /*begin*/,
                                                                        size_t /*end*/) {
     const size_t begin = cut.begin_of(stretch * blocks_each);
@@ -102,12 +103,11 @@ __attribute__((noinline)) void merge_sort(const Sides& rows, size_t count, size_
   if constexpr (Executor::is_parallel) {
     for (; blocks_each != cut.blocks; blocks_each *= 2, sorted_on = other(sorted_on)) {
       rows.from(sorted_on, [&](auto from, auto to) {
-        merge_block plan[max_blocks];
         for (size_t first = 0; first != cut.blocks; first += 2 * blocks_each) {
           const size_t middle = cut.begin_of(first + blocks_each);
           const size_t last = first + 2 * blocks_each;
           cpp::plan_merge(from, from, {cut.begin_of(first), middle, middle, cut.begin_of(last)}, less, cut,
-                          first, last, plan);
+                          first, last, plan.data());
         }
         cpp::for_blocks<Executor>(cut, [&](size_t block, size_t begin, size_t /*end*/) {
           const merge_block& part = plan[block];

@@ -4,7 +4,8 @@
 #include <thrust_ext/system/cpp/host_tuning.h>
 
 // Defining THRUST_EXT_PORTABLE selects the path that every other processor and operating system takes.
-#if defined(__x86_64__) && defined(__SSE2__) && defined(__linux__) && !defined(THRUST_EXT_PORTABLE)
+#if defined(__x86_64__) && defined(__SSE2__) && defined(__linux__) && !defined(THRUST_EXT_PORTABLE) && \
+    !defined(THRUST_EXT_CLANG_DEVICE_PASS)
 #define THRUST_EXT_X86 1
 #else
 #define THRUST_EXT_X86 0
@@ -60,7 +61,7 @@ THRUST_EXT_QUICK_TO_COMPILE processor detect_processor() {
 }
 
 // Not const, so that tests can force each path.
-__attribute__((noinline)) inline processor& this_processor() {
+THRUST_EXT_PER_LIBRARY __attribute__((noinline)) inline processor& this_processor() {
   static processor found = detect_processor();
   return found;
 }

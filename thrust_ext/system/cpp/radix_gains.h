@@ -11,14 +11,22 @@ template <class Executor>
 inline constexpr size_t min_shared_radix_elements_on =
     (Executor::stock_is_static ? 1 : 2) * min_shared_radix_elements;
 
+// Whether stock's radix sort of such keys can be wrong: it may put negative ints last, and it puts a negative
+// zero before a positive one.
+template <class Key>
+inline constexpr bool stock_may_missort =
+    std::is_floating_point_v<Key> || (stock_missorts_ints && std::is_same_v<Key, int>);
+
 template <class Key, class Keys>
-bool has_negative_zero(Keys keys, size_t count) {
+bool has_missorted_key(Keys keys, size_t count) {
   using number = number_code<Key>;
+  using code = typename number::code;
+  constexpr code looked_at = std::is_floating_point_v<Key> ? static_cast<code>(~code{0}) : number::sign;
   bool has_one = false;
   cpp::run_loop<std::is_pointer_v<Keys>>([=, &has_one] {
-    typename number::code found = 0;
+    code found = 0;
     for (size_t i = 0; i != count; ++i) {
-      found |= number::bits_of(*detail::advanced(keys, i)) == number::sign ? ~typename number::code{0} : 0;
+      found |= (number::bits_of(*detail::advanced(keys, i)) & looked_at) == number::sign ? ~code{0} : 0;
     }
     has_one = found != 0;
   });
@@ -100,7 +108,7 @@ bool suits_stock_radix_sort(const Table& rows, size_t count) {
                           cpp::stock_passes_keep_up<Executor, Coder>(rows, count) &&
                           !cpp::saves_passes<Coder>(rows, count);
   if constexpr (std::is_floating_point_v<Key>) {
-    return is_as_fast && !cpp::has_negative_zero<Key>(rows.keys, count);
+    return is_as_fast && !cpp::has_missorted_key<Key>(rows.keys, count);
   } else {
     return is_as_fast;
   }

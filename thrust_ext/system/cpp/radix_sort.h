@@ -10,11 +10,15 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cpp {
 
+// One thread's room for the counts of a digit, and for where each of its values starts.
+inline constexpr size_t counts_per_block = 2 * max_digit_values + 1;
+static_assert(max_cached_digits * digit_values <= counts_per_block);
+
 // Each function takes rows that are on the `source` side, and leaves them sorted in the range.
 template <class Executor, class Coder, class Sides, size_t RowBytes>
 class radix_sorter {
  public:
-  // `counts` has room for a digit's counts in each of `blocks` blocks. With one block it is not used.
+  // `counts` has `counts_per_block` for each of `blocks` blocks.
   static void sort(const Sides& rows, side source, size_t count, size_t blocks, size_t* counts) {
     blocks = count < min_shared_radix_elements ? 1 : smaller(blocks, count / min_sort_block_elements);
     if (count <= max_radix_insertion) {
@@ -38,7 +42,7 @@ class radix_sorter {
       finish_with(last, rows, source, cut, counts);
     } else if ((fits_cache && !has_few_tops(rows, source, count, keys.differing_bits)) ||
                (count < max_unsplit_sort_elements && has_many_magnitudes(rows, source, count))) {
-      blocks == 1 ? sort_in_cache(rows, source, count, keys.differing_bits)
+      blocks == 1 ? sort_in_cache(rows, source, count, keys.differing_bits, counts)
                   : sort_by_each_digit(keys.differing_bits, rows, source, cut, counts);
     } else {
       // Small buckets would spend their time on counts.
@@ -93,7 +97,7 @@ class radix_sorter {
 
   __attribute__((noinline)) static key_survey<code> survey(const Sides& rows, side source,
                                                            const block_cut& cut) {
-    key_survey<code> found[max_blocks];
+    block_values<key_survey<code>> found(cut.blocks);
     cpp::for_blocks<Executor>(cut, [&](size_t block, size_t begin, size_t end) {
       const size_t pairs = smaller(end, cut.count - 1) - begin;
       found[block] = rows.from(
@@ -148,10 +152,8 @@ class radix_sorter {
 
   // The keys differ in this digit alone.
   __attribute__((noinline)) static void finish_with(digit last, const Sides& rows, side source,
-                                                    const block_cut& cut, size_t* shared_counts) {
-    size_t own_counts[max_digit_values];
-    size_t starts[max_digit_values + 1];
-    size_t* const counts = cut.blocks == 1 ? own_counts : shared_counts;
+                                                    const block_cut& cut, size_t* counts) {
+    size_t* const starts = counts + cut.blocks * last.values();
     if constexpr (std::is_integral_v<key> && !decltype(rows.range)::has_values) {
       if (cut.count >= min_written_copies * last.values()) {
         find_places(last, rows, source, cut, counts, starts);
@@ -189,17 +191,16 @@ class radix_sorter {
   // A bucket that is too large for one thread gets all of them. The threads then take the others as they
   // come.
   __attribute__((noinline)) static void split_by(digit top, const Sides& rows, side source,
-                                                 const block_cut& cut, size_t* shared_counts) {
-    size_t own_counts[digit_values];
+                                                 const block_cut& cut, size_t* counts) {
     size_t starts[digit_values + 1];
-    distribute(top, rows, source, cut, cut.blocks == 1 ? own_counts : shared_counts, starts);
+    distribute(top, rows, source, cut, counts, starts);
     const size_t most_for_one =
         cut.blocks == 1 ? 0 : larger(min_shared_radix_elements, 2 * cut.count / larger(4, cut.blocks));
     size_t next = 0;
-    const auto take_buckets = [&](size_t /*block*/, size_t /*begin*/, size_t /*end*/) {
+    const auto take_buckets = [&](size_t block, size_t /*begin*/, size_t /*end*/) {
       for (size_t value = 0; (value = __atomic_fetch_add(&next, 1, __ATOMIC_RELAXED)) < top.values();) {
         if (const size_t length = starts[value + 1] - starts[value]; length != 0 && length <= most_for_one) {
-          sort(rows + starts[value], other(source), length, 1, nullptr);
+          sort(rows + starts[value], other(source), length, 1, counts + block * counts_per_block);
         }
       }
     };
@@ -208,19 +209,19 @@ class radix_sorter {
     }
     for (size_t value = 0; value != top.values(); ++value) {
       if (const size_t length = starts[value + 1] - starts[value]; length > most_for_one) {
-        sort(rows + starts[value], other(source), length, cut.blocks, shared_counts);
+        sort(rows + starts[value], other(source), length, cut.blocks, counts);
       }
     }
   }
 
   __attribute__((noinline)) static void sort_in_cache(const Sides& rows, side source, size_t count,
-                                                      code differing) {
+                                                      code differing, size_t* room) {
     digit digits[max_cached_digits];
     size_t used = 0;
     for (code rest = differing; rest != 0 && used != max_cached_digits; rest = digits[used++].below(rest)) {
       digits[used] = {cpp::top_digit(rest, digit_bits, digit_bits).shift, digit_bits};
     }
-    size_t counts[max_cached_digits][digit_values];
+    auto* const counts = reinterpret_cast<size_t (*)[digit_values]>(room);
     rows.from(source, [&](auto from, auto /*to*/) {
       cpp::count_several_digits<Coder>(from.keys, count, digits, used, counts);
     });
@@ -238,25 +239,25 @@ class radix_sorter {
       rows.move(source, count);
     }
     if (const digit lowest = digits[passes - 1]; lowest.below(differing) != 0) {
-      sort_equal_stretches(rows, count, lowest.shift);
+      sort_equal_stretches(rows, count, lowest.shift, room);
     }
   }
 
-  static void sort_equal_stretches(const Sides& rows, size_t count, unsigned shift) {
+  static void sort_equal_stretches(const Sides& rows, size_t count, unsigned shift, size_t* counts) {
     for (row_span found{0, 0}; found.end != count;) {
       found = cpp::find_unsorted<Coder>(rows.range.keys, found.end, count, shift);
-      sort(rows + found.begin, side::range, found.end - found.begin, 1, nullptr);
+      sort(rows + found.begin, side::range, found.end - found.begin, 1, counts);
     }
   }
 };
 
 // `least_shared` is the shortest range that several threads may work on.
-template <class Executor, class Coder, size_t RowBytes, class Policy, class Sides>
-void radix_sort(Policy& policy, const Sides& rows, size_t count, size_t least_shared) {
+template <class Executor, class Coder, size_t RowBytes, class Sides>
+void radix_sort(const Sides& rows, size_t count, size_t least_shared) {
   const size_t threads = count < least_shared ? 1 : Executor::threads();
   const size_t blocks =
       threads == 1 ? 1 : smaller(smaller(2 * threads, max_blocks), count / min_sort_block_elements);
-  temporary<size_t, Policy> counts(policy, blocks == 1 ? 0 : blocks * max_digit_values);
+  block_values<size_t> counts(count <= max_radix_insertion ? 0 : blocks * counts_per_block);
   radix_sorter<Executor, Coder, Sides, RowBytes>::sort(rows, side::range, count, blocks, counts.data());
 }
 

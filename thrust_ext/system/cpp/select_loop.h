@@ -43,6 +43,14 @@ inline bool suits_branches(std::uint64_t mask) {
   return false;
 }
 
+// With arithmetic, because the compiler may turn a conditional into a branch.
+template <class T>
+THRUST_EXT_ALWAYS_INLINE T* either(bool takes_second, T* first, T* second) {
+  const size_t one = detail::address_of(first);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<T*>(one + ((detail::address_of(second) - one) & (0 - size_t{takes_second})));
+}
+
 // Whether the operand follows indices, and the first and the last that `mask` selects lead far apart.
 template <class Operand>
 bool leads_far([[maybe_unused]] const Operand& operand, [[maybe_unused]] std::uint64_t mask) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust_ext/detail/arithmetic.h>
+#include <thrust_ext/detail/assign.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cpp {
@@ -43,7 +44,7 @@ work_reference reference_to(const Work& work) {
 
 // How stock works on an executor's system. The executor declares again those that hold there.
 struct stock_traits {
-  // Whether stock's threads all call one functor, where each of ours has a copy.
+  // Whether stock's threads all call one functor.
   static constexpr bool stock_shares_functor = false;
   // Whether stock gives each thread the same part of a range on every call.
   static constexpr bool stock_is_static = false;
@@ -53,7 +54,19 @@ struct stock_traits {
   static constexpr bool stock_compacts_by_scans = false;
   static constexpr bool stock_scans_in_a_team = false;
   static constexpr bool stock_shares_merges = false;
+  // Stock sorts a shorter range on the calling thread.
+  static constexpr size_t stock_min_shared_sort = 2;
 };
+
+// What each of our threads copies in order to call `op`. Where stock's threads share one object, ours do too.
+template <class Executor, bool IsKnown, class Op>
+auto for_threads(Op& op) {
+  if constexpr (Executor::stock_shares_functor && !IsKnown && !std::is_empty_v<Op>) {
+    return functor_reference<Op>{__builtin_addressof(op)};
+  } else {
+    return op;
+  }
+}
 
 struct calling_thread : stock_traits {
   static constexpr const char* name = "cpp";

@@ -75,7 +75,7 @@ class enclosing_output {
   static size_t or_else(size_t own_bytes) { return larger(own_bytes, bytes()); }
 
  private:
-  static size_t& bytes() {
+  THRUST_EXT_PER_LIBRARY static size_t& bytes() {
     static thread_local size_t current = 0;
     return current;
   }

@@ -1,4 +1,4 @@
-// The loops that sum and scan one block, with any associative operator.
+// The loops that sum and scan one block, with an associative operator.
 //
 // A `carry` is the sum of what came before, or null if nothing did. No count is 0.
 #pragma once
@@ -11,6 +11,16 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cpp {
 
 enum class scan_kind : std::uint8_t { inclusive, exclusive };
+
+// How many blocks may each keep a sum.
+template <class T>
+inline constexpr size_t max_sum_blocks =
+    detail::larger(min_sum_blocks, smaller(max_blocks, max_block_values_bytes / sizeof(std::optional<T>)));
+
+template <class T>
+const T* pointer_to(const std::optional<T>& value) {
+  return value ? __builtin_addressof(*value) : nullptr;
+}
 
 // With `ConvertsTerms`, each term becomes a T before the operator sees it, as in some of stock's loops.
 // `IsPlainSum` says that the operator adds integers, which can be done without it and without a branch.
@@ -67,30 +77,45 @@ struct adder {
     return total;
   }
 
-  // For an operator that commutes. Each lane sums every so many terms, so no addition waits for the one
-  // before. The order is the same with any instructions.
+  // Sums each tile as a tree, so that few additions wait for one another. Only neighbours are combined, as on
+  // stock, so terms that cancel there cancel here. The order is the same with any instructions.
   template <class In>
-  THRUST_EXT_ALWAYS_INLINE T fold_in_lanes(In in, size_t count) {
-    constexpr size_t lanes = 2 * line_bytes / sizeof(T);
-    if (count < 2 * lanes) {
+  THRUST_EXT_ALWAYS_INLINE T fold_in_pairs(In in, size_t count) {
+    if (count < sum_tile_elements) {
       return fold(nullptr, in, count);
     }
-    T totals[lanes];
-    for (size_t lane = 0; lane != lanes; ++lane, ++in) {
-      totals[lane] = detail::converted<T>(*in);
+    T total = fold_tile(in);
+    for (; (count -= sum_tile_elements) >= sum_tile_elements;) {
+      in += sum_tile_elements;
+      total = add(total, fold_tile(in));
     }
-    for (count -= lanes; count >= lanes; count -= lanes) {
-      cpp::prefetch_input<lanes>(in);
-      for (size_t lane = 0; lane != lanes; ++lane, ++in) {
-        totals[lane] = add(totals[lane], *in);
+    return count == 0 ? total : fold(&total, detail::advanced(in, sum_tile_elements), count);
+  }
+
+  template <class In>
+  THRUST_EXT_ALWAYS_INLINE T fold_tile(In in) {
+    cpp::prefetch_input<sum_tile_elements>(in);
+    T pairs[sum_tile_elements / 2];
+    for (T& pair : pairs) {
+      T first = detail::converted<T>(*in);
+      ++in;
+      pair = add(first, *in);
+      ++in;
+    }
+    return fold_tree(pairs);
+  }
+
+  template <size_t Count>
+  THRUST_EXT_ALWAYS_INLINE T fold_tree(T (&sums)[Count]) {
+    if constexpr (Count == 1) {
+      return sums[0];
+    } else {
+      T pairs[Count / 2];
+      for (size_t i = 0; i != Count / 2; ++i) {
+        pairs[i] = add(sums[2 * i], sums[2 * i + 1]);
       }
+      return fold_tree(pairs);
     }
-    for (size_t half = lanes / 2; half != 0; half /= 2) {
-      for (size_t lane = 0; lane != half; ++lane) {
-        totals[lane] = add(totals[lane], totals[lane + half]);
-      }
-    }
-    return count == 0 ? totals[0] : fold(&totals[0], in, count);
   }
 
   // Returns the sum of the carry and all terms. An exclusive scan always has a carry.
@@ -123,8 +148,8 @@ void fold_block(std::optional<T>& result, const Adder& shared, const T* carry, c
 }
 
 template <class Call, class Adder, class In, class T = typename Adder::sum>
-void fold_block_in_lanes(std::optional<T>& result, const Adder& shared, const In& in, size_t count) {
-  cpp::run_loop<Call::functor.is_known>([&] { result.emplace(Adder(shared).fold_in_lanes(in, count)); });
+void fold_block_in_pairs(std::optional<T>& result, const Adder& shared, const In& in, size_t count) {
+  cpp::run_loop<Call::functor.is_known>([&] { result.emplace(Adder(shared).fold_in_pairs(in, count)); });
 }
 
 template <scan_kind Kind, class Adder, class In, class Out, class T = typename Adder::sum>

@@ -1,11 +1,10 @@
-// The temporary memory of the host's algorithms. What does not fit the stack comes from the policy.
+// The host's buffers for elements. They come from the policy, and are never larger than stock's.
 #pragma once
 
+#include <thrust_ext/detail/own_memory.h>
 #include <thrust_ext/detail/temporary_array.h>
 #include <thrust_ext/system/cpp/processor.h>
 #include <cuda/std/tuple>
-#include <new>
-#include <optional>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cpp {
@@ -38,66 +37,36 @@ inline void ask_for_huge_pages([[maybe_unused]] byte* first, [[maybe_unused]] si
 #endif
 }
 
-// Room for `count` elements, of which none is constructed.
+// Room for `count` elements, of which none is constructed. The policy is asked for a type of T's alignment.
 template <class T, class Policy>
 class temporary {
  public:
-  temporary(Policy& policy, size_t count)
-      : bytes_(0, policy, count == 0 ? 0 : count * sizeof(T) + slack_bytes) {
-    cpp::ask_for_huge_pages(bytes_.data().get(), count * sizeof(T));
+  temporary(Policy& policy, size_t count) : units_(0, policy, count == 0 ? 0 : count + spare_units) {
+    // The advice would outlast our use of the program's own memory.
+    if constexpr (!probe::has_own_memory<Policy, unit>) {
+      cpp::ask_for_huge_pages(first_byte(), count * sizeof(T));
+    }
   }
 
   // Null if there is room for none.
   T* data() {
-    byte* const first = bytes_.data().get();
-    return reinterpret_cast<T*>(slack_bytes == 0 ? first
+    byte* const first = first_byte();
+    return reinterpret_cast<T*>(spare_units == 0 ? first
                                                  : first + bytes_to_boundary(address_of(first), alignof(T)));
   }
 
  private:
-  static constexpr size_t slack_bytes = alignof(T) > alignof(std::max_align_t) ? alignof(T) : 0;
+  struct unit {
+    alignas(T) byte bytes[sizeof(T)];
+  };
 
-  thrust::detail::temporary_array<byte, Policy> bytes_;
+  // Thrust's own buffers come from malloc, whatever their type.
+  static constexpr size_t spare_units = alignof(T) > alignof(std::max_align_t) ? 1 : 0;
+
+  byte* first_byte() { return reinterpret_cast<byte*>(units_.data().get()); }
+
+  thrust::detail::temporary_array<unit, Policy> units_;
 };
-
-// How many blocks can each keep a T on the stack.
-template <class T>
-inline constexpr size_t blocks_on_stack =
-    smaller(max_blocks, max_block_values_bytes / sizeof(std::optional<T>));
-
-// A value for each block. All are empty at first.
-template <class T, class Policy>
-class block_values {
- public:
-  block_values(Policy& policy, size_t blocks)  // NOLINT(*-member-init)
-      : elsewhere_(policy, blocks > blocks_on_stack<T> ? blocks : 0),
-        first_(blocks > blocks_on_stack<T> ? elsewhere_.data() : reinterpret_cast<std::optional<T>*>(stack_)),
-        blocks_(blocks) {
-    for (size_t i = 0; i != blocks_; ++i) {
-      ::new (static_cast<void*>(first_ + i)) std::optional<T>;
-    }
-  }
-  block_values(const block_values&) = delete;
-  block_values& operator=(const block_values&) = delete;
-  ~block_values() {
-    for (size_t i = 0; i != blocks_; ++i) {
-      first_[i].reset();
-    }
-  }
-
-  std::optional<T>* data() { return first_; }
-
- private:
-  alignas(std::optional<T>) byte stack_[detail::larger(1, blocks_on_stack<T> * sizeof(std::optional<T>))];
-  temporary<std::optional<T>, Policy> elsewhere_;
-  std::optional<T>* first_;
-  size_t blocks_;
-};
-
-template <class T>
-const T* pointer_to(const std::optional<T>& value) {
-  return value ? __builtin_addressof(*value) : nullptr;
-}
 
 }  // namespace detail::cpp
 THRUST_EXT_NAMESPACE_END

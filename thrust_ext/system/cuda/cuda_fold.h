@@ -89,7 +89,7 @@ class fold_launcher {
   }
 
  private:
-  static constexpr fold_shape shape = shape_of_fold<Fold, In...>;
+  THRUST_EXT_PER_LIBRARY static constexpr fold_shape shape = shape_of_fold<Fold, In...>;
   using plan_type =
       fold_plan<device_block, result, fold_lane_elements(shape.in.bytes, shape.functor.is_known), In...>;
   using kernel =

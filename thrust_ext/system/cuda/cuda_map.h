@@ -52,7 +52,7 @@ outcome map_on(system /*system*/, Policy& policy, const Out& out, size_t count, 
   constexpr map_tuning tuning = tile_tuning<Out, In...>;
   const size_t waves = count / (resident_threads() * tuning.round_elements);
   // A map that may store little needs more loads under way on any card.
-  constexpr bool may_only_read = map.kind == output_kind::none || std::is_base_of_v<keeps_most_bytes, Op>;
+  constexpr bool may_only_read = map.kind == output_kind::none;
   const size_t rounds = cuda::suits_long_tiles(tuning, waves) && (may_only_read || cuda::has_wide_bus())
                             ? tuning.rounds
                             : cuda::short_tile_rounds(tuning, waves);

@@ -12,7 +12,7 @@ namespace detail::cuda {
 // `keys_per_survey` keys without one before it tries again.
 class survey_credit {
  public:
-  static survey_credit& of_thread() {
+  THRUST_EXT_PER_LIBRARY static survey_credit& of_thread() {
     static thread_local survey_credit only;
     return only;
   }

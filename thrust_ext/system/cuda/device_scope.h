@@ -17,11 +17,11 @@ class pushed_context {
     const char* const failure = "thrust_ext: failed to select a device";
     void* context = nullptr;
     cuda::check(cudaInitDevice(device, 0, 0), failure);  // The runtime then keeps the context alive.
-    cuda::check(as_status(driver_.get(&handle_, device)), failure);
-    cuda::check(as_status(driver_.retain(&context, handle_)), failure);
-    if (const int status = driver_.push(context); status != 0) {
+    cuda::check(driver().get_device(&handle_, device), failure);
+    cuda::check(driver().retain_primary(&context, handle_), failure);
+    if (const cudaError_t status = driver().push(context); status != cudaSuccess) {
       release();
-      cuda::check(as_status(status), failure);
+      cuda::check(status, failure);
     }
   }
   pushed_context(const pushed_context&) = delete;
@@ -29,31 +29,28 @@ class pushed_context {
 
   ~pushed_context() {
     void* popped = nullptr;
-    cuda::report(as_status(driver_.pop(&popped)), "restore the current device");
+    cuda::report(driver().pop(&popped), "restore the current device");
     release();
   }
 
  private:
-  // The driver and the runtime number their errors alike.
-  static cudaError_t as_status(int result) { return static_cast<cudaError_t>(result); }
+  void release() const { cuda::report(driver().release_primary(handle_), "release a context"); }
 
-  void release() const { cuda::report(as_status(driver_.release(handle_)), "release a context"); }
+  int handle_ = 0;
+};
 
-  struct functions {
-    int (*get)(int*, int) = cuda::driver_function<int(int*, int)>("cuDeviceGet");
-    int (*retain)(void**, int) = cuda::driver_function<int(void**, int)>("cuDevicePrimaryCtxRetain");
-    int (*release)(int) = cuda::driver_function<int(int)>("cuDevicePrimaryCtxRelease");
-    int (*push)(void*) = cuda::driver_function<int(void*)>("cuCtxPushCurrent");
-    int (*pop)(void**) = cuda::driver_function<int(void**)>("cuCtxPopCurrent");
-  };
-
-  static const functions& loaded() {
-    static const functions found;
-    return found;
+// Makes a device's primary context current for one scope, unless it is already.
+class primary_scope {
+ public:
+  explicit primary_scope(int device) {
+    if (const primary_context* const now = primary_context::current();
+        now == nullptr || now->device != device) {
+      pushed_.emplace(device);
+    }
   }
 
-  const functions& driver_ = loaded();
-  int handle_ = 0;
+ private:
+  std::optional<pushed_context> pushed_;
 };
 
 // Makes `device` current for one scope.

@@ -1,4 +1,4 @@
-// Contexts, which CUDA's runtime does not show. They come from the driver, without its header or its library.
+// What CUDA's runtime does not show. It comes from the driver, without its header or its library.
 #pragma once
 
 #include <thrust_ext/system/cuda/status.h>
@@ -6,8 +6,12 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
 
-template <class Function>
-Function* driver_function(const char* name) {
+// The driver and the runtime number their errors alike.
+template <class... Parameters>
+using driver_call = cudaError_t (*)(Parameters...);
+
+template <class... Parameters>
+driver_call<Parameters...> driver_function(const char* name) {
   void* function = nullptr;
   // CUDA 12.5 added the first of these, but a program built with it may be loaded with the runtime of 12.0.
 #if CUDART_VERSION >= 13000
@@ -17,30 +21,76 @@ Function* driver_function(const char* name) {
 #endif
   cuda::check(status == cudaSuccess && function == nullptr ? cudaErrorSymbolNotFound : status,
               "thrust_ext: failed to find a function of the CUDA driver");
-  return reinterpret_cast<Function*>(function);
+  return reinterpret_cast<driver_call<Parameters...>>(function);
 }
 
-// A context dies with all that was made in it, when the device is reset or the program destroys it. Its
-// handle may then be used again, but never its ID.
-struct context {
-  void* handle = nullptr;
-  unsigned long long id = 0;  // Zero stands for no context.
+struct driver_functions {
+  using context = void*;
 
-  static context current() {
-    static auto* const get = cuda::driver_function<int(void**)>("cuCtxGetCurrent");
-    void* found = nullptr;
-    return get(&found) == 0 && found != nullptr ? context{found, id_of(found)} : context{};
+  driver_call<context*> get_context = driver_function<context*>("cuCtxGetCurrent");
+  driver_call<context, unsigned long long*> get_id =
+      driver_function<context, unsigned long long*>("cuCtxGetId");
+  driver_call<context> push = driver_function<context>("cuCtxPushCurrent");
+  driver_call<context*> pop = driver_function<context*>("cuCtxPopCurrent");
+  driver_call<int*, int> get_device = driver_function<int*, int>("cuDeviceGet");
+  driver_call<int, unsigned*, int*> get_primary_state =
+      driver_function<int, unsigned*, int*>("cuDevicePrimaryCtxGetState");
+  driver_call<context*, int> retain_primary = driver_function<context*, int>("cuDevicePrimaryCtxRetain");
+  driver_call<int> release_primary = driver_function<int>("cuDevicePrimaryCtxRelease");
+  driver_call<void*, int, const void*> get_attribute =
+      driver_function<void*, int, const void*>("cuPointerGetAttribute");
+};
+
+THRUST_EXT_PER_LIBRARY inline const driver_functions& driver() {
+  static const driver_functions found;
+  return found;
+}
+
+// The ID of the device's primary context, or 0 if it is not running. Retaining it would start it.
+inline unsigned long long running_primary_id(int device) {
+  int handle = 0;
+  unsigned flags = 0;
+  int is_running = 0;
+  void* primary = nullptr;
+  if (driver().get_device(&handle, device) != cudaSuccess ||
+      driver().get_primary_state(handle, &flags, &is_running) != cudaSuccess || is_running == 0 ||
+      driver().retain_primary(&primary, handle) != cudaSuccess) {
+    return 0;
   }
+  unsigned long long id = 0;
+  const bool has_id = driver().get_id(primary, &id) == cudaSuccess;
+  return driver().release_primary(handle) == cudaSuccess && has_id ? id : 0;
+}
 
-  bool is_alive() const { return id_of(handle) == id; }
+// Resetting a device ends its primary context. The next one has another ID.
+struct primary_context {
+  unsigned long long id;
+  int device;
 
- private:
-  static unsigned long long id_of(void* of) {
-    static auto* const get = cuda::driver_function<int(void*, unsigned long long*)>("cuCtxGetId");
-    unsigned long long found = 0;
-    return get(of, &found) == 0 ? found : 0;
+  // Null if the thread has no context, or one that the program has made.
+  THRUST_EXT_PER_LIBRARY static const primary_context* current() {
+    static thread_local primary_context last{0, -1};
+    void* context = nullptr;
+    unsigned long long now = 0;
+    if (driver().get_context(&context) != cudaSuccess || context == nullptr ||
+        driver().get_id(context, &now) != cudaSuccess) {
+      return nullptr;
+    }
+    if (now != last.id) {
+      const int owner = cuda::current_device();
+      last = {now, cuda::running_primary_id(owner) == now ? owner : -1};
+    }
+    return last.device < 0 ? nullptr : &last;
   }
 };
+
+// Null for memory that came from cudaMalloc.
+inline cudaMemPool_t pool_of(const void* address) {
+  constexpr int pool_attribute = 17;
+  cudaMemPool_t pool = nullptr;
+  return driver().get_attribute(static_cast<void*>(&pool), pool_attribute, address) == cudaSuccess ? pool
+                                                                                                   : nullptr;
+}
 
 }  // namespace detail::cuda
 THRUST_EXT_NAMESPACE_END

@@ -126,10 +126,8 @@ THRUST_EXT_HOST_DEVICE void map_tile(Out out, unsigned count, unsigned thread, M
         }
       });
       if constexpr (is_staged) {
-        memory.each_lane(thread, [&](unsigned lane) {
-          stage.template store_to<std::is_base_of_v<keeps_most_bytes, Op>>(detail::advanced(out, done), lane,
-                                                                           memory);
-        });
+        memory.each_lane(thread,
+                         [&](unsigned lane) { stage.store_to(detail::advanced(out, done), lane, memory); });
       }
     }
   }
@@ -138,13 +136,7 @@ THRUST_EXT_HOST_DEVICE void map_tile(Out out, unsigned count, unsigned thread, M
     memory.each_lane(thread, [&](unsigned lane) {
       THRUST_EXT_NO_UNROLL
       for (unsigned i = done + lane; i < count; i += warp_threads) {
-        if constexpr (std::is_base_of_v<keeps_most_bytes, Op>) {
-          if (const auto result = op(in[i]...); result != out[i]) {
-            out[i] = result;
-          }
-        } else {
-          detail::map_element(i, out, op, in...);
-        }
+        detail::map_element(i, out, op, in...);
       }
     });
   }

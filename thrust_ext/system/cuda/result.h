@@ -2,8 +2,10 @@
 #pragma once
 
 #include <thrust_ext/detail/temporary_array.h>
+#include <thrust_ext/system/cuda/held_memory.h>
 #include <thrust_ext/system/cuda/own_waits.h>
-#include <thrust_ext/system/cuda/result_pages.h>
+
+#include <cstring>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
@@ -30,8 +32,8 @@ class call_memory {
         stream_(cuda::stream_of(policy)),
         result_bytes_(result_bytes),
         buffer_(policy, result_room() + larger(scratch_bytes, 1)),
-        pages_(result_bytes <= result_page_bytes ? result_pages::current() : nullptr),
-        page_(pages_ == nullptr ? nullptr : pages_->borrow()) {}
+        held_(result_bytes <= result_page_bytes ? held_memory::current() : nullptr),
+        page_(held_ == nullptr ? nullptr : held_->borrow_page()) {}
   call_memory(const call_memory&) = delete;
   call_memory& operator=(const call_memory&) = delete;
 
@@ -44,7 +46,7 @@ class call_memory {
       const beside_captures scope;
       static_cast<void>(cuda::succeeded(cudaStreamSynchronize(stream_)));
     }
-    pages_->take_back(std::move(page_));
+    held_->return_page(std::move(page_));
   }
 
   cudaStream_t stream() const { return stream_; }
@@ -85,7 +87,7 @@ class call_memory {
   cudaStream_t stream_;
   size_t result_bytes_;
   thrust::detail::temporary_array<byte, Policy> buffer_;
-  result_pages* pages_;
+  held_memory* held_;
   std::unique_ptr<result_page> page_;
   bool is_awaited_ = false;
 };

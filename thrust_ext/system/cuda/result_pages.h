@@ -1,9 +1,8 @@
 // Pages of host memory to which a kernel writes its result, which saves a copy and a wait.
 #pragma once
 
-#include <thrust_ext/system/cuda/held_memory.h>
+#include <thrust_ext/system/cuda/status.h>
 
-#include <atomic>
 #include <memory>
 #include <vector>
 
@@ -14,24 +13,16 @@ struct alignas(result_page_bytes) result_page {
   byte bytes[result_page_bytes];
 };
 
-// Each call that is returning a value has a page to itself.
+// Each call that is returning a value has a page to itself. It is not thread-safe.
 class result_pages {
  public:
-  // Null in a process's first few calls, because looking up the current context would slow them.
-  static result_pages* current() {
-    static std::atomic<unsigned> calls{0};
-    const bool is_early = calls.load(std::memory_order_relaxed) < results_without_context && ++calls != 0;
-    return is_early || !may_hold_memory() ? nullptr : per_context<result_pages>::current();
-  }
-
   // Null until enough calls have done without a page to pay for a new one.
   std::unique_ptr<result_page> borrow() {
-    const std::lock_guard<std::mutex> lock(mutex_);
     std::unique_ptr<result_page> page;
     if (!idle_.empty()) {
       page = std::move(idle_.back());
       idle_.pop_back();
-    } else if (++copied_results_ > results_to_earn_page) {
+    } else if (++copied_results_ > price_in_results_) {
       copied_results_ = 0;
       idle_.reserve(++pages_);  // So that `take_back` cannot throw.
       page = std::make_unique<result_page>();
@@ -39,24 +30,27 @@ class result_pages {
       const beside_captures scope;
       if (!cuda::succeeded(cudaHostRegister(page.get(), result_page_bytes, cudaHostRegisterMapped))) {
         page.reset();
+        price_in_results_ *= 2;
       }
     }
     return page;
   }
 
   // No kernel may still write to the page.
-  void take_back(std::unique_ptr<result_page> page) {
-    if (is_under_sanitizer()) {
-      cuda::report(cudaHostUnregister(page.get()), "unregister a page");
-      return;
+  void take_back(std::unique_ptr<result_page> page) { idle_.push_back(std::move(page)); }
+
+  // A reset of the device has unregistered the pages already.
+  void release(bool has_context) {
+    for (; !idle_.empty(); idle_.pop_back()) {
+      if (has_context) {
+        cuda::report(cudaHostUnregister(idle_.back().get()), "unregister a page");
+      }
     }
-    const std::lock_guard<std::mutex> lock(mutex_);
-    idle_.push_back(std::move(page));
   }
 
  private:
-  std::mutex mutex_;
-  unsigned copied_results_ = 0;
+  size_t copied_results_ = 0;
+  size_t price_in_results_ = results_to_earn_page;
   size_t pages_ = 0;
   std::vector<std::unique_ptr<result_page>> idle_;
 };

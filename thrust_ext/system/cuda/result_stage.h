@@ -39,7 +39,7 @@ struct result_stage {
     }
   }
 
-  template <bool SkipsUnchanged, class Memory>
+  template <class Memory>
   THRUST_EXT_HOST_DEVICE void store_to(const Out& out, unsigned lane, Memory memory) const {
     const byte* from = words;
     detail::for_each_run(out, [&](auto each) {
@@ -50,10 +50,7 @@ struct result_stage {
       for (unsigned start = 0; start < run_bytes; start += warp_threads * max_word_bytes) {
         if (const unsigned offset = start + lane * unsigned{max_word_bytes};
             offset >= shift && offset < run_bytes) {
-          const auto results = plain_memory{}.load<word<max_word_bytes>>(from + offset);
-          if (!SkipsUnchanged || results != plain_memory{}.load<word<max_word_bytes>>(to + offset)) {
-            memory.store(to + offset, results);
-          }
+          memory.store(to + offset, plain_memory{}.load<word<max_word_bytes>>(from + offset));
         }
       }
       // The partial words at the two ends make one word together.

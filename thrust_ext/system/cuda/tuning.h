@@ -143,20 +143,23 @@ inline constexpr std::ptrdiff_t keys_per_survey = std::ptrdiff_t{1} << 27;
 inline constexpr size_t driver_block_bytes = size_t{2} << 20;
 inline constexpr size_t scratch_alignment_bytes = 256;
 
-// A pool grows and shrinks in these steps. Other processes cannot take its idle memory, so that is bounded.
+// A pool grows in these steps. Other processes cannot take its idle memory, so its size is bounded.
 inline constexpr size_t pool_granule_bytes = size_t{32} << 20;
-inline constexpr size_t device_bytes_per_idle_byte = 256;
+inline constexpr size_t device_bytes_per_held_byte = 256;
 
-// A pool takes 10 ms to start, and a page 0.1 to 0.4 ms. Each is started only after this many calls, which
-// together have lost about as much time without it.
-inline constexpr unsigned requests_to_earn_pool = 64;
-inline constexpr unsigned results_to_earn_page = 24;
-inline constexpr unsigned results_without_context = 8;
+// The pool is started once the requests have lost as much time without it as its start takes. A large
+// request loses a cudaMalloc and a cudaFree. A small one loses a wait, and only within a `nosync_scope`.
+inline constexpr size_t pool_start_microseconds = 10'240;
+inline constexpr size_t large_malloc_microseconds = 160;
+inline constexpr size_t skipped_wait_microseconds = 20;
+
+// Registering a page takes about as long as this many calls lose without one.
+inline constexpr unsigned results_to_earn_page = 32;
 inline constexpr size_t result_page_bytes = 4096;
 
 // About as many threads as the largest GPUs run at once. A lane gets more work only once every one has some,
 // because the functor may be heavy. Not const, so that tests can reach the tiles with small ranges.
-inline size_t& resident_threads() {
+THRUST_EXT_PER_LIBRARY inline size_t& resident_threads() {
   static size_t threads = size_t{1} << 18;
   return threads;
 }

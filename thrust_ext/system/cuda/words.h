@@ -11,14 +11,6 @@ namespace detail::cuda {
 template <size_t Bytes>
 struct alignas(Bytes) word {
   std::uint32_t dwords[Bytes / 4];
-
-  THRUST_EXT_HOST_DEVICE bool operator!=(word other) const {
-    std::uint32_t changed = 0;
-    for (size_t i = 0; i < Bytes / 4; ++i) {
-      changed |= dwords[i] ^ other.dwords[i];
-    }
-    return changed != 0;
-  }
 };
 
 // The four bytes that start `shift_bytes` (0 to 3) into `low`, `high`.

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <thrust_ext/system/cpp/callers.h>
+#include <thrust_ext/system/cpp/float_mode.h>
 #include <thrust_ext/system/cpp/sequential.h>
+#include <thrust_ext/system/omp/forks.h>
 
 #include <omp.h>
 
@@ -54,12 +56,14 @@ struct team : cpp::stock_traits {
   static constexpr size_t max_unshared_items = 16384;
 
   static size_t threads() {
-    return omp_get_active_level() < omp_get_max_active_levels() ? static_cast<size_t>(omp_get_max_threads())
-                                                                : 1;
+    return omp_get_active_level() < omp_get_max_active_levels()
+               ? smaller(static_cast<size_t>(omp_get_max_threads()),
+                         static_cast<size_t>(omp_get_thread_limit()))
+               : 1;
   }
 
   // Asking takes a system call. Not const, so that tests can pretend to have more.
-  static size_t& cores() {
+  THRUST_EXT_PER_LIBRARY static size_t& cores() {
     static auto count = static_cast<size_t>(omp_get_num_procs());
     return count;
   }
@@ -67,6 +71,9 @@ struct team : cpp::stock_traits {
   // Whether threads compete for the cores, so that a team must wait long for its last member. Each calling
   // thread has a team of its own.
   static bool is_crowded() { return cpp::has_several_callers() || threads() > cores(); }
+
+  // Whether we may use threads where stock uses one.
+  static bool may_add_threads() { return !is_crowded() && omp::may_add_team(); }
 
   // Into how many blocks stock cuts a reduction, and a scan. The bits of a floating-point result depend on
   // it.
@@ -77,18 +84,33 @@ struct team : cpp::stock_traits {
   // threads come first. One slow thread then holds up no other.
   static constexpr size_t share_parts = 16;
 
+  // For work that stock gives to a team too.
+  template <class Work>
+  static void split(size_t items, size_t grain, const Work& work, cpp::placement where = {}) {
+    teams_so_far = team_history::stocks_too;
+    if (items <= smaller(grain / quicker_start, max_unshared_items)) {
+      work(size_t{0}, items);
+    } else {
+      run_team(items, work, where);
+    }
+  }
+
+  template <class Work>
+  static void share_blocks(size_t blocks, const Work& work, cpp::placement where) {
+    run_team_by_reference(blocks, cpp::reference_to(work), where);
+  }
+
+ private:
   // Each thread gets the share that a static schedule gives it, so the pages and cache lines that it has
   // touched stay its own. The team is always whole: libgomp ends the threads that a smaller one leaves out.
   template <class Work>
-  static void split(size_t items, size_t grain, const Work& work, cpp::placement where = {}) {
-    if (items <= smaller(grain / quicker_start, max_unshared_items)) {
-      work(size_t{0}, items);
-      return;
-    }
+  static void run_team(size_t items, const Work& work, cpp::placement where) {
+    const cpp::float_state callers_state = cpp::float_state::current();
     first_error error;
     size_t next_spare = 0;
 #pragma omp parallel
     {
+      const cpp::borrowed_float_state state(callers_state);
       const auto size = static_cast<size_t>(omp_get_num_threads());
       const size_t part = where == cpp::placement::free ? items / size / share_parts : 0;
       const auto start_of = [=](size_t thread) {
@@ -110,16 +132,10 @@ struct team : cpp::stock_traits {
     error.rethrow();
   }
 
-  template <class Work>
-  static void share_blocks(size_t blocks, const Work& work, cpp::placement where) {
-    split_reference(blocks, cpp::reference_to(work), where);
-  }
-
- private:
   // All passes share one parallel region, which is quicker to compile.
-  __attribute__((noinline)) static void split_reference(size_t blocks, cpp::work_reference work,
-                                                        cpp::placement where) {
-    split(blocks, 1, work, where);
+  __attribute__((noinline)) static void run_team_by_reference(size_t blocks, cpp::work_reference work,
+                                                              cpp::placement where) {
+    run_team(blocks, work, where);
   }
 };
 

@@ -11,6 +11,9 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::tbb {
 
+inline constexpr std::uintptr_t with_callers_float_state =
+    ::tbb::task_group_context::default_traits | ::tbb::task_group_context::fp_settings;
+
 // Without shares and with a grain of 1, this is stock's own split.
 template <class Reference>
 void run_parts(size_t items, size_t grain, Reference work, bool uses_shares,
@@ -28,7 +31,7 @@ __attribute__((noinline)) void run_by_history(size_t items, size_t grain, Refere
                                               call_history* history) {
   const bool uses_shares = history != nullptr && history->uses_shares(items);
   const ::tbb::tick_count start = history != nullptr ? ::tbb::tick_count::now() : ::tbb::tick_count();
-  ::tbb::task_group_context context;
+  ::tbb::task_group_context context(::tbb::task_group_context::bound, with_callers_float_state);
   tbb::run_parts(items, grain, work, uses_shares, context);
   if (history != nullptr) {
     history->record(uses_shares, items, (::tbb::tick_count::now() - start).seconds());
@@ -41,7 +44,7 @@ __attribute__((noinline)) void run_by_history(size_t items, size_t grain, Refere
 template <class Reference>
 __attribute__((noinline)) void run_isolated(size_t blocks, Reference work, bool uses_shares) {
   ::tbb::this_task_arena::isolate([&] {
-    ::tbb::task_group_context context(::tbb::task_group_context::isolated);
+    ::tbb::task_group_context context(::tbb::task_group_context::isolated, with_callers_float_state);
     tbb::run_parts(blocks, 1, work, uses_shares, context);
   });
 }
@@ -50,19 +53,22 @@ struct arena : cpp::stock_traits {
   static constexpr const char* name = "tbb";
   static constexpr bool is_parallel = true;
   static constexpr bool stock_shares_merges = true;
+  static constexpr size_t stock_min_shared_sort = 128 * cpp::kib;
 
-  static size_t threads() { return static_cast<size_t>(::tbb::this_task_arena::max_concurrency()); }
+  static size_t threads() { return tbb::allowed_threads(); }
 
   // Not const, so that tests can pretend to have more.
-  static size_t& cores() {
+  THRUST_EXT_PER_LIBRARY static size_t& cores() {
     static size_t count = std::thread::hardware_concurrency();
     return count;
   }
 
   static bool is_crowded() { return threads() > cores(); }
+  static bool may_add_threads() { return !is_crowded(); }
 
   template <class Work>
-  static void split(size_t items, size_t grain, const Work& work, cpp::placement /*where*/ = {}) {
+  THRUST_EXT_PER_LIBRARY static void split(size_t items, size_t grain, const Work& work,
+                                           cpp::placement /*where*/ = {}) {
     static call_histories histories;
     const isolated<Work> copy{work};
     if (items <= grain) {

@@ -3,12 +3,19 @@
 #pragma once
 
 #include <tbb/blocked_range.h>
+#include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
-#include <thrust_ext/system/cpp/host_tuning.h>
+#include <thrust_ext/system/cpp/block_values.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::tbb {
+
+// An arena keeps its size under a `global_control`, which only withholds the workers.
+inline size_t allowed_threads() {
+  return smaller(static_cast<size_t>(::tbb::this_task_arena::max_concurrency()),
+                 ::tbb::global_control::active_value(::tbb::global_control::max_allowed_parallelism));
+}
 
 // Every thread reads the work, so it shares no line with what the caller and TBB write to the stack.
 template <class Work>
@@ -27,15 +34,15 @@ __attribute__((noinline)) void run_in_shares(size_t items, size_t grain, Referen
   struct alignas(2 * cpp::line_bytes) share {
     size_t next;
     size_t end;
-  } shares[max_shares];
-  const size_t threads =
-      smaller(ceil_div(items, grain), static_cast<size_t>(::tbb::this_task_arena::max_concurrency()));
+  };
+  const size_t threads = smaller(ceil_div(items, grain), tbb::allowed_threads());
   const size_t count = smaller(threads, max_shares);
+  cpp::block_values<share> shares(count);
   for (size_t i = 0; i != count; ++i) {
     shares[i] = {items * i / count, items * (i + 1) / count};
   }
   const size_t step = larger(grain, ceil_div(items, threads * share_steps));
-  const auto take_part = [=, all = &shares[0], &context](const ::tbb::blocked_range<size_t>& /*task*/) {
+  const auto take_part = [=, all = shares.data(), &context](const ::tbb::blocked_range<size_t>& /*task*/) {
     const auto own = static_cast<size_t>(::tbb::this_task_arena::current_thread_index());
     for (size_t i = 0; i != count; ++i) {
       share& from = all[(own + i) % count];
