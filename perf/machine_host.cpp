@@ -24,6 +24,7 @@ namespace {
 
 const std::string crowded = "more threads than cores";
 const std::string alone = "one thread";
+const std::string limited = "a limit of one thread";
 
 #if THRUST_EXT_HAS_TBB
 size_t threads() {
@@ -92,6 +93,11 @@ void run_under_condition(const action& run) {
   [[maybe_unused]] const auto wanted =
       condition == alone ? 1 : static_cast<int>(threads()) * (condition == crowded ? 4 : 1);
 #if THRUST_EXT_HAS_TBB
+  if (condition == limited) {
+    const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, 1);
+    run();
+    return;
+  }
   if (condition == crowded || condition == alone) {
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism,
                                     static_cast<size_t>(wanted));
@@ -99,6 +105,12 @@ void run_under_condition(const action& run) {
     return;
   }
 #elif THRUST_EXT_HAS_OMP
+  if (condition == limited) {
+    // A league of one team limits the threads as OMP_THREAD_LIMIT does.
+#pragma omp teams num_teams(1) thread_limit(1)
+    run();
+    return;
+  }
   omp_set_num_threads(wanted);
 #endif
   run();

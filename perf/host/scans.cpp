@@ -28,6 +28,12 @@ void add_sums(size_t n, const std::string& size) {
       name("reduce"), bytes, {{}, sizeof(unsigned)},
       [=](auto on) { return *out = thrust::reduce(on, in, in + n), bytes_up_to(out + 1); },
       [=](auto on) { return *out = std::reduce(on, in, in + n), bytes_up_to(out + 1); }));
+  // Any order gives this sum exactly, so it can be checked.
+  const auto* const floats = prepared_input<float>();
+  add_row(host_row(name("reduce of floats"), bytes,
+                   {prepare<float>(n, [](size_t i) { return i % 2; }), sizeof(float)}, [=](auto on) {
+                     return *output<float>() = thrust::reduce(on, floats, floats + n), bytes_up_to(out + 1);
+                   }));
   for (const size_t length : {size_t{10}, size_t{1000}}) {
     add_row(host_row(name("reduce_by_key, groups of " + std::to_string(length)), 2 * (bytes + bytes / length),
                      {prepare_groups(n, length), 2 * bytes}, [=](auto on) {
@@ -64,6 +70,22 @@ void add_compactions(size_t n, const std::string& size) {
       "stable_partition", 2 * bytes, {noise, bytes, true},
       [=](auto on) { return thrust::stable_partition(on, out, out + n, is_odd{}), bytes_up_to(out + n); },
       [=](auto on) { return std::stable_partition(on, out, out + n, is_odd{}), bytes_up_to(out + n); });
+}
+
+// With a policy, stock's TBB compaction calls the predicate in order, and by default so do we.
+void add_compactions_with_policy(size_t n, const std::string& size) {
+  const auto* const in = prepared_input<unsigned>();
+  auto* const out = output<unsigned>();
+  for (const unsigned percent : {0U, 10U, 25U, 50U, 100U}) {
+    add_row(make_row(
+        "scans/copy_if with a policy and a lambda, " + std::to_string(percent) + "% kept/" + size,
+        n * sizeof(unsigned) * (100 + percent) / 100,
+        {prepare<unsigned>(n, [](size_t i) { return random_at(i) % 100; }), n * sizeof(unsigned)},
+        [=](auto on) {
+          return bytes_up_to(thrust::copy_if(on, in, in + n, out, [=](unsigned x) { return x < percent; }));
+        },
+        thrust::device));
+  }
 }
 
 void add_search(size_t n, const std::string& size) {
@@ -103,6 +125,7 @@ void add_short_calls() {
 void add_scan_rows(size_t count, const std::string& size) {
   add_sums(count, size);
   add_compactions(count, size);
+  add_compactions_with_policy(count, size);
   add_search(count, size);
   if (count == 1'000'000) {
     add_short_calls();

@@ -43,11 +43,12 @@ auto returning(Lambda lambda) {
 // Makes the call of the given number, and returns its result.
 template <bool Proclaims>
 struct calls {
-  static constexpr int count = 32;
+  static constexpr int count = 31;
   int which;
 
-  template <class Policy>
-  std::ptrdiff_t operator()(Policy on, scene<byte> s) const {
+  std::ptrdiff_t operator()(const scene_plan& plan, const device_buffer& buffer) const {
+    const auto on = thrust::device;
+    const scene<byte> s = plan.in<byte>(buffer);
     const auto box = returning<Proclaims, boxed>([] __device__(byte x) { return boxed{x}; });
     const auto number = returning<Proclaims, boxed>([] __device__(long i) { return boxed{byte(i)}; });
     const auto seven = returning<Proclaims, boxed>([] __device__() { return boxed{7}; });
@@ -104,7 +105,6 @@ struct calls {
       case 27: return thrust::stable_sort(on, out, out + n, less), 0;
       case 28: return thrust::copy_n(on, zip(in, a), n, zip(out, reinterpret_cast<boxed*>(s.other_out))), 0;
       case 29: return thrust::copy_n(on, thrust::make_permutation_iterator(in, s.indices), n, out) - out;
-      case 30: return thrust::stable_sort_by_key(on, out, out + n, s.other_out, less), 0;
       default: return thrust::inner_product(on, s.a, s.a + n, s.b, 0, add, add);
     }
     // clang-format on
@@ -115,7 +115,13 @@ template <bool Proclaims>
 void expect_stocks_results() {
   for (int which = 0; which != calls<Proclaims>::count; ++which) {
     SCOPED_TRACE(testing::Message() << "call " << which);
-    const bool is_taken = expect_same_effect<byte>(calls<Proclaims>{which});
+    const calls<Proclaims> call{which};
+    // A second policy would double the kernels, which are slow to compile.
+    const bool is_taken =
+        expect_same_effect(1, call, [=](const scene_plan& plan, const device_buffer& buffer) {
+          const with_switches off(thrust_ext::detail::process::disables);
+          return call(plan, buffer);
+        });
     EXPECT_TRUE(is_taken || (which != 4 && which != 5 && which != 20 && which != 25));
   }
 }

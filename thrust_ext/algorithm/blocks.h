@@ -53,14 +53,14 @@ template <class System, bool StockIsParallel, size_t OrderedBelow, bool RepeatsW
           class... Iterators>
 struct block_call {
   using executor = typename System::executor;
-  THRUST_EXT_PER_LIBRARY static constexpr functor_shape functor =
-      functor_traits<T, Op, operand_t<Iterators>...>::shape;
-  THRUST_EXT_PER_LIBRARY static constexpr block_shape shape{functor, StockIsParallel, RepeatsWork};
+  static constexpr functor_shape functor = functor_traits<T, Op, operand_t<Iterators>...>::shape;
+  static constexpr block_shape shape{functor, StockIsParallel, RepeatsWork};
   static constexpr verdict gain = detail::choose(System{}, shape);
   static constexpr size_t element_bytes = total_stored_bytes<operand_t<Iterators>...>;
 
   static reason why_not_now(size_t count) {
-    const reason why = cpp::why_not_now<executor>(shape);
+    constexpr block_shape call = shape;
+    const reason why = cpp::why_not_now<executor>(call);
     return why != reason::none
                ? why
                : detail::unless(count + 1 > OrderedBelow || detail::may_reorder(), reason::order);

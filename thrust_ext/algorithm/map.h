@@ -14,8 +14,7 @@ namespace detail {
 // What the types of a map's operands say, for its system to run it by.
 template <class System, class Out, class Op, class... In>
 struct map_call {
-  THRUST_EXT_PER_LIBRARY static constexpr map_shape shape =
-      detail::shape_of_map<!System::is_cuda, Out, Op, In...>();
+  static constexpr map_shape shape = detail::shape_of_map<!System::is_cuda, Out, Op, In...>();
   static constexpr verdict gain = detail::choose(System{}, shape);
 };
 

@@ -70,7 +70,8 @@ auto reduce_on_blocks([[maybe_unused]] std::ptrdiff_t count, [[maybe_unused]] co
         fixes_order || System::executor::stock_sums_in_order ? 1 : call::gain.least_count;
     return detail::block_job<call, least_count, fixes_order>(
         count, init, [=](auto& /*policy*/, size_t elements, T& total) {
-          if (fixes_order && !cpp::suits_float_state(call::functor)) {
+          constexpr functor_shape functor = call::functor;
+          if (fixes_order && !cpp::suits_float_state(functor)) {
             return declined(reason::rounding);
           }
           if (fixes_order && System::executor::threads() == 1 && !detail::may_reorder()) {

@@ -19,7 +19,8 @@
 #endif
 // g++ makes an inline variable or a function's static a unique symbol, and a library that has one can never
 // be unloaded. So each variable of ours is weak, and shared by the libraries of a process, or else hidden.
-// A shared variable must be constant-initialised. A function's statics are hidden along with it.
+// A shared variable must be constant-initialised. A function's statics are hidden along with it. A
+// constant needs no symbol if it is copied to a local one before a function gets it.
 #define THRUST_EXT_PER_PROCESS __attribute__((weak, visibility("default")))
 #define THRUST_EXT_PER_LIBRARY __attribute__((visibility("hidden")))
 #define THRUST_EXT_GLOBAL_CONSTANT _CCCL_GLOBAL_CONSTANT

@@ -85,9 +85,8 @@ struct fold_shape {
 };
 
 template <class Fold, class... In>
-THRUST_EXT_PER_LIBRARY inline constexpr fold_shape shape_of_fold{
-    Fold::traits::shape, Fold::kind, total_footprint<In...>, (is_nested<In> || ...),
-    ((footprint_of<In>.runs > 1) || ...)};
+inline constexpr fold_shape shape_of_fold{Fold::traits::shape, Fold::kind, total_footprint<In...>,
+                                          (is_nested<In> || ...), ((footprint_of<In>.runs > 1) || ...)};
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -78,12 +78,12 @@ struct functor_traits {
   static constexpr bool proclaims_copyable =
       ::cuda::proclaims_copyable_arguments<Op>::value || stock_proclaims_copyable<Op>;
   static constexpr bool has_stored_input = total_stored_bytes<In...> != 0;
-  THRUST_EXT_PER_LIBRARY static constexpr functor_shape shape{is_known,
-                                                              is_cheap,
-                                                              (computed + of_type<T>).has(expression::floats),
-                                                              gains_from_literals,
-                                                              proclaims_copyable,
-                                                              computed.operations};
+  static constexpr functor_shape shape{is_known,
+                                       is_cheap,
+                                       (computed + of_type<T>).has(expression::floats),
+                                       gains_from_literals,
+                                       proclaims_copyable,
+                                       computed.operations};
 
   // This looks at the call operator, so on CUDA only a kernel may ask it.
   THRUST_EXT_HOST_DEVICE static constexpr bool ignores_addresses() {

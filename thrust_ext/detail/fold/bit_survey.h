@@ -41,7 +41,7 @@ template <class... Numbers>
 struct bit_survey {
   struct traits {
     static constexpr bool is_known = true;
-    static constexpr functor_shape shape{is_known, true, false, false, false, 1, false};
+    static constexpr functor_shape shape{is_known, true, false, false, false, 1};
     THRUST_EXT_HOST_DEVICE static constexpr bool ignores_addresses() { return true; }
   };
   using result = key_bits<sizeof...(Numbers)>;

@@ -159,11 +159,12 @@ THRUST_EXT_ALWAYS_INLINE outcome fold_on(host_system<Executor> /*system*/, Polic
       return done("fold");
     }
   }
-  if (!cpp::suits_float_state(Fold::traits::shape)) {
+  constexpr functor_shape functor = Fold::traits::shape;
+  if (!cpp::suits_float_state(functor)) {
     return declined(reason::rounding);
   }
   if constexpr (Executor::is_parallel) {
-    if (cpp::is_in_order_on_stock<Executor>(Fold::traits::shape)) {
+    if (cpp::is_in_order_on_stock<Executor>(functor)) {
       return declined(reason::threads);
     }
     found = cpp::fold_in_parallel<Executor>(count, fold, in...);

@@ -63,7 +63,7 @@ class fold_launcher {
   using result = typename Fold::result;
 
   explicit fold_launcher(size_t count)
-      : max_blocks_(cuda::max_blocks_for(shape, count, kernel::template address<plan_type, Fold>())) {}
+      : max_blocks_(cuda::max_blocks_for(shape(), count, kernel::template address<plan_type, Fold>())) {}
 
   size_t scratch_bytes() const { return plan_type::scratch_bytes(max_blocks_); }
 
@@ -74,14 +74,14 @@ class fold_launcher {
                   "thrust_ext: cudaMemsetAsync failed");
     }
     const auto fold_part = [&](size_t begin, size_t length) {
-      plan_type plan({length, cuda::lane_elements_for(shape, length), max_blocks_}, (in + begin)...);
+      plan_type plan({length, cuda::lane_elements_for(shape(), length), max_blocks_}, (in + begin)...);
       plan.write_to(memory.template result_place<result>(), memory.scratch());
       cuda::launch<kernel>(plan, memory.stream(), fold);
       result found{};
       memory.read(&found);
       return found;
     };
-    if constexpr (shape.kind == fold_kind::search) {
+    if constexpr (Fold::kind == fold_kind::search) {
       return cuda::search_in_growing_launches(count, Fold::none, fold_part);
     } else {
       return fold_part(0, count);
@@ -89,12 +89,16 @@ class fold_launcher {
   }
 
  private:
-  THRUST_EXT_PER_LIBRARY static constexpr fold_shape shape = shape_of_fold<Fold, In...>;
-  using plan_type =
-      fold_plan<device_block, result, fold_lane_elements(shape.in.bytes, shape.functor.is_known), In...>;
+  static fold_shape shape() {
+    constexpr fold_shape copy = shape_of_fold<Fold, In...>;
+    return copy;
+  }
+
+  using plan_type = fold_plan<device_block, result,
+                              fold_lane_elements(total_stored_bytes<In...>, Fold::traits::is_known), In...>;
   using kernel =
-      std::conditional_t<shape.kind == fold_kind::search, search_kernel,
-                         std::conditional_t<shape.kind == fold_kind::sum, sum_kernel, extremes_kernel>>;
+      std::conditional_t<Fold::kind == fold_kind::search, search_kernel,
+                         std::conditional_t<Fold::kind == fold_kind::sum, sum_kernel, extremes_kernel>>;
 
   size_t max_blocks_;
 };
@@ -102,7 +106,8 @@ class fold_launcher {
 template <class Policy, class Fold, class... In>
 outcome fold_on(system /*system*/, Policy& policy, typename Fold::result& found, size_t count, Fold fold,
                 In... in) {
-  if (cuda::gains_only_when_short(shape_of_fold<Fold, In...>) && count > stock_search_interval) {
+  constexpr bool needs_short_range = cuda::gains_only_when_short(shape_of_fold<Fold, In...>);
+  if (needs_short_range && count > stock_search_interval) {
     return declined(reason::as_fast);
   }
   const fold_launcher<Fold, In...> launcher(count);
