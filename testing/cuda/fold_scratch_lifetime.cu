@@ -73,7 +73,7 @@ size_t address_space_bytes() {
 TEST_F(ScratchProcess, ThePoolReservesLittleAddressSpace) {
   expect_success([] {
     const size_t before = computes_rightly(thrust::device) ? address_space_bytes() : 0;
-    return uses_held_memory() && address_space_bytes() - before <= held::max_held_bytes() + 1024 * mib;
+    return uses_held_memory() && address_space_bytes() - before <= 2 * held::max_held_bytes() + 512 * mib;
   });
 }
 

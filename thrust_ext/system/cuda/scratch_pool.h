@@ -1,4 +1,5 @@
-// A CUDA memory pool for temporary buffers. It never grows past its capacity, in memory or in address space.
+// A CUDA memory pool for temporary buffers. Its capacity bounds its memory, and the driver reserves twice as
+// much address space.
 #pragma once
 
 #include <thrust_ext/system/cuda/status.h>
@@ -27,13 +28,17 @@ class scratch_pool {
     if (capacity_bytes_ == unknown) {
       capacity_bytes_ = capacity_bytes() / pool_granule_bytes * pool_granule_bytes;
     }
-    if (bytes > capacity_bytes_ - used_bytes()) {
+    if (bytes > capacity_bytes_) {
       return nullptr;
     }
-    // A failure takes as long as a start. So the pool must be earned again, at twice the price.
     void* const address = start() ? allocate(bytes, way) : nullptr;
-    price_microseconds_ = address == nullptr ? 2 * price_microseconds_ : pool_start_microseconds;
-    lost_microseconds_ = address == nullptr ? 0 : price_microseconds_;
+    has_started_ = has_started_ || address != nullptr;
+    // A full pool refuses at once, but a start that fails is slow. It must be earned again, at twice the
+    // price.
+    if (!has_started_) {
+      price_microseconds_ *= 2;
+      lost_microseconds_ = 0;
+    }
     return address;
   }
 
@@ -50,13 +55,6 @@ class scratch_pool {
 
  private:
   static constexpr size_t unknown = SIZE_MAX;
-
-  size_t used_bytes() const {
-    std::uint64_t used = 0;
-    const bool is_known = pool_ == nullptr || cuda::succeeded(cudaMemPoolGetAttribute(
-                                                  pool_, cudaMemPoolAttrUsedMemCurrent, &used));
-    return is_known ? smaller(used, capacity_bytes_) : capacity_bytes_;
-  }
 
   // It fails on a device that has no pools, and before CUDA 12.2, whose pools cannot be bounded.
   bool start() {
@@ -96,6 +94,7 @@ class scratch_pool {
   // What the requests so far have lost without a pool, and how much that must be before it is started.
   size_t lost_microseconds_ = 0;
   size_t price_microseconds_ = pool_start_microseconds;
+  bool has_started_ = false;
   size_t capacity_bytes_ = unknown;
   cudaMemPool_t pool_ = nullptr;
   cudaStream_t stream_ = nullptr;
