@@ -25,7 +25,7 @@ class Scratch : public OnDevice {
     OnDevice::SetUp();
     if (!IsSkipped()) {
       pool = earn_held_memory();
-      ASSERT_NE(pool, nullptr);
+      ASSERT_EQ(pool == nullptr, held::is_under_sanitizer());
     }
   }
 
@@ -207,8 +207,8 @@ TEST_F(Scratch, IsGivenUpBeforeAFailureOnAFullDevice) {
 }
 
 TEST_F(Scratch, EachDeviceHasItsOwn) {
-  if (gpu_count() < 2) {
-    GTEST_SKIP() << "needs two GPUs";
+  if (gpu_count() < 2 || pool == nullptr) {
+    GTEST_SKIP() << "needs two GPUs, and their pools";
   }
   require(cudaSetDevice(1));
   EXPECT_NE(earn_held_memory(), pool);

@@ -14,7 +14,7 @@ class ScratchProcess : public OnDevice {
 };
 
 bool uses_held_memory() {
-  return earn_held_memory() != nullptr && computes_rightly(thrust::device);
+  return earns_pool_where_allowed() && computes_rightly(thrust::device);
 }
 
 bool computes_across_resets() {

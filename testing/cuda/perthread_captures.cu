@@ -9,7 +9,7 @@ using PerThreadStream = OnDevice;
 
 TEST_F(PerThreadStream, AScanInAScopeCanBeCaptured) {
   for (const bool has_pool : {false, true}) {
-    ASSERT_TRUE(computes_rightly(thrust::device) && (!has_pool || earn_held_memory() != nullptr));
+    ASSERT_TRUE(computes_rightly(thrust::device) && (!has_pool || earns_pool_where_allowed()));
     const device_range<int> range(std::vector<int>(1000, 1));
     const thrust_ext::nosync_scope scope;
     const captured_graph graph(cudaStreamPerThread, [&] {

@@ -1,5 +1,6 @@
 // The sorts that give CUB less to do. Their results are stock's, bit for bit.
 #include <testing/support/ranges.h>
+#include <testing/support/scratch.h>
 #include <testing/support/streams.h>
 #include <thrust/device_vector.h>
 #include <thrust/iterator/zip_iterator.h>
@@ -187,6 +188,7 @@ TEST_F(RadixSorts, WaitsOnlyWhereStockWould) {
   const device_range<int> keys(numbers(0, 200));
   const device_range<blob<32, 4>> values(noise<blob<32, 4>>());
   const device_buffer late(sizeof(int));
+  earn_held_memory();
   const thrust_ext::nosync_scope scope;
   for (const bool is_warm : {false, true}) {  // Loading a kernel may wait for the GPU.
     start_slow_kernel(nullptr, late.at<int>(0), 1, 1);

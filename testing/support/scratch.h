@@ -48,9 +48,16 @@ inline cudaMemPool_t earn_held_memory() {
   return pool_serving(2 * mib);
 }
 
+// No pool starts under compute-sanitizer.
+inline bool earns_pool_where_allowed() {
+  return (earn_held_memory() == nullptr) == held::is_under_sanitizer();
+}
+
 inline size_t reserved_bytes(cudaMemPool_t pool) {
   std::uint64_t bytes = 0;
-  require(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReservedMemCurrent, &bytes));
+  if (pool != nullptr) {
+    require(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReservedMemCurrent, &bytes));
+  }
   return bytes;
 }
 

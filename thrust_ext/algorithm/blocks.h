@@ -61,9 +61,8 @@ struct block_call {
   static reason why_not_now(size_t count) {
     constexpr block_shape call = shape;
     const reason why = cpp::why_not_now<executor>(call);
-    return why != reason::none
-               ? why
-               : detail::unless(count + 1 > OrderedBelow || detail::may_reorder(), reason::order);
+    const bool stock_reorders = count + 1 > OrderedBelow;  // `>=` would draw a warning for zero.
+    return why != reason::none ? why : detail::unless(stock_reorders || detail::may_reorder(), reason::order);
   }
 };
 

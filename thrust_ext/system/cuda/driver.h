@@ -46,6 +46,26 @@ THRUST_EXT_PER_LIBRARY inline const driver_functions& driver() {
   return found;
 }
 
+// A context dies with all that was made in it, when the device is reset or the program destroys it. Its
+// handle may then be used again, but never its ID.
+struct context {
+  void* handle = nullptr;
+  unsigned long long id = 0;  // Zero stands for no context.
+
+  static context current() {
+    void* found = nullptr;
+    return driver().get_context(&found) == cudaSuccess && found != nullptr ? context{found, id_of(found)}
+                                                                           : context{};
+  }
+
+  static unsigned long long id_of(void* of) {
+    unsigned long long found = 0;
+    return driver().get_id(of, &found) == cudaSuccess ? found : 0;
+  }
+
+  bool is_alive() const { return id_of(handle) == id; }
+};
+
 // The ID of the device's primary context, or 0 if it is not running. Retaining it would start it.
 inline unsigned long long running_primary_id(int device) {
   int handle = 0;
@@ -57,9 +77,8 @@ inline unsigned long long running_primary_id(int device) {
       driver().retain_primary(&primary, handle) != cudaSuccess) {
     return 0;
   }
-  unsigned long long id = 0;
-  const bool has_id = driver().get_id(primary, &id) == cudaSuccess;
-  return driver().release_primary(handle) == cudaSuccess && has_id ? id : 0;
+  const unsigned long long id = context::id_of(primary);
+  return driver().release_primary(handle) == cudaSuccess ? id : 0;
 }
 
 // Resetting a device ends its primary context. The next one has another ID.
@@ -70,10 +89,8 @@ struct primary_context {
   // Null if the thread has no context, or one that the program has made.
   THRUST_EXT_PER_LIBRARY static const primary_context* current() {
     static thread_local primary_context last{0, -1};
-    void* context = nullptr;
-    unsigned long long now = 0;
-    if (driver().get_context(&context) != cudaSuccess || context == nullptr ||
-        driver().get_id(context, &now) != cudaSuccess) {
+    const unsigned long long now = context::current().id;
+    if (now == 0) {
       return nullptr;
     }
     if (now != last.id) {

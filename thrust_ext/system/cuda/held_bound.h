@@ -42,6 +42,7 @@ inline size_t max_held_bytes() {
 }
 
 // compute-sanitizer calls memory a leak if it is still allocated at a reset, and nothing warns us of one.
+// It also counts the refusal of a full pool as an error.
 THRUST_EXT_PER_LIBRARY inline bool is_under_sanitizer() {
   static const bool is_set = *detail::setting_of("NV_SANITIZER_INJECTION_PORT_BASE") != '\0';
   return is_set;

@@ -30,7 +30,7 @@ class held_memory {
 
   void* lend_buffer(size_t bytes, lending way) {
     const std::lock_guard<std::mutex> lock(mutex_);
-    return pool_.lend(bytes, way, max_held_bytes);
+    return is_under_sanitizer() ? nullptr : pool_.lend(bytes, way, max_held_bytes);
   }
 
   std::unique_ptr<result_page> borrow_page() {
