@@ -51,6 +51,7 @@ class proxy : public thrust::iterator_adaptor<proxy, unsigned*> {
   proxy() = default;
   explicit proxy(unsigned* first) : thrust::iterator_adaptor<proxy, unsigned*>(first) {}
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the adaptor works that way.
   unsigned& dereference() const {
     call_log::add(*base());
     return *base();

@@ -60,6 +60,7 @@ THRUST_EXT_NO_EXEC_CHECK
 template <class T, class Op, class... Arguments>
 THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void assign_result(T&& element, Op& op,
                                                                    Arguments&&... arguments) {
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse): the conversion is the program's.
   static_cast<T&&>(element) = detail::call(op, static_cast<Arguments&&>(arguments)...);
 }
 

@@ -17,9 +17,9 @@ class pushed_context {
     const char* const failure = "thrust_ext: failed to select a device";
     void* context = nullptr;
     cuda::check(cudaInitDevice(device, 0, 0), failure);  // The runtime then keeps the context alive.
-    cuda::check(driver().get_device(&handle_, device), failure);
-    cuda::check(driver().retain_primary(&context, handle_), failure);
-    if (const cudaError_t status = driver().push(context); status != cudaSuccess) {
+    cuda::check(driver_.get_device(&handle_, device), failure);
+    cuda::check(driver_.retain_primary(&context, handle_), failure);
+    if (const cudaError_t status = driver_.push(context); status != cudaSuccess) {
       release();
       cuda::check(status, failure);
     }
@@ -29,13 +29,14 @@ class pushed_context {
 
   ~pushed_context() {
     void* popped = nullptr;
-    cuda::report(driver().pop(&popped), "restore the current device");
+    cuda::report(driver_.pop(&popped), "restore the current device");
     release();
   }
 
  private:
-  void release() const { cuda::report(driver().release_primary(handle_), "release a context"); }
+  void release() const { cuda::report(driver_.release_primary(handle_), "release a context"); }
 
+  const driver_functions& driver_ = driver();
   int handle_ = 0;
 };
 
