@@ -294,6 +294,9 @@ TEST(Forks, HangNoChildThatWorksOnStock) {
 
 #ifdef __x86_64__
 TEST(Workers, HaveTheCallersFloatingPointState) {
+  if (!host_rounds_exactly) {
+    GTEST_SKIP() << "these flags leave the calls to stock";
+  }
   static bool is_right = false;
   expect_success([] {
     const unsigned usual = __builtin_ia32_stmxcsr();
