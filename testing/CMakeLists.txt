@@ -9,6 +9,7 @@ option(THRUST_EXT_TEST_OTHER_COMPILERS "Compare results with stock's under more 
 option(THRUST_EXT_TEST_DEVICE_CODE "Generate the CUDA suites' device code, and not only check it" ON)
 
 set(THRUST_EXT_TEST_SUITES ".*" CACHE STRING "A regular expression for the suites to build, such as fill|sort")
+set(THRUST_EXT_SANITIZED_SUITES ".*" CACHE STRING "The same for the suites that THRUST_EXT_SANITIZE covers")
 
 set(runs_common_tests ${THRUST_EXT_TEST_SLOW_BUILDS})
 if(THRUST_DEVICE_SYSTEM STREQUAL CPP)
@@ -25,7 +26,7 @@ endif()
 function(register_suite name)
   target_link_libraries(${name} PRIVATE GTest::gtest_main)
   get_target_property(sources ${name} SOURCES)
-  if(THRUST_EXT_SANITIZE AND NOT sources MATCHES "\\.cu$")
+  if(THRUST_EXT_SANITIZE AND name MATCHES "^(${THRUST_EXT_SANITIZED_SUITES})_tests$" AND NOT sources MATCHES "\\.cu$")
     set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
     target_compile_options(${name} PRIVATE ${sanitizers})
     target_link_options(${name} PRIVATE ${sanitizers})

@@ -115,7 +115,8 @@ struct algorithm<names::reduce_by_key, System, if_host_threads<System>> {
         }
         const auto marker = detail::ends_of_groups(keys, equal, count);
         if constexpr (!is_exact_sum && System::stock_shares_scans) {
-          if (cpp::covers_a_stock_block<executor>(marker, count)) {
+          const bool may_regroup = detail::regroups<T, Op, T>() && detail::is_pure();
+          if (!may_regroup && cpp::covers_a_stock_block<executor>(marker, count)) {
             return declined(reason::rounding);
           }
         }
