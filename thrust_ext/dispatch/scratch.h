@@ -34,8 +34,16 @@ THRUST_EXT_HOST_DEVICE Policy& served_policy(stock_policy<Policy&>& stock) {
 }
 }  // namespace wrapped
 
+namespace lookup {
 template <class Policy>
-using served_policy_t = std::remove_reference_t<decltype(served_policy(std::declval<Policy&>()))>;
+auto find_served_policy(Policy& policy) -> decltype(served_policy(policy)) {
+  return served_policy(policy);
+}
+}  // namespace lookup
+
+template <class Policy>
+using served_policy_t =
+    std::remove_reference_t<decltype(lookup::find_served_policy(std::declval<Policy&>()))>;
 
 template <class Policy, class T, class = void>
 inline constexpr bool serves_arrays = false;
@@ -65,8 +73,8 @@ class buffer_timer {
 
 template <class Policy>
 cuda::lending lending_for(Policy& policy) {
-  return detail::defers_wait(served_policy(policy)) ? cuda::lending::in_stream_order
-                                                    : cuda::lending::with_wait;
+  return detail::defers_wait(lookup::find_served_policy(policy)) ? cuda::lending::in_stream_order
+                                                                 : cuda::lending::with_wait;
 }
 
 // `stock` is the allocator that the array has on stock.

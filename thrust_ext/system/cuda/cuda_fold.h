@@ -94,8 +94,9 @@ class fold_launcher {
     return copy;
   }
 
-  using plan_type = fold_plan<device_block, result,
-                              fold_lane_elements(total_stored_bytes<In...>, Fold::traits::is_known), In...>;
+  using plan_type =
+      fold_plan<device_block, result,
+                cuda::fold_lane_elements(total_stored_bytes<In...>, Fold::traits::is_known), In...>;
   using kernel =
       std::conditional_t<Fold::kind == fold_kind::search, search_kernel,
                          std::conditional_t<Fold::kind == fold_kind::sum, sum_kernel, extremes_kernel>>;
