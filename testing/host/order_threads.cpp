@@ -1,0 +1,127 @@
+// What a program may lean on in its threads: forks, their floating-point state, their limit and one functor.
+#include <sys/wait.h>
+#include <testing/support/threads.h>
+#include <thrust/copy.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/reduce.h>
+#include <thrust/scan.h>
+#include <thrust/transform.h>
+
+#include <limits>
+#include <mutex>
+#include <thread>
+
+namespace thread_conditions {
+
+using thrust::placeholders::_1;
+
+constexpr size_t long_count = shared_size + 1001;
+
+#if THRUST_EXT_HAS_TBB || THRUST_EXT_HAS_OMP
+// Each of these has a process of its own, whose threads have not started.
+void expect_success(bool (*program)()) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(std::_Exit(program() ? 0 : 1), testing::ExitedWithCode(0), "");
+}
+
+bool succeeds_in_child(const std::function<void()>& work) {
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    work();
+    std::_Exit(0);
+  }
+  int status = 1;
+  return waitpid(child, &status, 0) == child && status == 0;
+}
+
+bool scan_by_key_is_shared() {
+  std::vector<int> ints(long_count, 1);
+  const std::string trace = trace_of([&] {
+    thrust::inclusive_scan_by_key(thrust::device, ints.begin(), ints.end(), ints.begin(), ints.begin());
+  });
+  return ints.back() == long_count && mentions(trace, "path=blocks");
+}
+
+void fill_on_stock() {
+  std::vector<int> ints(long_count);
+  thrust::fill(stock_device(), ints.begin(), ints.end(), 1);
+}
+
+// Stock runs a scan by key on one thread, and a fill on all.
+TEST(Forks, HangNoChildThatWorksOnStock) {
+  static bool is_right = false;
+  expect_success([] {
+    with_threads(4, [] {
+      fill_on_stock();
+      is_right = succeeds_in_child(scan_by_key_is_shared);
+    });
+    return is_right;
+  });
+  expect_success([] {
+    with_threads(4, [] {
+      is_right = scan_by_key_is_shared() && succeeds_in_child(fill_on_stock) && scan_by_key_is_shared();
+    });
+    return is_right;
+  });
+}
+
+#ifdef __x86_64__
+TEST(Workers, HaveTheCallersFloatingPointState) {
+  if (!host_rounds_exactly) {
+    GTEST_SKIP() << "these flags leave the calls to stock";
+  }
+  static bool is_right = false;
+  expect_success([] {
+    const unsigned usual = __builtin_ia32_stmxcsr();
+    __builtin_ia32_ldmxcsr(usual | 0x8040U);  // Subnormals are zero while the workers start.
+    with_threads(4, [=] {
+      fill_on_stock();
+      __builtin_ia32_ldmxcsr(usual);
+      const std::vector<float> tiny(long_count, std::numeric_limits<float>::denorm_min());
+      std::vector<float> out(long_count);
+      const std::string trace = trace_of([&] {
+        is_right =
+            thrust::copy_if(thrust::device, tiny.begin(), tiny.end(), out.begin(), _1 > 0.F) == out.end();
+      });
+      is_right = is_right && mentions(trace, "path=blocks");
+    });
+    return is_right;
+  });
+}
+#endif
+
+// Two passes on one thread would take twice as long as stock's one.
+TEST(ThreadLimits, OfOneLeaveSharedWorkToStock) {
+  with_threads(4, [] {
+    ASSERT_TRUE(scan_by_key_is_shared());
+#if THRUST_EXT_HAS_TBB
+    const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, 1);
+#else
+#pragma omp teams num_teams(1) thread_limit(1)
+#endif
+    [] { EXPECT_FALSE(scan_by_key_is_shared()); }();
+  });
+}
+#endif
+
+#if THRUST_EXT_HAS_OMP
+TEST(SharedFunctors, AreOneObjectForAllThreads) {
+  const pretend_processor without_cache({true, 0, 1});
+  const std::vector<int> in(long_count);
+  std::vector<int> out(long_count);
+  const auto draw = [next = 0](int /*x*/) mutable { return __atomic_fetch_add(&next, 1, __ATOMIC_RELAXED); };
+  with_threads(4, [&] {
+    const std::string trace =
+        trace_of([&] { thrust::transform(thrust::device, in.begin(), in.end(), out.begin(), draw); });
+    EXPECT_EQ(mentions(trace, "algorithm=transform"), host_rounds_exactly);
+    EXPECT_EQ(*std::max_element(out.begin(), out.end()), long_count - 1);
+    EXPECT_EQ(
+        TAKEN(long_count, thrust::remove_copy_if(thrust::device, in.begin(), in.end(), out.begin(), draw)) -
+            out.begin(),
+        1);
+  });
+}
+#endif
+
+}  // namespace thread_conditions
