@@ -1,6 +1,6 @@
 #include <perf/machine.h>
 #include <sys/mman.h>
-#include <thrust_ext/system/cpp/processor.h>
+#include <thrust_ext/system/host/processor.h>
 
 #include <algorithm>
 #include <atomic>
@@ -143,7 +143,7 @@ double peak_bandwidth() {
 }
 
 size_t large_bytes() {
-  return thrust_ext::detail::cpp::this_processor().holds(64 * mib + 1, threads()) ? gib : 256 * mib;
+  return thrust_ext::detail::host::this_processor().holds(64 * mib + 1, threads()) ? gib : 256 * mib;
 }
 
 size_t largest_bytes() {

@@ -8,18 +8,21 @@ from pathlib import Path
 LIBRARY = Path(__file__).resolve().parent.parent / "thrust_ext"
 PUBLIC = "."
 LAYERS = ["drop_in", PUBLIC, "mpi", "distributed", "async", "views", "algorithm", "dispatch", "system", "detail"]
-SHARED_SYSTEM = "cpp"
+# The report watches the calls that dispatch makes.
+PEERS = {"report": "dispatch"}
+RUNTIMES = ["tbb.h", "omp.h"]
 
 
 def depth(header: Path) -> int:
     if header == Path("version.h"):  # Public, but only macros, which every layer needs.
         return len(LAYERS)
-    return LAYERS.index(header.parts[0] if len(header.parts) > 1 else PUBLIC)
+    folder = header.parts[0] if len(header.parts) > 1 else PUBLIC
+    return LAYERS.index(PEERS.get(folder, folder))
 
 
 def may_include(header: Path, included: Path) -> bool:
     if header.parts[0] == included.parts[0] == "system":
-        return included.parts[1] in (header.parts[1], SHARED_SYSTEM)
+        return included.parts[1] == header.parts[1] and included.name not in RUNTIMES
     return depth(included) >= depth(header)
 
 

@@ -10,7 +10,7 @@
 #include <thrust_ext/detail/config.h>
 
 #if THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CUDA
-#include <thrust_ext/dispatch/skipped_waits.h>
+#include <thrust_ext/system/cuda/memory/waits.h>
 #endif
 
 THRUST_EXT_NAMESPACE_BEGIN

@@ -93,8 +93,8 @@ int main() {
   }
   for ([[maybe_unused]] const std::size_t cache_bytes : {SIZE_MAX, std::size_t{0}}) {
 #ifdef WITH_THRUST_EXT
-    thrust_ext::detail::cpp::this_processor().cache_bytes = cache_bytes;
-    thrust_ext::detail::cpp::this_processor().min_streaming_threads = 1;
+    thrust_ext::detail::host::this_processor().cache_bytes = cache_bytes;
+    thrust_ext::detail::host::this_processor().min_streaming_threads = 1;
     print_all(thrust_ext::device, noise);
 #else
     print_all(thrust::device, noise);

@@ -99,7 +99,7 @@ TEST(Compactions, RemoveInPlace) {
 
 TEST(Compactions, RemoveOneValue) {
   with_threads(4, [] {
-    std::vector<int> range(2 * thrust_ext::detail::cpp::long_round_elements + 77);
+    std::vector<int> range(2 * thrust_ext::detail::host::long_round_elements + 77);
     std::iota(range.begin(), range.end(), 0);
     std::vector<int> kept = range;
     kept.erase(kept.begin() + 70);
@@ -181,7 +181,7 @@ TEST(Partitions, KeepTheOrderOfBothSides) {
 
 TEST(Partitions, ThatAreNotStableLeaveStocksOrder) {
   std::mt19937 random(5);
-  const size_t n = thrust_ext::detail::cpp::min_swapped_elements + 77;
+  const size_t n = thrust_ext::detail::host::min_swapped_elements + 77;
   std::vector<int> in(n);
   std::iota(in.begin(), in.end(), 0);
   // The stencil starts with long odd stretches between ever more even numbers.

@@ -45,14 +45,14 @@ TEST(HostStores, ColdPagesAreNotTakenForUntouchedOnes) {
   int mistakes = 0;
   for (int round = 0; round != 12; ++round) {
     std::memset(pages.data(), round, pages.size());
-    mistakes += int{thrust_ext::detail::cpp::is_untouched(pages.data(), pages.size())};
+    mistakes += int{thrust_ext::detail::host::is_untouched(pages.data(), pages.size())};
   }
   EXPECT_LE(mistakes, 1);
 }
 
 template <class T>
 void check_prefetched_fill(size_t offset, T value) {
-  constexpr size_t count = thrust_ext::detail::cpp::near_cache_bytes_per_thread / sizeof(T) + 37;
+  constexpr size_t count = thrust_ext::detail::host::near_cache_bytes_per_thread / sizeof(T) + 37;
   std::vector<std::uint8_t> actual(count * sizeof(T) + 256, 0xEE);
   std::vector<std::uint8_t> expected = actual;
   std::fill_n(reinterpret_cast<T*>(&expected[offset]), count, value);
@@ -78,7 +78,7 @@ TEST(HostStores, ACoreThatGainsNothingByStreamingPrefetches) {
 
 TEST(HostStores, SoDoTwoSuchThreadsInAFillAndInATransform) {
   const pretend_processor slow_to_stream({true, 0, 5});
-  const size_t count = 2 * thrust_ext::detail::cpp::near_cache_bytes_per_thread / sizeof(int) + 37;
+  const size_t count = 2 * thrust_ext::detail::host::near_cache_bytes_per_thread / sizeof(int) + 37;
   std::vector<int> in(count);
   std::iota(in.begin(), in.end(), 0);
   std::vector<int> out(count + 2, -1);

@@ -89,7 +89,7 @@ TEST(LoggedCalls, OfCompactions) {
   expect_stocks_log(shared_on_tbb,
                     LOGGED(thrust::copy_if(no_policy{}, s.a, s.a + s.n, s.out, s.is_odd) - s.out));
   expect_stocks_log(in_order_on_tbb, LOGGED(thrust::partition(on, s.a, s.a + s.n, s.is_odd) - s.a),
-                    thrust_ext::detail::cpp::min_swapped_elements);
+                    thrust_ext::detail::host::min_swapped_elements);
 }
 
 TEST(LoggedCalls, OfMergesAndSorts) {

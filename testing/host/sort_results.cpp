@@ -222,7 +222,7 @@ TEST(RadixSorts, TakeZipsAsKeysAndAsValues) {
       thrust::stable_sort_by_key(thrust::device, keys, after(keys, n), zipped(values.data(), copies.data()));
     });
     EXPECT_EQ(trace.find("path=radix") != std::string::npos,
-              THRUST_EXT_HAS_OMP || n >= thrust_ext::detail::cpp::min_radix_zip_elements);
+              THRUST_EXT_HAS_OMP || n >= thrust_ext::detail::host::min_radix_zip_elements);
     EXPECT_TRUE(values == order);
     EXPECT_TRUE(has_same_bytes(columns, expected) && has_same_bytes(copies, expected));
   });
@@ -233,7 +233,7 @@ template <class Call>
 void merged(size_t count, const Call& call) {
   const with_switches pure(thrust_ext::detail::process::pure);
   const std::string trace = trace_of(call);
-  if (count >= thrust_ext::detail::cpp::min_shared_merge_elements && host_rounds_exactly) {
+  if (count >= thrust_ext::detail::host::min_shared_merge_elements && host_rounds_exactly) {
     EXPECT_TRUE(mentions(trace, "path=merges"));
   }
 }

@@ -4,7 +4,7 @@
 
 namespace {
 
-namespace host = thrust_ext::detail::cpp;
+namespace host = thrust_ext::detail::host;
 
 TEST(HostIndices, StayExactPast31Bits) {
   auto op = thrust::placeholders::_1 & 0xF'0000'FFFF;

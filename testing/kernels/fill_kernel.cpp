@@ -1,6 +1,6 @@
 // The fill kernel's arithmetic, run on the CPU.
 #include <testing/kernels/checked_memory.h>
-#include <thrust_ext/system/cuda/fill_kernel.h>
+#include <thrust_ext/system/cuda/fill/kernel.h>
 
 #include <random>
 

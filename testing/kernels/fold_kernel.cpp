@@ -1,10 +1,9 @@
 // The fold kernel's arithmetic, run on the CPU.
 #include <testing/kernels/checked_memory.h>
-#include <thrust_ext/detail/fold/extreme_fold.h>
-#include <thrust_ext/detail/fold/search_fold.h>
-#include <thrust_ext/detail/fold/sum_fold.h>
-#include <thrust_ext/system/cuda/chunk_kernel.h>
-#include <thrust_ext/system/cuda/fold_kernel.h>
+#include <thrust_ext/detail/extreme_fold.h>
+#include <thrust_ext/detail/folds.h>
+#include <thrust_ext/distributed/chunk_kernel.h>
+#include <thrust_ext/system/cuda/fold/kernel.h>
 
 #include <numeric>
 

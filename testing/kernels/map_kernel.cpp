@@ -1,8 +1,8 @@
 // The map kernel's arithmetic, run on the CPU.
 #include <testing/kernels/checked_memory.h>
 #include <testing/support/functors.h>
-#include <thrust_ext/system/cuda/map_kernel.h>
-#include <thrust_ext/system/cuda/swap_kernel.h>
+#include <thrust_ext/system/cuda/map/kernel.h>
+#include <thrust_ext/system/cuda/map/swap_kernel.h>
 #include <numeric>
 
 namespace {

@@ -2,10 +2,9 @@
 #include <testing/kernels/checked_memory.h>
 #include <testing/support/functors.h>
 #include <testing/support/shapes.h>
-#include <thrust_ext/system/cuda/batch_kernel.h>
-#include <thrust_ext/system/cuda/view_fill_kernel.h>
-#include <thrust_ext/system/cuda/view_map_kernel.h>
+#include <thrust_ext/views/batch_kernel.h>
 #include <thrust_ext/views/checks.h>
+#include <thrust_ext/views/kernels.h>
 
 namespace {
 

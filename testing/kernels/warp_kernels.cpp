@@ -2,9 +2,9 @@
 #include <pthread.h>
 #include <testing/kernels/checked_memory.h>
 #include <thrust/iterator/permutation_iterator.h>
-#include <thrust_ext/dispatch/lowering.h>
-#include <thrust_ext/system/cuda/gather_kernel.h>
-#include <thrust_ext/system/cuda/map_kernel.h>
+#include <thrust_ext/dispatch/iterators/lowering.h>
+#include <thrust_ext/system/cuda/map/gather_kernel.h>
+#include <thrust_ext/system/cuda/map/kernel.h>
 #include <atomic>
 #include <numeric>
 #include <thread>

@@ -30,7 +30,7 @@ TEST(OmpTeams, HaveTheProgramsSizeAndStocksShares) {
 }
 
 TEST(OmpTeams, FreePlacementCoversEachItemOnce) {
-  using thrust_ext::detail::cpp::placement;
+  using thrust_ext::detail::host::placement;
   const int threads = omp_get_max_threads();
   for (const int wanted : {1, 2, 5}) {
     omp_set_num_threads(wanted);

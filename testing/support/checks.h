@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 #include <testing/support/elements.h>
-#include <thrust_ext/dispatch/watch.h>
+#include <thrust_ext/report/trace.h>
 
 #include <algorithm>
 #include <stdexcept>

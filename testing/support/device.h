@@ -5,9 +5,9 @@
 #include <testing/support/checks.h>
 #include <thrust/execution_policy.h>
 #include <thrust_ext/stock.h>
-#include <thrust_ext/system/cpp/float_mode.h>
-#include <thrust_ext/system/cpp/processor.h>
 #include <thrust_ext/system/cuda/tuning.h>
+#include <thrust_ext/system/host/float_mode.h>
+#include <thrust_ext/system/host/processor.h>
 
 #include <functional>
 #include <memory>
@@ -22,7 +22,7 @@ inline auto stock_device() {
 
 // Under other flags the host leaves to stock whatever might round differently.
 inline constexpr bool host_rounds_exactly =
-    thrust_ext::detail::cpp::program_float_mode == thrust_ext::detail::cpp::float_mode::exact;
+    thrust_ext::detail::host::program_float_mode == thrust_ext::detail::host::float_mode::exact;
 inline constexpr bool device_is_sequential = THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CPP;
 
 #if THRUST_EXT_HAS_CUDA
@@ -135,18 +135,18 @@ std::vector<T> read_elements(const T* first, size_t count) {
 // Pretends that the host has another processor, for one scope.
 class pretend_processor {
  public:
-  using processor = thrust_ext::detail::cpp::processor;
+  using processor = thrust_ext::detail::host::processor;
 
   explicit pretend_processor(processor pretended) {
     pretended.has_avx2 = pretended.has_avx2 && real_.has_avx2;
-    thrust_ext::detail::cpp::this_processor() = pretended;
+    thrust_ext::detail::host::this_processor() = pretended;
   }
   pretend_processor(const pretend_processor&) = delete;
   pretend_processor& operator=(const pretend_processor&) = delete;
-  ~pretend_processor() { thrust_ext::detail::cpp::this_processor() = real_; }
+  ~pretend_processor() { thrust_ext::detail::host::this_processor() = real_; }
 
  private:
-  processor real_ = thrust_ext::detail::cpp::this_processor();
+  processor real_ = thrust_ext::detail::host::this_processor();
 };
 
 // Runs `check` on each path that the device system has, including those that only large ranges take.

@@ -46,15 +46,15 @@ inline size_t thread_count() {
 }
 
 // From this size on, every call of these tests is ours.
-inline constexpr size_t shared_size = thrust_ext::detail::cpp::min_shared_elements;
+inline constexpr size_t shared_size = thrust_ext::detail::host::min_shared_elements;
 
 // Runs `test(count, random)` round the edges of a mask, a block and a round, and round each threshold.
 inline void for_each_edge(const std::function<void(size_t, std::mt19937&)>& test) {
-  namespace cpp = thrust_ext::detail::cpp;
+  namespace host = thrust_ext::detail::host;
   std::mt19937 random(23);
   int threads = 0;
-  for (const size_t edge : {size_t{1}, size_t{64}, cpp::min_block_elements, cpp::min_unknown_block_elements,
-                            cpp::max_unshared_elements, shared_size + 1, cpp::marked_round_elements}) {
+  for (const size_t edge : {size_t{1}, size_t{64}, host::min_block_elements, host::min_unknown_block_elements,
+                            host::max_unshared_elements, shared_size + 1, host::marked_round_elements}) {
     for (size_t count = edge - 1; count <= edge + 1; ++count) {
       SCOPED_TRACE(testing::Message() << count << " elements");
       with_threads(3 + threads++ % 5, [&] { test(count, random); });

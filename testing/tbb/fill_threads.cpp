@@ -1,6 +1,6 @@
 // How the TBB system shares out a run.
 #include <gtest/gtest.h>
-#include <thrust_ext/system/tbb/arena.h>
+#include <thrust_ext/system/host/executors/tbb.h>
 
 #include <map>
 #include <mutex>

@@ -10,9 +10,12 @@
 #include <thrust/sort.h>
 #include <thrust/transform.h>
 //
-#include <thrust_ext/algorithm/bounds.h>
+#include <thrust_ext/algorithm/binary_search.h>
 #include <thrust_ext/algorithm/elementwise.h>
-#include <thrust_ext/algorithm/folds.h>
-#include <thrust_ext/algorithm/merges.h>
-#include <thrust_ext/algorithm/ordered.h>
-#include <thrust_ext/algorithm/sorts.h>
+#include <thrust_ext/algorithm/fill.h>
+#include <thrust_ext/algorithm/merge.h>
+#include <thrust_ext/algorithm/reduce.h>
+#include <thrust_ext/algorithm/scan.h>
+#include <thrust_ext/algorithm/search.h>
+#include <thrust_ext/algorithm/select.h>
+#include <thrust_ext/algorithm/sort.h>

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <thrust_ext/dispatch/call.h>
-#include <thrust_ext/dispatch/functors.h>
-#include <thrust_ext/dispatch/program_code.h>
-#include <thrust_ext/system/cpp/gains.h>
+#include <thrust_ext/dispatch/functors/traits.h>
+#include <thrust_ext/system/host/gains.h>
+#include <thrust_ext/system/host/sort/table.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -60,7 +60,7 @@ struct block_call {
 
   static reason why_not_now(size_t count) {
     constexpr block_shape call = shape;
-    const reason why = cpp::why_not_now<executor>(call);
+    const reason why = host::why_not_now<executor>(call);
     const bool stock_reorders = count + 1 > OrderedBelow;  // `>=` would draw a warning for zero.
     return why != reason::none ? why : detail::unless(stock_reorders || detail::may_reorder(), reason::order);
   }
@@ -126,6 +126,25 @@ template <class T, class Input, class Op>
 auto transformed(Input first, Op op) {
   return thrust::transform_iterator<Op, Input, T, thrust::use_default>(first, op);
 }
+
+using host::no_values;
+
+// The range must not be empty.
+template <class Keys, class Values>
+auto table_of(const Keys& keys, [[maybe_unused]] const Values& values) {
+  if constexpr (std::is_same_v<Values, no_values>) {
+    return host::table{detail::operand_of(keys), values};
+  } else {
+    return host::table{detail::operand_of(keys), detail::operand_of(values)};
+  }
+}
+
+// Stands in for the values where only their type matters. A call without values has none to object to.
+template <class Values>
+using values_or_bytes = std::conditional_t<std::is_same_v<Values, no_values>, byte*, Values>;
+
+template <class Keys>
+using less_keys = stock_operators::less<value_t<Keys>>;
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -1,8 +1,8 @@
 // The sorts on CUDA: which have keys and values in plain columns, and the job for those.
 #pragma once
 
-#include <thrust_ext/algorithm/tables.h>
-#include <thrust_ext/system/cuda/cuda_sort.h>
+#include <thrust_ext/algorithm/blocks.h>
+#include <thrust_ext/system/cuda/sort/sort.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {

@@ -1,21 +1,44 @@
-// Finding, allocating and copying the memory of places.
+// Places, and finding, allocating and copying their memory.
 #pragma once
 
 #include <thrust_ext/algorithm/all.h>
-#include <thrust_ext/async/place.h>
+#include <thrust_ext/detail/config.h>
 #include <thrust_ext/detail/errors.h>
 #include <thrust_ext/dispatch/own_policies.h>
-
-#if THRUST_EXT_HAS_CUDA
-#include <thrust_ext/system/cuda/device_scope.h>
-#endif
-
 #include <cstring>
 #include <memory>
 #include <new>
 #include <string>
 
+#if THRUST_EXT_HAS_CUDA
+#include <thrust_ext/system/cuda/contexts.h>
+#endif
+
 THRUST_EXT_NAMESPACE_BEGIN
+
+/// Where a segment's memory lives: on the host, or on one CUDA device.
+class place {
+ public:
+  static constexpr place host() { return {true, -1}; }
+  static constexpr place cuda(int number) { return {false, number}; }
+
+  constexpr bool is_host() const { return is_host_; }
+
+  /// The CUDA device's number, or -1 for the host.
+  constexpr int device() const { return device_; }
+
+  friend constexpr bool operator==(place a, place b) {
+    return a.is_host_ == b.is_host_ && a.device_ == b.device_;
+  }
+  friend constexpr bool operator!=(place a, place b) { return !(a == b); }
+
+ private:
+  constexpr place(bool on_host, int number) : is_host_(on_host), device_(number) {}
+
+  bool is_host_;
+  int device_;
+};
+
 namespace detail {
 
 // Host memory is worked on by all cores wherever either of Thrust's systems is TBB or OMP.

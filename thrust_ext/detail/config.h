@@ -172,7 +172,7 @@ inline constexpr bool stock_scans_in_teams = THRUST_VERSION >= 300200;
 // Many of the host's loops are never inlined. This keeps the linker from giving a file the copy that was
 // compiled for a newer processor.
 inline namespace THRUST_EXT_INSTRUCTION_SET {
-namespace cpp {}
+namespace host {}
 namespace omp {}
 namespace tbb {}
 }  // namespace THRUST_EXT_INSTRUCTION_SET

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrust/detail/pointer.h>
+#include <thrust_ext/detail/config.h>
 #include <thrust_ext/detail/probe.h>
 #include <cstddef>
 
@@ -11,6 +12,13 @@ namespace system::detail::sequential { template <class> struct execution_policy;
 namespace cuda_cub { template <class> struct execution_policy; }
 THRUST_NAMESPACE_END
 // clang-format on
+
+THRUST_NAMESPACE_BEGIN
+namespace detail {
+template <typename, typename>
+class temporary_array;
+}
+THRUST_NAMESPACE_END
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::probe {

@@ -1,12 +1,13 @@
-// Whether a call is ours, and if not, why.
+// Whether a call is ours, and what a system may know of the call when it decides.
 #pragma once
 
 #include <thrust_ext/detail/arithmetic.h>
+#include <thrust_ext/detail/operands.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-// dispatch/report.h explains each of these to the user.
+// report/report.h explains each of these to the user.
 enum class reason : std::uint8_t {
   none,
   algorithm,
@@ -84,6 +85,87 @@ constexpr outcome done(const char* traced_path) {
 constexpr outcome declined(reason why) {
   return {why, "stock"};
 }
+
+struct functor_shape {
+  // It has no effect and reads no memory, so nothing can tell when or where it ran.
+  bool is_known;
+  // It is known, and vector instructions can compute it.
+  bool is_cheap;
+  bool uses_floats;
+  // Inlined beside its literals, it may become other instructions: a shift, or narrower arithmetic.
+  bool gains_from_literals;
+  // It tells stock that it does not look at the addresses of its arguments.
+  bool proclaims_copyable;
+  unsigned operations;
+};
+
+struct fill_shape {
+  size_t element_bytes;
+  bool may_share_padding;
+};
+
+enum class output_kind : std::uint8_t { array, nested, selection, none };
+
+struct map_shape {
+  functor_shape functor;
+  output_kind kind;
+  footprint out;
+  footprint stencil;
+  footprint in;
+  size_t out_alignment;
+  size_t inputs;
+  bool has_nested_input;
+  bool has_zipped_input;
+  // No input counts or repeats a value.
+  bool reads_only_memory;
+  // The call is a `generate` or a `tabulate`.
+  bool is_generator;
+  bool narrows_index;
+  bool is_swap;
+  bool is_fetched_on_stock;
+  // As `functor.is_known`, but whatever the stencil's predicate is.
+  bool has_known_op;
+  // The stencil's predicate may run on many elements before the functor runs on the first.
+  bool may_test_ahead;
+  // This looks at the call operator, which the host cannot do for a `__device__` lambda. It is false on CUDA,
+  // and for cheap functors.
+  bool has_movable_result;
+};
+
+// A call that the host runs on blocks.
+struct block_shape {
+  functor_shape functor;
+  bool stock_is_parallel;
+  // Whether the second pass does the work of the first again, as in a scan.
+  bool repeats_work;
+};
+
+struct sort_shape {
+  functor_shape less;
+  bool by_radix;
+  bool has_compound_keys;
+};
+
+// A sort on CUDA, whose keys are numbers and whose values are plain data.
+struct radix_shape {
+  footprint keys;
+  footprint values;
+  bool has_float_keys;
+};
+
+enum class fold_kind : std::uint8_t { search, sum, extreme };
+
+struct fold_shape {
+  functor_shape functor;
+  fold_kind kind;
+  footprint in;
+  bool has_nested_input;
+  bool has_zipped_input;
+};
+
+template <class Fold, class... In>
+inline constexpr fold_shape shape_of_fold{Fold::traits::shape, Fold::kind, total_footprint<In...>,
+                                          (is_nested<In> || ...), ((footprint_of<In>.runs > 1) || ...)};
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -1,13 +1,13 @@
 // The one way in. Thrust finds our overload of an algorithm, which runs the algorithm's job or calls stock.
 #pragma once
 
-#include <thrust_ext/dispatch/inner_calls.h>
+#include <thrust_ext/dispatch/functors/inner_calls.h>
+#include <thrust_ext/dispatch/iterators/lowering.h>
 #include <thrust_ext/dispatch/job.h>
 #include <thrust_ext/dispatch/kept_waits.h>
-#include <thrust_ext/dispatch/lowering.h>
 #include <thrust_ext/dispatch/passing_on.h>
 #include <thrust_ext/dispatch/routes.h>
-#include <thrust_ext/dispatch/watch.h>
+#include <thrust_ext/report/trace.h>
 #if THRUST_EXT_HAS_CUDA
 #include <thrust_ext/dispatch/scratch.h>
 #endif
@@ -217,5 +217,5 @@ THRUST_EXT_UNROUTED(THRUST_EXT_KEEP_UNROUTED_WAITS)
 THRUST_EXT_NAMESPACE_END
 
 #ifdef THRUST_EXT_EXPLAIN
-#include <thrust_ext/dispatch/explain.h>
+#include <thrust_ext/report/explain.h>
 #endif

@@ -1,11 +1,74 @@
-// Thrust's policies for CUDA.
+// Thrust's policies for CUDA, and the hook by which Thrust asks whether a call must wait.
 #pragma once
 
-#include <thrust_ext/dispatch/stock_policy.h>
-#include <thrust_ext/dispatch/waits.h>
+#include <thrust_ext/dispatch/policies.h>
+#include <thrust_ext/report/switches.h>
+#include <thrust_ext/system/cuda/memory/waits.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
+
+template <class Policy>
+constexpr bool find_follows_scopes() {
+  if constexpr (system_of<Policy>::is_cuda) {
+    return !has_own_wait<Policy>;
+  } else {
+    return false;
+  }
+}
+
+template <class Policy>
+inline constexpr bool follows_scopes = detail::find_follows_scopes<Policy>();
+
+inline bool is_default_stream(cudaStream_t stream) {
+  return stream == nullptr || stream == thrust::cuda_cub::default_stream();
+}
+
+// Whether a scope spares this call its wait. If so, the scope will wait in its place.
+template <class Policy>
+bool defers_wait([[maybe_unused]] Policy& policy) {
+  if constexpr (follows_scopes<Policy>) {
+    return process::nosync.scopes != 0 && !detail::is_disabled() &&
+           detail::is_default_stream(cuda::stream_of(policy)) && detail::note_skipped_wait();
+  } else {
+    return false;
+  }
+}
+
+// Whether we may wait in the middle of a call, because stock would wait at its end.
+template <class Policy>
+bool may_wait(Policy& policy) {
+  return follows_scopes<Policy> && !detail::defers_wait(policy);
+}
+
+// Waits ahead of stock, to learn for the report whether a scope would pay. Stock's wait repeats any error.
+inline void time_wait(cudaStream_t stream) {
+  const process::tally start = process::nanoseconds_now();
+  static_cast<void>(cuda::succeeded(cudaStreamSynchronize(stream)));
+  process::count_wait(start, process::nanoseconds_now());
+}
+
+template <class Policy>
+bool must_wait(Policy& policy) {
+  if (detail::defers_wait(policy)) {
+    return false;
+  }
+  if ((process::switches & process::reports) != 0 && detail::is_default_stream(cuda::stream_of(policy))) {
+    detail::time_wait(cuda::stream_of(policy));
+  }
+  return true;
+}
+
+namespace overloads {
+
+THRUST_EXT_NO_EXEC_CHECK
+template <class Policy, std::enable_if_t<follows_scopes<Policy>, int> = 0>
+THRUST_EXT_HOST_DEVICE bool must_perform_optional_stream_synchronization(
+    [[maybe_unused]] const Policy& policy) {
+  return !THRUST_EXT_ON_HOST || detail::must_wait(const_cast<Policy&>(policy));
+}
+
+}  // namespace overloads
 
 THRUST_EXT_SERVE(cuda::system, thrust::cuda_cub::execution_policy);
 

@@ -4,7 +4,7 @@
 
 #include <thrust_ext/dispatch/policies.h>
 #if THRUST_EXT_HAS_CUDA
-#include <thrust_ext/dispatch/skipped_waits.h>
+#include <thrust_ext/system/cuda/memory/waits.h>
 #endif
 
 // clang-format off

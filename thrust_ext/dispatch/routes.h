@@ -9,7 +9,7 @@
 #pragma once
 
 #include <thrust_ext/detail/probe.h>
-#include <thrust_ext/dispatch/stock_policy.h>
+#include <thrust_ext/dispatch/policies.h>
 
 // clang-format off
 #define THRUST_EXT_ROUTES(ROW) \

@@ -4,9 +4,9 @@
 
 #include <thrust_ext/detail/errors.h>
 #include <thrust_ext/detail/own_memory.h>
-#include <thrust_ext/dispatch/stock_policy.h>
-#include <thrust_ext/dispatch/waits.h>
-#include <thrust_ext/system/cuda/scratch_buffers.h>
+#include <thrust_ext/dispatch/cuda_policies.h>
+#include <thrust_ext/dispatch/policies.h>
+#include <thrust_ext/system/cuda/memory/scratch.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {

@@ -1,11 +1,11 @@
 // The systems that this translation unit can serve.
 #pragma once
 
-#include <thrust_ext/dispatch/stock_policy.h>
-#include <thrust_ext/system/cpp/sequential.h>
+#include <thrust_ext/dispatch/policies.h>
+#include <thrust_ext/system/host/executors/serial.h>
 
 #ifdef _OPENMP
-#include <thrust_ext/system/omp/team.h>
+#include <thrust_ext/system/host/executors/omp.h>
 #endif
 #if THRUST_EXT_HAS_TBB
 #include <thrust_ext/dispatch/tbb_policies.h>
@@ -17,8 +17,8 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-THRUST_EXT_SERVE(cpp::seq_system, thrust::system::detail::sequential::execution_policy);
-THRUST_EXT_SERVE(cpp::system, thrust::system::cpp::detail::execution_policy);
+THRUST_EXT_SERVE(host::seq_system, thrust::system::detail::sequential::execution_policy);
+THRUST_EXT_SERVE(host::system, thrust::system::cpp::detail::execution_policy);
 #ifdef _OPENMP
 THRUST_EXT_SERVE(omp::system, thrust::system::omp::detail::execution_policy);
 #endif

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <thrust_ext/dispatch/policies.h>
-#include <thrust_ext/system/tbb/arena.h>
+#include <thrust_ext/system/host/executors/tbb.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {

@@ -1,15 +1,80 @@
 // Fills and transforms pieces where they live.
 #pragma once
 
-#include <thrust_ext/distributed/functor_checks.h>
-#include <thrust_ext/distributed/host_tasks.h>
+#include <thrust/for_each.h>
+#include <thrust_ext/detail/arithmetic.h>
+#include <thrust_ext/detail/assign.h>
 #include <thrust_ext/distributed/pieces.h>
 #include <thrust_ext/views/batches.h>
-
+#include <exception>
 #include <map>
+#include <vector>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
+
+// What a functor must be able to do when places are known only at run time.
+template <class Op>
+inline constexpr bool is_device_lambda =
+#ifdef __CUDACC_EXTENDED_LAMBDA__
+    __nv_is_extended_device_lambda_closure_type(Op);
+#else
+    false;
+#endif
+
+// A result may be assigned in a staging buffer, where the element's old value is not.
+template <class Out, class Op, class... In>
+constexpr void require_movable_results() {
+  if constexpr (!is_device_lambda<Op>) {
+    static_assert(assigns_as_bytes<Out, call_result_t<Op, In&...>>,
+                  "thrust_ext: results that move between places must be assignable as bytes; return the "
+                  "output's own type");
+  }
+}
+
+#if THRUST_EXT_HAS_CUDA
+template <class Op, class... In>
+__global__ void call_on_gpu(Op op, In*... element) {
+  static_cast<void>(op(*element...));
+}
+#endif
+
+// Thrust calls functors with nvcc's check of execution spaces turned off. Here it is on, and nothing runs.
+// nvcc checks a call to the device only in a template that it instantiates at once, so this function and
+// all of its callers return `auto`.
+template <class Op, class... In>
+auto require_host_device_functor([[maybe_unused]] Op& op, [[maybe_unused]] In*... null) {
+  static_assert(!is_device_lambda<Op>,
+                "thrust_ext: it may run on the host, so the functor must be __host__ __device__");
+#if THRUST_EXT_HAS_CUDA
+  if (((null != nullptr) && ...)) {
+    static_cast<void>(op(*null...));
+    detail::call_on_gpu<<<1, 1>>>(op, null...);
+  }
+#endif
+}
+
+template <class T>
+inline constexpr T* no_element = nullptr;
+
+// Calls `work(task)` for each task, and then throws the exception of the first that had one. Thrust's own
+// loop would end the program on OpenMP.
+template <class Policy, class Work>
+void run_host_tasks(const Policy& policy, const std::vector<size_t>& tasks, const Work& work) {
+  std::vector<std::exception_ptr> errors(tasks.size());
+  thrust::for_each_n(policy, tasks.data(), tasks.size(), [&](const size_t& task) {
+    try {
+      work(task);
+    } catch (...) {
+      errors[static_cast<size_t>(&task - tasks.data())] = std::current_exception();
+    }
+  });
+  for (const std::exception_ptr& error : errors) {
+    if (error) {
+      std::rethrow_exception(error);
+    }
+  }
+}
 
 // Results move between places in steps of this size, so a call's staging does not grow with its range.
 inline constexpr size_t staging_bytes = size_t{32} << 20;
@@ -103,7 +168,7 @@ void transform_host_pieces(const HostPolicy& policy, const piece_transformer<Out
   }
   const auto run = [&](size_t i) { transformer.run(policy, pieces.in[i], pieces.out[i], op); };
   detail::run_host_tasks(policy, side_by_side, run);
-  const cpp::enclosing_output whole(host_bytes);
+  const host::enclosing_output whole(host_bytes);
   std::for_each(in_turn.begin(), in_turn.end(), run);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <thrust_ext/async/fill_async.h>
-#include <thrust_ext/detail/run_index.h>
+#include <thrust_ext/views/span_list.h>
 
 #include <thrust/device_ptr.h>
 

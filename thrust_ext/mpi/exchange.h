@@ -1,7 +1,7 @@
 // How the results of a transform travel between blocks.
 #pragma once
 
-#include <thrust_ext/mpi/blocks.h>
+#include <thrust_ext/mpi/mpi_vector.h>
 
 #include <array>
 

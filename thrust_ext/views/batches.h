@@ -2,18 +2,51 @@
 #pragma once
 
 #include <thrust_ext/algorithm/all.h>
-#include <thrust_ext/system/cpp/host_batch.h>
-
-#if THRUST_EXT_HAS_CUDA
-#include <thrust_ext/system/cuda/cuda_batch.h>
-#endif
-
+#include <thrust_ext/system/host/fill/fill.h>
+#include <thrust_ext/views/span_list.h>
 #include <cuda/std/span>
 #include <iterator>
 
-THRUST_EXT_NAMESPACE_BEGIN
-namespace detail {
+#if THRUST_EXT_HAS_CUDA
+#include <thrust_ext/views/cuda_rows.h>
+#endif
 
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::host {
+
+// Fills many spans on the host. Threads share out the bytes, not the spans.
+template <class Executor, class Policy, class T, bool OneValueEach>
+outcome fill_batch_on(host_system<Executor> /*system*/, Policy& /*policy*/,
+                      const span_list<T, OneValueEach>& list) {
+  const size_t bytes = list.elements() * sizeof(T);
+  const size_t middle = list.run_of(list.elements() / 2);
+  const store_kind kind =
+      host::choose_stores<Executor>(list.first(middle), list.count(middle) * sizeof(T), bytes);
+
+  Executor::split(bytes, fill_task_bytes, [&](size_t begin_bytes, size_t end_bytes) {
+    const size_t end = ceil_div(end_bytes, sizeof(T));
+    const store_fence fence(kind);
+    for (size_t next = ceil_div(begin_bytes, sizeof(T)), span = list.run_of(next); next < end; ++span) {
+      T* const out = list.first(span) + (next - list.start(span));
+      const size_t count = detail::smaller(end, list.start(span + 1)) - next;
+      if (count * sizeof(T) <=
+          (leaves_cache(kind) ? min_streamed_run_bytes : max_short_fill_bytes(sizeof(T)))) {
+        host::fill_short(out, count, list.value(span));
+      } else {
+        const auto repeated = detail::make_pattern<line_bytes>(list.value(span));
+        host::run_vectorized(
+            [&] { host::fill_row(kind, reinterpret_cast<byte*>(out), count * sizeof(T), repeated); });
+      }
+      next += count;
+    }
+  });
+  return done(name_of(kind));
+}
+
+}  // namespace detail::host
+
+namespace detail {
+using host::fill_batch_on;
 template <class Spans>
 using span_element_t = std::remove_pointer_t<decltype((*std::begin(std::declval<const Spans&>())).data())>;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <thrust_ext/detail/errors.h>
-#include <thrust_ext/detail/layout.h>
+#include <thrust_ext/views/layout.h>
 
 #include <cuda/std/mdspan>
 #include <utility>

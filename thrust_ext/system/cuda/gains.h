@@ -3,7 +3,7 @@
 // The counts of a map and of a sort are for each thread that the GPU runs at once.
 #pragma once
 
-#include <thrust_ext/detail/shapes.h>
+#include <thrust_ext/detail/verdict.h>
 #include <thrust_ext/system/cuda/tuning.h>
 
 THRUST_EXT_NAMESPACE_BEGIN

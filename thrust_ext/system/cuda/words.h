@@ -1,8 +1,8 @@
 // Words, and the way kernels reach memory. Plain C++, so that tests can run kernels on the CPU.
 #pragma once
 
+#include <thrust_ext/detail/arithmetic.h>
 #include <thrust_ext/detail/pattern.h>
-#include <thrust_ext/detail/split.h>
 #include <thrust_ext/system/cuda/tuning.h>
 
 THRUST_EXT_NAMESPACE_BEGIN

@@ -6,6 +6,6 @@
 #include <thrust_ext/drop_in/notice.h>
 
 #if THRUST_EXT_IS_SERVED
-#include <thrust_ext/algorithm/bounds.h>
+#include <thrust_ext/algorithm/binary_search.h>
 #include <thrust_ext/drop_in/route.h>
 #endif

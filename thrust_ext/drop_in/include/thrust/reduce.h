@@ -6,6 +6,7 @@
 #include <thrust_ext/drop_in/notice.h>
 
 #if THRUST_EXT_IS_SERVED
-#include <thrust_ext/algorithm/folds.h>
+#include <thrust_ext/algorithm/reduce.h>
+#include <thrust_ext/algorithm/search.h>
 #include <thrust_ext/drop_in/route.h>
 #endif

@@ -6,6 +6,6 @@
 #include <thrust_ext/drop_in/notice.h>
 
 #if THRUST_EXT_IS_SERVED
-#include <thrust_ext/algorithm/merges.h>
+#include <thrust_ext/algorithm/merge.h>
 #include <thrust_ext/drop_in/route.h>
 #endif

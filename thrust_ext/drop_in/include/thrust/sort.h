@@ -6,6 +6,6 @@
 #include <thrust_ext/drop_in/notice.h>
 
 #if THRUST_EXT_IS_SERVED
-#include <thrust_ext/algorithm/sorts.h>
+#include <thrust_ext/algorithm/sort.h>
 #include <thrust_ext/drop_in/route.h>
 #endif

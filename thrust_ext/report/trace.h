@@ -1,0 +1,123 @@
+// The record of a call, which the trace and the report are made of.
+#pragma once
+
+#include <thrust_ext/dispatch/systems.h>
+#include <thrust_ext/report/switches.h>
+
+namespace thrust_ext::process_2 {
+
+// A thread's outermost call. Those within it are part of its time, and are not recorded.
+struct call_record {
+  unsigned depth;
+  unsigned why;
+  bool uses_workers;
+  bool kept_order;
+  const char* algorithm;  // Null if the call is part of another thread's.
+  const char* system;
+  const char* path;
+  std::size_t bytes;
+  tally start;
+};
+
+THRUST_EXT_PER_PROCESS thread_local call_record current_call{};
+
+// The calls on TBB or OpenMP that are under way. Stock's workers make sequential calls in the course of them.
+THRUST_EXT_PER_PROCESS int calls_with_workers = 0;
+
+// These are `noexcept`, or every call might throw, and g++ would keep the caller's floats in memory for it.
+THRUST_EXT_PER_LIBRARY THRUST_EXT_QUICK_TO_COMPILE void begin_call(const char* algorithm, const char* system,
+                                                                   std::size_t bytes, unsigned why,
+                                                                   bool uses_workers) noexcept {
+  if (current_call.depth++ == 0) {
+    __atomic_fetch_add(&calls_with_workers, uses_workers ? 1 : 0, __ATOMIC_RELAXED);
+    current_call = {1,       why,       uses_workers,
+                    false,   algorithm, system,
+                    "stock", bytes,     (switches & reports) != 0 ? nanoseconds_now() : 0};
+  }
+}
+
+THRUST_EXT_QUICK_TO_COMPILE void settle_call(unsigned why, const char* path) noexcept {
+  if (current_call.depth == 1) {
+    current_call.why = why;
+    current_call.path = path;
+  }
+}
+
+THRUST_EXT_PER_LIBRARY THRUST_EXT_QUICK_TO_COMPILE void end_call() noexcept {
+  call_record& call = current_call;
+  if (--call.depth != 0 || call.algorithm == nullptr) {
+    return;
+  }
+  __atomic_fetch_sub(&calls_with_workers, call.uses_workers ? 1 : 0, __ATOMIC_RELAXED);
+  if (report_row* const row = (switches & reports) != 0 ? row_for(call.algorithm, call.system) : nullptr) {
+    const tally nanoseconds = nanoseconds_now() - call.start;
+    add_to(row->nanoseconds, nanoseconds);
+    add_to(report.ordered_calls, call.kept_order ? 1 : 0);
+    add_to(report.ordered_nanoseconds, call.kept_order ? nanoseconds : 0);
+    add_to(row->bytes, call.bytes);
+    add_to(row->calls, 1);
+    add_to(row->calls_by_reason[call.why], 1);
+  }
+  if ((switches & traces) != 0 && call.why == 0) {
+    std::fprintf(stderr, "thrust_ext: algorithm=%s system=%s bytes=%zu path=%s\n", call.algorithm,
+                 call.system, call.bytes, call.path);
+  } else if ((switches & traces) != 0 && report.covers_every_call) {
+    std::fprintf(stderr, "thrust_ext: algorithm=%s path=stock reason=%s\n", call.algorithm,
+                 reason_texts[call.why].word);
+  }
+}
+
+}  // namespace thrust_ext::process_2
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail {
+
+static_assert(process::reason_count == static_cast<unsigned>(reason::disabled) + 1);
+
+THRUST_EXT_QUICK_TO_COMPILE bool works_for_another_call() noexcept {
+  return __atomic_load_n(&process::calls_with_workers, __ATOMIC_RELAXED) != 0 && detail::is_worker_thread();
+}
+
+// Whether the user has said that the program's code may run in another order than on stock. Ask this last,
+// because the report takes a no to mean that the switch would have made the call faster.
+inline bool may_reorder() {
+  if (!detail::is_pure() && detail::is_watched() && process::current_call.depth == 1) {
+    process::current_call.kept_order = true;
+  }
+  return detail::is_pure();
+}
+
+// Lives through one call. While no switch is set, it costs a test at each end.
+class watch {
+ public:
+  template <class System>
+  THRUST_EXT_ALWAYS_INLINE watch(System /*system*/, const char* algorithm, size_t bytes, reason why)
+      : is_on_(detail::is_watched()) {
+    if (__builtin_expect(is_on_, false)) {
+      const bool is_inner = std::is_same_v<System, host::seq_system> && detail::works_for_another_call();
+      process::begin_call(is_inner ? nullptr : algorithm, System::name, bytes, static_cast<unsigned>(why),
+                          System::uses_workers);
+    }
+  }
+  watch(const watch&) = delete;
+  watch& operator=(const watch&) = delete;
+  THRUST_EXT_ALWAYS_INLINE ~watch() {
+    if (__builtin_expect(is_on_, false)) {
+      process::end_call();
+    }
+  }
+
+  // Returns whether the call was taken.
+  THRUST_EXT_ALWAYS_INLINE bool settle(outcome how) const {
+    if (__builtin_expect(is_on_, false)) {
+      process::settle_call(static_cast<unsigned>(how.why), how.traced_path);
+    }
+    return how.why == reason::none;
+  }
+
+ private:
+  bool is_on_;
+};
+
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,70 @@
+// Fills a contiguous range on CUDA.
+#pragma once
+
+#include <thrust_ext/system/cuda/fill/kernel.h>
+#include <thrust_ext/system/cuda/launch.h>
+
+#include <cfenv>
+#include <cmath>
+#include <limits>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::cuda {
+
+// Only the current device's own memory, where a memset does what a kernel does. Never under capture: a
+// graph whose kind of node depended on the value could not be updated to another value.
+inline bool memset_may_replace_kernel(const void* first, cudaStream_t stream) {
+  checked_ptx_version();
+  return !cuda::is_capturing(stream) && cuda::is_in_device_memory(first);
+}
+
+template <size_t Period>
+outcome fill_bytes(cudaStream_t stream, byte* first, size_t bytes, const word_pattern<Period>& value) {
+  if (bytes <= max_memset_bytes && detail::repeats_one_byte(value) &&
+      cuda::memset_may_replace_kernel(first, stream)) {
+    cuda::check(cudaMemsetAsync(first, value.bytes()[0], bytes, stream),
+                "thrust_ext: cudaMemsetAsync failed");
+    return done("memset");
+  }
+  cuda::launch<fill_kernel>(fill_plan<Period>(first, bytes, value), stream);
+  return done("wide");
+}
+
+// Stock converts the value on the GPU, which saturates, makes its own NaNs, may flush subnormals, and rounds
+// to the nearest whatever the host's mode is.
+template <class T, class Value>
+bool converts_as_on_gpu([[maybe_unused]] Value value) {
+  using limits = std::numeric_limits<T>;
+  if constexpr (!std::is_floating_point_v<Value>) {
+    return std::fegetround() == FE_TONEAREST;
+  } else if (value == 0 || !std::isnormal(value)) {
+    return value == 0 ? std::fpclassify(value) == FP_ZERO : std::is_floating_point_v<T> && std::isinf(value);
+  } else if constexpr (std::is_floating_point_v<T>) {
+    const double magnitude = std::abs(static_cast<double>(value));
+    return magnitude >= static_cast<double>(limits::min()) &&
+           magnitude <= static_cast<double>(limits::max()) && std::fegetround() == FE_TONEAREST;
+  } else {
+    return value >= static_cast<Value>(limits::lowest()) && value < std::ldexp(Value{1}, limits::digits);
+  }
+}
+
+template <class Policy, class T, class Value>
+outcome fill_on(system /*system*/, Policy& policy, T* out, size_t count, const Value& value) {
+  if constexpr (!std::is_same_v<T, Value> &&
+                (std::is_floating_point_v<T> || std::is_floating_point_v<Value>)) {
+    if (!cuda::converts_as_on_gpu<T>(value)) {
+      return declined(reason::rounding);
+    }
+  }
+  const outcome how = cuda::fill_bytes(cuda::stream_of(policy), reinterpret_cast<byte*>(out),
+                                       count * sizeof(T), cuda::make_word_pattern(static_cast<T>(value)));
+  cuda::finish(policy);
+  return how;
+}
+
+}  // namespace detail::cuda
+
+namespace detail {
+using cuda::fill_on;
+}  // namespace detail
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,200 @@
+// CUB's radix sort over some of the bits, and how a sort's keys get there and back.
+#pragma once
+
+#include <thrust_ext/system/cuda/sort/survey.h>
+#include <thrust_ext/system/cuda/status.h>
+#include <cub/device/device_for.cuh>
+#include <cub/device/device_radix_sort.cuh>
+#include <cuda/std/tuple>
+#include <utility>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::cuda {
+
+using no_item = CUB_NS_QUALIFIER::NullType;
+
+// The room that an array takes in scratch memory, so that the next one is aligned too.
+template <class T>
+constexpr size_t room_for(size_t count) {
+  return std::is_same_v<T, no_item> ? 0 : detail::round_up(count * sizeof(T), scratch_alignment_bytes);
+}
+
+template <class Step>
+void for_each_index(size_t count, cudaStream_t stream, const Step& step) {
+  cuda::check(CUB_NS_QUALIFIER::DeviceFor::Bulk(count, step, stream), "thrust_ext: failed to start a sort");
+}
+
+template <class T>
+void copy_unless_there(T* to, const T* from, size_t count, cudaStream_t stream) {
+  if (to != from) {
+    cuda::check(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, stream),
+                "thrust_ext: failed to copy in a sort");
+  }
+}
+
+// An item is what moves along with its key.
+template <class Key, class Item, bool IsDescending>
+class radix_passes {
+ public:
+  radix_passes(size_t count, cudaStream_t stream) : count_(count), stream_(stream) {
+    call_cub(nullptr, {0, 8 * sizeof(Key)});
+  }
+
+  size_t scratch_bytes() const { return room_for<Key>(count_) + room_for<Item>(count_) + cub_bytes_; }
+
+  void run(Key* keys, Item* items, bit_span bits, byte* scratch) {
+    byte* const other_items = scratch + room_for<Key>(count_);
+    keys_ = {keys, reinterpret_cast<Key*>(scratch)};
+    items_ = {items, reinterpret_cast<Item*>(other_items)};
+    call_cub(other_items + room_for<Item>(count_), bits);
+  }
+
+  // After an odd number of passes, these lie in the scratch memory.
+  const Key* sorted_keys() { return keys_.Current(); }
+  const Item* sorted_items() { return items_.Current(); }
+
+ private:
+  void call_cub(void* scratch, bit_span bits) {
+    using sort = CUB_NS_QUALIFIER::DeviceRadixSort;
+    const auto count =
+        static_cast<std::uint32_t>(count_);  // Stock's 64 bits make each pass a twentieth slower.
+    const auto begin = static_cast<int>(bits.shift);
+    const auto end = static_cast<int>(bits.shift + bits.width);
+    cudaError_t status = cudaSuccess;
+    if constexpr (std::is_same_v<Item, no_item> && IsDescending) {
+      status = sort::SortKeysDescending(scratch, cub_bytes_, keys_, count, begin, end, stream_);
+    } else if constexpr (std::is_same_v<Item, no_item>) {
+      status = sort::SortKeys(scratch, cub_bytes_, keys_, count, begin, end, stream_);
+    } else if constexpr (IsDescending) {
+      status = sort::SortPairsDescending(scratch, cub_bytes_, keys_, items_, count, begin, end, stream_);
+    } else {
+      status = sort::SortPairs(scratch, cub_bytes_, keys_, items_, count, begin, end, stream_);
+    }
+    cuda::check(status, "thrust_ext: failed to start a sort");
+  }
+
+  size_t count_;
+  cudaStream_t stream_;
+  size_t cub_bytes_ = 0;
+  CUB_NS_QUALIFIER::DoubleBuffer<Key> keys_;
+  CUB_NS_QUALIFIER::DoubleBuffer<Item> items_;
+};
+
+// How a sort's keys get to CUB and back. `stage` returns the array that CUB sorts, and may make it in `room`.
+// `finish` takes that array's sorted form.
+// One column, which CUB sorts where it is.
+template <class Number, bool IsDescending>
+struct plain_keys {
+  using key = Number;
+  static constexpr bool is_packed = false;
+  static constexpr bool is_descending = IsDescending;
+
+  Number* numbers;
+
+  static bit_span bits_to_sort(const key_bits<1>& found) {
+    return found.is_hopeless ? bit_span{0, 8 * sizeof(Number)} : found.span(0);
+  }
+
+  key* stage(const key_bits<1>& /*found*/, size_t /*count*/, byte* /*room*/, cudaStream_t /*stream*/) const {
+    return numbers;
+  }
+
+  void finish(const key* sorted, size_t count, cudaStream_t stream) const {
+    cuda::copy_unless_there(numbers, sorted, count, stream);
+  }
+};
+
+// Joins the bits that differ in each of a key's numbers, the first column's at the top.
+template <class... Numbers>
+class key_packing {
+ public:
+  key_packing() = default;
+
+  key_packing(const key_bits<sizeof...(Numbers)>& found, bool is_descending)
+      : flip_(is_descending ? UINT64_MAX : 0) {
+    unsigned place = 0;
+    for (size_t column = sizeof...(Numbers); column-- != 0;) {
+      if (const bit_span bits = found.span(column); bits.width != 0) {
+        fields_[column] = {UINT64_MAX >> (64 - bits.width), 0, bits.shift, place};
+        place += bits.width;
+      }
+      field& each = fields_[column];
+      each.fixed_bits = found.ones[column] & ~(each.mask << each.shift);
+    }
+  }
+
+  THRUST_EXT_HOST_DEVICE std::uint64_t pack(Numbers... numbers) const {
+    const field* next = fields_;
+    std::uint64_t packed = 0;
+    ((packed |= (std::uint64_t{number_code<Numbers>::of(numbers)} >> next->shift & next->mask) << next->place,
+      ++next),
+     ...);
+    return packed ^ flip_;
+  }
+
+  THRUST_EXT_HOST_DEVICE void unpack(std::uint64_t packed, Numbers&... numbers) const {
+    const field* next = fields_;
+    ((numbers = number_in<Numbers>(packed ^ flip_, *next++)), ...);
+  }
+
+ private:
+  struct field {
+    std::uint64_t mask;
+    std::uint64_t fixed_bits;
+    unsigned shift;  // In the number's code.
+    unsigned place;  // In the packed key.
+  };
+
+  template <class Number>
+  THRUST_EXT_HOST_DEVICE static Number number_in(std::uint64_t packed, const field& each) {
+    const std::uint64_t code = (packed >> each.place & each.mask) << each.shift | each.fixed_bits;
+    return number_code<Number>::number_of(static_cast<typename number_code<Number>::code>(code));
+  }
+
+  field fields_[sizeof...(Numbers)] = {};
+  std::uint64_t flip_ = 0;
+};
+
+// Several columns, packed into one. Both orders and all types then share CUB's kernels.
+template <bool IsDescending, class... Numbers>
+struct packed_keys {
+  using key = std::uint64_t;
+  static constexpr bool is_packed = true;
+  static constexpr bool is_descending = false;
+
+  ::cuda::std::tuple<Numbers*...> columns;
+  key_packing<Numbers...> packing = {};
+
+  static bit_span bits_to_sort(const key_bits<sizeof...(Numbers)>& found) { return {0, found.width()}; }
+
+  key* stage(const key_bits<sizeof...(Numbers)>& found, size_t count, byte* room, cudaStream_t stream) {
+    packing = {found, IsDescending};
+    cuda::for_each_index(count, stream, step<key>{*this, reinterpret_cast<key*>(room)});
+    return reinterpret_cast<key*>(room);
+  }
+
+  void finish(const key* sorted, size_t count, cudaStream_t stream) const {
+    cuda::for_each_index(count, stream, step<const key>{*this, sorted});
+  }
+
+  // Unpacks keys that are const, and packs into those that are not.
+  template <class Key>
+  struct step {
+    packed_keys keys;
+    Key* packed;
+
+    __device__ void operator()(size_t row) const { run(row, std::index_sequence_for<Numbers...>{}); }
+
+    template <size_t... Column>
+    __device__ void run(size_t row, std::index_sequence<Column...> /*columns*/) const {
+      if constexpr (std::is_const_v<Key>) {
+        keys.packing.unpack(packed[row], ::cuda::std::get<Column>(keys.columns)[row]...);
+      } else {
+        packed[row] = keys.packing.pack(::cuda::std::get<Column>(keys.columns)[row]...);
+      }
+    }
+  };
+};
+
+}  // namespace detail::cuda
+THRUST_EXT_NAMESPACE_END

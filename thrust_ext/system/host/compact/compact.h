@@ -1,0 +1,246 @@
+// Compactions on the host. Each round is marked, and then each block copies what it keeps.
+#pragma once
+
+#include <thrust_ext/system/host/compact/marks.h>
+#include <thrust_ext/system/host/temporaries.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::host {
+
+template <class In, class Out>
+THRUST_EXT_ALWAYS_INLINE void copy_elements(In in, size_t count, Out out) {
+  if constexpr (std::is_pointer_v<Out> && points_to<std::remove_pointer_t<Out>, In> &&
+                std::is_arithmetic_v<std::remove_pointer_t<Out>>) {
+    std::memmove(out, in, count * sizeof(*out));
+  } else {
+    for (; count != 0; --count, static_cast<void>(++in), ++out) {
+      detail::assign(*out, *in);
+    }
+  }
+}
+
+template <class Executor, class In, class Out>
+void copy_in_blocks(In in, const block_cut& cut, Out out) {
+  host::for_blocks<Executor>(cut, [=](size_t /*block*/, size_t begin, size_t end) {
+    host::run_flat(
+        [&] { host::copy_elements(detail::advanced(in, begin), end - begin, detail::advanced(out, begin)); });
+  });
+}
+
+template <bool IsMarked, class In, class Out>
+THRUST_EXT_FLAT_CODE void copy_block(const marked_round& round, size_t begin, size_t end, In in, Out out) {
+  for (; begin < end; begin += mask_bits) {
+    const In from = detail::advanced(in, begin);
+    std::uint64_t mask = round.mask_at<IsMarked>(begin, end);
+    if (mask == UINT64_MAX) {
+      host::copy_elements(from, mask_bits, out);
+      out += mask_bits;
+      continue;
+    }
+    for (; mask != 0; mask &= mask - 1, ++out) {
+      detail::assign(*out, *detail::advanced(from, first_mark(mask)));
+    }
+  }
+}
+
+// Copies a round's marked or unmarked elements from `in`, which is at the round's start, to `out`, which is
+// where the first of them goes.
+template <class Executor, bool IsMarked, class In, class Out>
+void copy_round(const marked_round& round, In in, Out out, bool is_in_order = false) {
+  const auto copy = [&round, in, out](size_t block, size_t begin, size_t end) {
+    const size_t skipped = round.before<IsMarked>(block) - round.before<IsMarked>(0);
+    host::copy_block<IsMarked>(round, begin, end, in, detail::advanced(out, skipped));
+  };
+  host::for_blocks<Executor>(round.cut(), copy, is_in_order);
+}
+
+template <bool IsMarked>
+size_t kept_in(const marked_round& round) {
+  return round.before<IsMarked>(round.cut().blocks) - round.before<IsMarked>(0);
+}
+
+// A column is a range that a compaction moves by the marks. This one goes to another range.
+template <bool IsMarked, class In, class Out>
+struct copied_column {
+  In in;
+  Out out;
+
+  template <class Executor>
+  void move(const marked_round& round) const {
+    if (const size_t kept = host::kept_in<IsMarked>(round); kept != 0) {
+      const In from = detail::advanced(in, round.start());
+      const Out to = detail::advanced(out, round.before<IsMarked>(0));
+      // Thrust forbids an overlap, but where stock runs on one thread, a program can compact in place this
+      // way.
+      host::copy_round<Executor, IsMarked>(round, from, to,
+                                           detail::overlap(to, kept, from, round.cut().count));
+    }
+  }
+};
+
+template <bool IsMarked = true, class In, class Out>
+copied_column<IsMarked, In, Out> column(In in, Out out) {
+  return {in, out};
+}
+
+// Moves a round's marked elements up to the earlier ones. While one block would overwrite what another has
+// yet to read, they go through the room before `buffer_end`, unless that is null.
+template <class Executor, class Range, class T>
+void move_to_front(const marked_round& round, Range range, T* buffer_end) {
+  const size_t kept = host::kept_in<true>(round);
+  const size_t kept_end = round.before(0) + kept;
+  if (kept == 0 || kept_end == round.start() + round.cut().count) {
+    return;
+  }
+  const Range from = detail::advanced(range, round.start());
+  const Range to = detail::advanced(range, round.before(0));
+  const bool overlaps = kept_end > round.start();
+  if (overlaps && buffer_end != nullptr && round.cut().blocks > 1) {
+    host::copy_round<Executor, true>(round, from, buffer_end - kept);
+    host::copy_in_blocks<Executor>(buffer_end - kept, block_cut::even(kept, round.cut().blocks), to);
+  } else {
+    host::copy_round<Executor, true>(round, from, to, overlaps);
+  }
+}
+
+// A column whose marked elements move to its own front.
+template <class T, class Policy, class Range>
+class column_in_place {
+ public:
+  column_in_place(Policy& policy, Range range, size_t count)
+      : range_(range),
+        room_(count <= max_unshared_elements ? 0 : smaller(count, compaction_round_elements(count))),
+        buffer_(policy, room_) {}
+
+  template <class Executor>
+  void move(const marked_round& round) {
+    host::move_to_front<Executor>(round, range_, buffer_.data() + room_);
+  }
+
+ private:
+  Range range_;
+  size_t room_;
+  temporary<T, Policy> buffer_;
+};
+
+// Returns the number of marks.
+template <class Call, class Marker, class... Columns>
+__attribute__((noinline)) size_t compact(size_t count, const Marker& marker, Columns&&... columns) {
+  using executor = typename Call::executor;
+  marked_round round(count, executor::threads(), Call::functor.is_cheap, compaction_round_elements(count));
+  while (round.next()) {
+    round.mark<executor, Call::functor.is_known>(marker);
+    (columns.template move<executor>(round), ...);
+  }
+  return round.before(0);
+}
+
+// On OpenMP, stock calls the predicate on every element before it moves any, so an unknown one may read the
+// range.
+template <class Call, class Marker, class... Columns>
+size_t compact_in_place(size_t count, const Marker& marker, Columns&&... columns) {
+  using executor = typename Call::executor;
+  if constexpr (executor::stock_compacts_by_scans && !Call::functor.is_known) {
+    block_values<std::uint64_t> masks(ceil_div(count, mask_bits));
+    return host::compact<Call>(count, host::mark_whole<executor>(marker, count, masks.data()), columns...);
+  } else {
+    return host::compact<Call>(count, marker, columns...);
+  }
+}
+
+// The unmarked elements wait at the front of a buffer. Its back always has room for a round's marked ones.
+template <class T, class Range>
+struct partitioned_column {
+  Range range;
+  T* buffer;
+  size_t count;
+
+  template <class Executor>
+  void move(const marked_round& round) const {
+    host::column<false>(range, buffer).template move<Executor>(round);
+    host::move_to_front<Executor>(round, range, buffer + count);
+  }
+};
+
+template <class Call, class T, class Policy, class Marker, class Range>
+size_t partition_stably(Policy& policy, size_t count, const Marker& marker, Range range) {
+  using executor = typename Call::executor;
+  temporary<T, Policy> buffer(policy, count);
+  const size_t marked =
+      host::compact<Call>(count, marker, partitioned_column<T, Range>{range, buffer.data(), count});
+  if (marked != 0 && marked != count) {
+    const size_t blocks = count - marked <= max_unshared_elements ? 1 : host::blocks_for(executor::threads());
+    host::copy_in_blocks<executor>(buffer.data(), block_cut::even(count - marked, blocks),
+                                   detail::advanced(range, marked));
+  }
+  return marked;
+}
+
+// Does at once what `swaps` swaps of neighbouring marked elements would do. The few unmarked elements before
+// them end up behind them, rotated by one place for each swap.
+template <class T>
+THRUST_EXT_ALWAYS_INLINE void roll_past(T* front, size_t unmarked, size_t swaps) {
+  alignas(T) byte held[mask_bits * sizeof(T)];
+  const size_t turn = swaps % unmarked;
+  std::memcpy(held, front, unmarked * sizeof(T));
+  std::memmove(static_cast<void*>(front), front + unmarked, swaps * sizeof(T));
+  std::memcpy(static_cast<void*>(front + swaps), held + turn * sizeof(T), (unmarked - turn) * sizeof(T));
+  std::memcpy(static_cast<void*>(front + swaps + unmarked - turn), held, turn * sizeof(T));
+}
+
+template <class T, class Range>
+THRUST_EXT_FLAT_CODE void swap_marked_to_front(const marked_round& round, Range range) {
+  const size_t end = round.cut().count;
+  size_t placed = round.before(0);
+  const auto swap_with = [&](size_t index) {
+    Range front = detail::advanced(range, placed++);
+    Range marked = detail::advanced(range, index);
+    const T displaced = *front;
+    detail::assign(*front, *marked);
+    detail::assign(*marked, displaced);
+  };
+  for (size_t begin = 0; begin < end; begin += mask_bits) {
+    const size_t first = round.start() + begin;
+    std::uint64_t mask = round.mask_at(begin, end);
+    if (mask != UINT64_MAX) {
+      for (; mask != 0; mask &= mask - 1) {
+        swap_with(first + first_mark(mask));
+      }
+      continue;
+    }
+    if constexpr (std::is_pointer_v<Range> && sizeof(T) <= line_bytes) {
+      if (first != placed && first - placed < mask_bits) {
+        while (begin + mask_bits < end && round.mask_at(begin + mask_bits, end) == UINT64_MAX) {
+          begin += mask_bits;
+        }
+        const size_t swaps = round.start() + begin + mask_bits - first;
+        host::roll_past(range + placed, first - placed, swaps);
+        placed += swaps;
+        continue;
+      }
+    }
+    if (first == placed) {
+      placed += mask_bits;
+      continue;
+    }
+    for (size_t i = 0; i != mask_bits; ++i) {
+      swap_with(first + i);
+    }
+  }
+}
+
+// Stock's `partition` swaps each marked element with the first unmarked one. The order in which that leaves
+// the others is a chain from one swap to the next, so only the marking is parallel.
+template <class Call, class T, class Marker, class Range>
+__attribute__((noinline)) size_t partition_as_stock(size_t count, const Marker& marker, Range range) {
+  using executor = typename Call::executor;
+  marked_round round(count, executor::threads(), Call::functor.is_cheap);
+  while (round.next()) {
+    round.mark<executor, Call::functor.is_known>(marker);
+    host::swap_marked_to_front<T>(round, range);
+  }
+  return round.before(0);
+}
+
+}  // namespace detail::host
+THRUST_EXT_NAMESPACE_END

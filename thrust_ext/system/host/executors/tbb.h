@@ -1,0 +1,156 @@
+// The TBB system: an executor that shares the host's work among the caller's arena.
+#pragma once
+
+#include <tbb/blocked_range.h>
+#include <tbb/global_control.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+#include <tbb/tick_count.h>
+#include <thrust_ext/system/host/blocks.h>
+#include <thrust_ext/system/host/executors/call_history.h>
+#include <thrust_ext/system/host/executors/callers.h>
+#include <thrust_ext/system/host/executors/serial.h>
+#include <thread>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::tbb {
+
+// Shares items among TBB's threads so that each thread gets the same ones from call to call, and finds them
+// in its cache. A thread that has done its own share helps with the others, so nobody waits for a late one.
+// An arena keeps its size under a `global_control`, which only withholds the workers.
+inline size_t allowed_threads() {
+  return smaller(static_cast<size_t>(::tbb::this_task_arena::max_concurrency()),
+                 ::tbb::global_control::active_value(::tbb::global_control::max_allowed_parallelism));
+}
+
+// Every thread reads the work, so it shares no line with what the caller and TBB write to the stack.
+template <class Work>
+struct alignas(2 * host::line_bytes) isolated {
+  Work work;
+};
+
+inline constexpr size_t max_shares = 64;
+// A thread claims its share in up to this many steps. The steps that it has not reached are open to helpers.
+inline constexpr size_t share_steps = 8;
+
+// `Reference` is always a `work_reference`. As a template, this is compiled only in a file that calls it.
+template <class Reference>
+__attribute__((noinline)) void run_in_shares(size_t items, size_t grain, Reference work,
+                                             ::tbb::task_group_context& context) {
+  struct alignas(2 * host::line_bytes) share {
+    size_t next;
+    size_t end;
+  };
+  const size_t threads = smaller(ceil_div(items, grain), tbb::allowed_threads());
+  const size_t count = smaller(threads, max_shares);
+  host::block_values<share> shares(count);
+  for (size_t i = 0; i != count; ++i) {
+    shares[i] = {items * i / count, items * (i + 1) / count};
+  }
+  const size_t step = larger(grain, ceil_div(items, threads * share_steps));
+  const auto take_part = [=, all = shares.data(), &context](const ::tbb::blocked_range<size_t>& /*task*/) {
+    const auto own = static_cast<size_t>(::tbb::this_task_arena::current_thread_index());
+    for (size_t i = 0; i != count; ++i) {
+      share& from = all[(own + i) % count];
+      while (__atomic_load_n(&from.next, __ATOMIC_RELAXED) < from.end) {
+        const size_t begin = __atomic_fetch_add(&from.next, step, __ATOMIC_RELAXED);
+        if (context.is_group_execution_cancelled()) {
+          return;
+        }
+        if (begin < from.end) {
+          work(begin, detail::smaller(begin + step, from.end));
+        }
+      }
+    }
+  };
+  ::tbb::parallel_for(::tbb::blocked_range<size_t>(0, threads), take_part, ::tbb::static_partitioner(),
+                      context);
+}
+
+inline constexpr std::uintptr_t with_callers_float_state =
+    ::tbb::task_group_context::default_traits | ::tbb::task_group_context::fp_settings;
+
+// Without shares and with a grain of 1, this is stock's own split.
+template <class Reference>
+void run_parts(size_t items, size_t grain, Reference work, bool uses_shares,
+               ::tbb::task_group_context& context) {
+  if (uses_shares) {
+    tbb::run_in_shares(items, grain, work, context);
+  } else {
+    ::tbb::parallel_for(::tbb::blocked_range<size_t>(0, items, grain), work, ::tbb::auto_partitioner(),
+                        context);
+  }
+}
+
+template <class Reference>
+__attribute__((noinline)) void run_by_history(size_t items, size_t grain, Reference work,
+                                              call_history* history) {
+  const bool uses_shares = history != nullptr && history->uses_shares(items);
+  const ::tbb::tick_count start = history != nullptr ? ::tbb::tick_count::now() : ::tbb::tick_count();
+  ::tbb::task_group_context context(::tbb::task_group_context::bound, with_callers_float_state);
+  tbb::run_parts(items, grain, work, uses_shares, context);
+  if (history != nullptr) {
+    history->record(uses_shares, items, (::tbb::tick_count::now() - start).seconds());
+  }
+}
+
+// Each pass of an algorithm builds on all blocks of the one before, so cancelling the caller skips none. And
+// while the caller waits it starts no other task of the program's: where stock runs on one thread, it may be
+// holding a lock.
+template <class Reference>
+__attribute__((noinline)) void run_isolated(size_t blocks, Reference work, bool uses_shares) {
+  ::tbb::this_task_arena::isolate([&] {
+    ::tbb::task_group_context context(::tbb::task_group_context::isolated, with_callers_float_state);
+    tbb::run_parts(blocks, 1, work, uses_shares, context);
+  });
+}
+
+struct arena : host::stock_traits {
+  static constexpr const char* name = "tbb";
+  static constexpr bool is_parallel = true;
+  static constexpr bool stock_shares_merges = true;
+  static constexpr size_t stock_min_shared_sort = 128 * host::kib;
+
+  static size_t threads() { return tbb::allowed_threads(); }
+
+  // Not const, so that tests can pretend to have more.
+  THRUST_EXT_PER_LIBRARY static size_t& cores() {
+    static size_t count = std::thread::hardware_concurrency();
+    return count;
+  }
+
+  static bool is_crowded() { return threads() > cores(); }
+  static bool may_add_threads() { return !is_crowded(); }
+
+  template <class Work>
+  THRUST_EXT_PER_LIBRARY static void split(size_t items, size_t grain, const Work& work,
+                                           host::placement /*where*/ = {}) {
+    static call_histories histories;
+    const isolated<Work> copy{work};
+    if (items <= grain) {
+      host::reference_to(copy.work)(0, items);
+    } else {
+      tbb::run_by_history(items, grain, host::reference_to(copy.work), histories.of(items));
+    }
+  }
+
+  template <class Work>
+  static void share_blocks(size_t blocks, const Work& work, host::placement where) {
+    const isolated<Work> copy{work};
+    // With several callers, TBB moves its threads between them, so no thread keeps a share.
+    tbb::run_isolated(blocks, host::reference_to(copy.work),
+                      where != host::placement::free && !host::has_several_callers());
+  }
+};
+
+using system = host::host_system<arena>;
+
+// The system of a call that names no policy. Stock's parallel scans and `copy_if` take only TBB's tag, so a
+// call with a policy gets the sequential ones.
+struct tag_system : system {
+  static constexpr bool stock_shares_scans = true;
+  static constexpr bool stock_shares_copy_if = true;
+};
+
+}  // namespace detail::tbb
+THRUST_EXT_NAMESPACE_END

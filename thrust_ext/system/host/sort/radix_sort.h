@@ -1,0 +1,265 @@
+// A stable radix sort, which looks only at the bits in which its keys differ.
+//
+// The threads split a long range by its top digit, into buckets. One thread then sorts each bucket in its
+// cache: by a few more digits, the lowest first, and then each stretch that those leave equal.
+#pragma once
+
+#include <thrust_ext/system/host/blocks.h>
+#include <thrust_ext/system/host/sort/radix_loops.h>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::host {
+
+// One thread's room for the counts of a digit, and for where each of its values starts.
+inline constexpr size_t counts_per_block = 2 * max_digit_values + 1;
+static_assert(max_cached_digits * digit_values <= counts_per_block);
+
+// Each function takes rows that are on the `source` side, and leaves them sorted in the range.
+template <class Executor, class Coder, class Sides, size_t RowBytes>
+class radix_sorter {
+ public:
+  // `counts` has `counts_per_block` for each of `blocks` blocks.
+  static void sort(const Sides& rows, side source, size_t count, size_t blocks, size_t* counts) {
+    blocks = count < min_shared_radix_elements ? 1 : smaller(blocks, count / min_sort_block_elements);
+    if (count <= max_radix_insertion) {
+      Coder less;
+      rows.insert(source, count, side::range, less);
+      return;
+    }
+    const block_cut cut = block_cut::even(count, blocks);
+    const bool fits_cache = blocks == 1 && (Executor::is_parallel ? count * RowBytes <= max_cached_sort_bytes
+                                                                  : count < max_unsplit_sort_elements);
+    const key_survey<code> keys = survey(rows, source, cut);
+    if (keys.is_sorted) {
+      return_to_range(rows, source, cut);
+    } else if (keys.is_reversed) {
+      host::for_blocks<Executor>(cut, [&](size_t /*block*/, size_t begin, size_t end) {
+        rows.from(source, [=](auto from, auto to) { host::reverse_rows(from, count, to, begin, end); });
+      });
+      return_to_range(rows, other(source), cut);
+    } else if (const digit last = host::top_digit(keys.differing_bits, digit_bits, max_digit_bits);
+               host::fits_one_digit(keys.differing_bits) && count >= last.values() / 4) {
+      finish_with(last, rows, source, cut, counts);
+    } else if ((fits_cache && !has_few_tops(rows, source, count, keys.differing_bits)) ||
+               (count < max_unsplit_sort_elements && has_many_magnitudes(rows, source, count))) {
+      blocks == 1 ? sort_in_cache(rows, source, count, keys.differing_bits, counts)
+                  : sort_by_each_digit(keys.differing_bits, rows, source, cut, counts);
+    } else {
+      // Small buckets would spend their time on counts.
+      const auto width = static_cast<unsigned>(
+          fits_cache ? digit_bits
+                     : smaller(digit_bits, host::bit_length(larger(16, count / min_sort_block_elements))));
+      split_by(host::top_digit(keys.differing_bits, width, width), rows, source, cut, counts);
+    }
+  }
+
+ private:
+  using code = typename Coder::code;
+  using key = typename Coder::key;
+  static constexpr size_t samples = 16;
+
+  static code code_at(const Sides& rows, side source, size_t row) {
+    return rows.from(source, [=](auto from, auto /*to*/) { return Coder::code_of(*from.key(row)); });
+  }
+
+  // Whether a sample has few values in its top digit, and those keys agree in the next ones too. Passes over
+  // those digits would do little, where one split leaves buckets that need few more.
+  static bool has_few_tops(const Sides& rows, side source, size_t count, code differing) {
+    const digit top = host::top_digit(differing, 3 * digit_bits, 3 * digit_bits);
+    if (top.width <= 2 * digit_bits || (count < 2 * digit_values && sizeof(code) == 4)) {
+      return false;
+    }
+    size_t seen[samples];
+    size_t distinct = 0;
+    for (size_t sample = 0; sample != samples && 2 * distinct <= samples; ++sample) {
+      seen[distinct] = top.of(code_at(rows, source, count * sample / samples));
+      size_t first = 0;
+      while (seen[first] != seen[distinct]) {
+        ++first;
+      }
+      distinct += first == distinct ? 1 : 0;
+    }
+    return 2 * distinct <= samples;
+  }
+
+  // Whether sampled keys first differ at many places, as sizes or counts of all magnitudes do. Each split
+  // would then leave most of them in one bucket.
+  static bool has_many_magnitudes(const Sides& rows, side source, size_t count) {
+    std::uint64_t places = 0;
+    code last = code_at(rows, source, 0);
+    for (size_t sample = 1; sample != samples; ++sample) {
+      const code next = code_at(rows, source, count * sample / samples);
+      places |=
+          std::uint64_t{1} << host::bit_length((std::exchange(last, next) ^ next) | 1U) / (sizeof(code) / 2);
+    }
+    return __builtin_popcountll(places) >= 5;
+  }
+
+  __attribute__((noinline)) static key_survey<code> survey(const Sides& rows, side source,
+                                                           const block_cut& cut) {
+    block_values<key_survey<code>> found(cut.blocks);
+    host::for_blocks<Executor>(cut, [&](size_t block, size_t begin, size_t end) {
+      const size_t pairs = smaller(end, cut.count - 1) - begin;
+      found[block] = rows.from(
+          source, [=](auto from, auto /*to*/) { return host::survey_keys<Coder>(from.key(begin), pairs); });
+    });
+    for (size_t block = 1; block != cut.blocks; ++block) {
+      found[0].add(found[block]);
+    }
+    return found[0];
+  }
+
+  static void return_to_range(const Sides& rows, side source, const block_cut& cut) {
+    if (source == side::buffer) {
+      host::for_blocks<Executor>(
+          cut, [&](size_t /*block*/, size_t begin, size_t end) { (rows + begin).move(source, end - begin); });
+    }
+  }
+
+  static void find_places(digit by, const Sides& rows, side source, const block_cut& cut, size_t* counts,
+                          size_t* starts) {
+    host::for_blocks<Executor>(cut, [&](size_t block, size_t begin, size_t end) {
+      rows.from(source, [=](auto from, auto /*to*/) {
+        host::count_digits<Coder>(from.key(begin), end - begin, by, counts + block * by.values());
+      });
+    });
+    host::counts_to_places(counts, cut.blocks, by.values(), starts);
+  }
+
+  // Moves the rows to the other side, in the order of one digit.
+  static void distribute(digit by, const Sides& rows, side source, const block_cut& cut, size_t* counts,
+                         size_t* starts) {
+    find_places(by, rows, source, cut, counts, starts);
+    host::for_blocks<Executor>(cut, [&](size_t block, size_t begin, size_t end) {
+      rows.from(source, [=](auto from, auto to) {
+        host::scatter_rows<Coder>(from + begin, end - begin, to, by, counts + block * by.values());
+      });
+    });
+  }
+
+  // The lowest digit comes first.
+  __attribute__((noinline)) static void sort_by_each_digit(code differing, const Sides& rows, side source,
+                                                           const block_cut& cut, size_t* counts) {
+    size_t starts[digit_values + 1];
+    for (unsigned shift = 0; shift < 8 * sizeof(code); shift += digit_bits) {
+      if (const digit next{shift, digit_bits}; next.of(differing) != 0) {
+        distribute(next, rows, source, cut, counts, starts);
+        source = other(source);
+      }
+    }
+    return_to_range(rows, source, cut);
+  }
+
+  // The keys differ in this digit alone.
+  __attribute__((noinline)) static void finish_with(digit last, const Sides& rows, side source,
+                                                    const block_cut& cut, size_t* counts) {
+    size_t* const starts = counts + cut.blocks * last.values();
+    if constexpr (std::is_integral_v<key> && !decltype(rows.range)::has_values) {
+      if (cut.count >= min_written_copies * last.values()) {
+        find_places(last, rows, source, cut, counts, starts);
+        write_from_counts(last, rows, source, cut, starts);
+        return;
+      }
+    }
+    distribute(last, rows, source, cut, counts, starts);
+    return_to_range(rows, other(source), cut);
+  }
+
+  // Integers without values need not be moved. Any one of them has the bits that all share.
+  static void write_from_counts(digit last, const Sides& rows, side source, const block_cut& cut,
+                                const size_t* starts) {
+    const auto sample =
+        static_cast<code>(rows.from(source, [](auto from, auto /*to*/) -> key { return *from.key(0); }));
+    const size_t sample_value = last.of(code_at(rows, source, 0));
+    host::for_blocks<Executor>(cut, [&](size_t /*block*/, size_t begin, size_t end) {
+      for (size_t value = 0; begin != end; ++value) {
+        const size_t length = smaller(end, larger(begin, starts[value + 1])) - begin;
+        write_copies(static_cast<key>(sample ^ (static_cast<code>(value ^ sample_value) << last.shift)),
+                     rows.range.key(begin), length);
+        begin += length;
+      }
+    });
+  }
+
+  template <class Keys>
+  THRUST_EXT_FLAT_CODE THRUST_EXT_VECTORISED static void write_copies(key value, Keys to, size_t count) {
+    for (size_t i = 0; i != count; ++i) {
+      detail::assign(*detail::advanced(to, i), value);
+    }
+  }
+
+  // A bucket that is too large for one thread gets all of them. The threads then take the others as they
+  // come.
+  __attribute__((noinline)) static void split_by(digit top, const Sides& rows, side source,
+                                                 const block_cut& cut, size_t* counts) {
+    size_t starts[digit_values + 1];
+    distribute(top, rows, source, cut, counts, starts);
+    const size_t most_for_one =
+        cut.blocks == 1 ? 0 : larger(min_shared_radix_elements, 2 * cut.count / larger(4, cut.blocks));
+    size_t next = 0;
+    const auto take_buckets = [&](size_t block, size_t /*begin*/, size_t /*end*/) {
+      for (size_t value = 0; (value = __atomic_fetch_add(&next, 1, __ATOMIC_RELAXED)) < top.values();) {
+        if (const size_t length = starts[value + 1] - starts[value]; length != 0 && length <= most_for_one) {
+          sort(rows + starts[value], other(source), length, 1, counts + block * counts_per_block);
+        }
+      }
+    };
+    if (cut.blocks != 1) {
+      host::for_blocks<Executor>(block_cut::even(cut.blocks, cut.blocks), take_buckets);
+    }
+    for (size_t value = 0; value != top.values(); ++value) {
+      if (const size_t length = starts[value + 1] - starts[value]; length > most_for_one) {
+        sort(rows + starts[value], other(source), length, cut.blocks, counts);
+      }
+    }
+  }
+
+  __attribute__((noinline)) static void sort_in_cache(const Sides& rows, side source, size_t count,
+                                                      code differing, size_t* room) {
+    digit digits[max_cached_digits];
+    size_t used = 0;
+    for (code rest = differing; rest != 0 && used != max_cached_digits; rest = digits[used++].below(rest)) {
+      digits[used] = {host::top_digit(rest, digit_bits, digit_bits).shift, digit_bits};
+    }
+    auto* const counts = reinterpret_cast<size_t (*)[digit_values]>(room);
+    rows.from(source, [&](auto from, auto /*to*/) {
+      host::count_several_digits<Coder>(from.keys, count, digits, used, counts);
+    });
+    // Lower digits are left out once the higher ones leave hardly any keys equal.
+    size_t passes = 0;
+    for (size_t equal_in_256 = 256 * count; passes != used && equal_in_256 >= 16; ++passes) {
+      equal_in_256 = equal_in_256 * host::counts_to_starts(counts[passes], digits[passes].values()) / count;
+    }
+    for (size_t pass = passes; pass-- != 0; source = other(source)) {
+      rows.from(source, [&](auto from, auto to) {
+        host::scatter_rows<Coder>(from, count, to, digits[pass], counts[pass]);
+      });
+    }
+    if (source == side::buffer) {
+      rows.move(source, count);
+    }
+    if (const digit lowest = digits[passes - 1]; lowest.below(differing) != 0) {
+      sort_equal_stretches(rows, count, lowest.shift, room);
+    }
+  }
+
+  static void sort_equal_stretches(const Sides& rows, size_t count, unsigned shift, size_t* counts) {
+    for (row_span found{0, 0}; found.end != count;) {
+      found = host::find_unsorted<Coder>(rows.range.keys, found.end, count, shift);
+      sort(rows + found.begin, side::range, found.end - found.begin, 1, counts);
+    }
+  }
+};
+
+// `least_shared` is the shortest range that several threads may work on.
+template <class Executor, class Coder, size_t RowBytes, class Sides>
+void radix_sort(const Sides& rows, size_t count, size_t least_shared) {
+  const size_t threads = count < least_shared ? 1 : Executor::threads();
+  const size_t blocks =
+      threads == 1 ? 1 : smaller(smaller(2 * threads, max_blocks), count / min_sort_block_elements);
+  block_values<size_t> counts(count <= max_radix_insertion ? 0 : blocks * counts_per_block);
+  radix_sorter<Executor, Coder, Sides, RowBytes>::sort(rows, side::range, count, blocks, counts.data());
+}
+
+}  // namespace detail::host
+THRUST_EXT_NAMESPACE_END

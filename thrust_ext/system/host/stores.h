@@ -1,0 +1,197 @@
+// The host's wide word is a cache line. These are the ways to store one, and which suits a run.
+#pragma once
+
+#include <thrust_ext/system/host/processor.h>
+#include <cstring>
+#include <utility>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::host {
+
+#if THRUST_EXT_X86
+// Whether a page has never been touched, which makes a read fault. The system call that would tell may get a
+// sandboxed process killed, so this times a load. The prefetch before it never faults, and makes a present
+// page quick to read.
+inline bool is_slow_to_read(const byte* address, std::uint64_t prefetch_ticks) {
+  __builtin_prefetch(address);
+  const std::uint64_t asked = __builtin_ia32_rdtsc();
+  std::uint64_t start = asked;
+  while (start - asked < prefetch_ticks) {
+    start = __builtin_ia32_rdtsc();
+  }
+  // In assembly, so that sanitizers see no read of an unset byte. The braces hold AT&T's and Intel's forms.
+  asm volatile("lfence; {cmpb $0, %0|cmp %0, 0}; lfence" : : "m"(*address) : "cc");
+  return __builtin_ia32_rdtsc() - start > min_fault_ticks;
+}
+
+// Tries three pages, where no allocator keeps its records. Only a slow first one is worth a wait.
+__attribute__((noinline)) inline bool is_untouched(void* first, size_t bytes) {
+  size_t quarter = 1;
+  while (quarter < 4 && is_slow_to_read(static_cast<const byte*>(first) + bytes / 4 * quarter,
+                                        quarter == 1 ? 0 : max_prefetch_ticks)) {
+    ++quarter;
+  }
+  return quarter == 4;
+}
+#else
+inline bool is_untouched(void* /*first*/, size_t /*bytes*/) {
+  return false;
+}
+#endif
+
+// `untouched` stores are cached ones: the kernel clears a new page through the cache, so they hit there.
+// `prefetched` stores are cached ones too, to lines that are asked for ahead.
+enum class store_kind : std::uint8_t { cached, untouched, prefetched, streamed };
+
+constexpr bool leaves_cache(store_kind kind) {
+  return kind == store_kind::streamed;
+}
+
+constexpr const char* name_of(store_kind kind) {
+  return kind == store_kind::streamed ? "streamed" : kind == store_kind::untouched ? "untouched" : "cached";
+}
+
+// For one run of an output of `total_bytes`. An output that the cache can hold stays there for its reader,
+// even if the inputs do not fit beside it. `first` is not const, or g++ would warn that it may be read unset.
+template <class Executor>
+__attribute__((noinline)) store_kind choose_stores(void* first, size_t bytes, size_t total_bytes) {
+  const processor& host = this_processor();
+  // Asking for the number of threads takes longer than a small call does.
+  if (host.holds(total_bytes, 1)) {
+    return store_kind::cached;
+  }
+  const size_t threads = Executor::threads();
+  return host.holds(total_bytes, threads) || threads < host.min_streaming_threads ? store_kind::cached
+         : is_untouched(first, bytes)                                             ? store_kind::untouched
+                                                                                  : store_kind::streamed;
+}
+
+// While this lives, the thread's maps write parts of one output, and it is the whole that must fit the cache.
+class enclosing_output {
+ public:
+  explicit enclosing_output(size_t whole_bytes) : outer_bytes_(bytes()) { bytes() = whole_bytes; }
+  enclosing_output(const enclosing_output&) = delete;
+  enclosing_output& operator=(const enclosing_output&) = delete;
+  ~enclosing_output() { bytes() = outer_bytes_; }
+
+  static size_t or_else(size_t own_bytes) { return larger(own_bytes, bytes()); }
+
+ private:
+  THRUST_EXT_PER_LIBRARY static size_t& bytes() {
+    static thread_local size_t current = 0;
+    return current;
+  }
+
+  size_t outer_bytes_;
+};
+
+// A core that gains nothing by streaming waits for its misses, and has more of them under way if it
+// prefetches.
+template <class Executor>
+bool gains_from_prefetched_stores(size_t bytes) {
+  if (bytes <= near_cache_bytes_per_thread) {
+    return false;
+  }
+  const size_t threads = Executor::threads();
+  return threads < this_processor().min_streaming_threads && bytes > threads * near_cache_bytes_per_thread;
+}
+
+// For an output that is one run.
+template <class Executor>
+store_kind choose_stores(void* first, size_t bytes) {
+  if (!host::gains_from_prefetched_stores<Executor>(bytes)) {
+    return host::choose_stores<Executor>(first, bytes, bytes);
+  }
+  return is_untouched(first, bytes) ? store_kind::untouched : store_kind::prefetched;
+}
+
+// Vector extensions, because <immintrin.h> is slow to compile and these suit any processor.
+using half_line __attribute__((vector_size(32), aligned(1), may_alias)) = long long;
+using quarter_line __attribute__((vector_size(16), aligned(1), may_alias)) = long long;
+
+template <class Step, size_t... Index>
+THRUST_EXT_ALWAYS_INLINE void unrolled(const Step& step, std::index_sequence<Index...> /*indices*/) {
+  (step(Index), ...);
+}
+
+// Calls `step(0)` to `step(Count - 1)`. At -O2 a loop would stay one, and nvcc passes no pragma on.
+template <size_t Count, class Step>
+THRUST_EXT_ALWAYS_INLINE void unrolled(const Step& step) {
+  host::unrolled(step, std::make_index_sequence<Count>{});
+}
+
+THRUST_EXT_ALWAYS_INLINE void copy_line(byte* to, const byte* from) {
+  const half_line low = *reinterpret_cast<const half_line*>(from);
+  const half_line high = *reinterpret_cast<const half_line*>(from + 32);
+  *reinterpret_cast<half_line*>(to) = low;
+  *reinterpret_cast<half_line*>(to + 32) = high;
+}
+
+// Copies less than twice `MoveBytes` bytes, as two moves that may overlap.
+template <size_t MoveBytes = line_bytes / 2>
+THRUST_EXT_ALWAYS_INLINE void copy_partial_line(byte* to, const byte* from, size_t bytes) {
+  if (bytes >= MoveBytes) {
+    std::memcpy(to, from, MoveBytes);
+    std::memcpy(to + bytes - MoveBytes, from + bytes - MoveBytes, MoveBytes);
+  } else if constexpr (MoveBytes > 1) {
+    copy_partial_line<MoveBytes / 2>(to, from, bytes);
+  }
+}
+
+// The C library's copy, which the compiler would otherwise expand for short sizes.
+__attribute__((noinline)) inline void copy_bytes(byte* to, const byte* from, size_t bytes) {
+  std::memcpy(to, from, bytes);
+}
+
+template <bool ForWriting>
+THRUST_EXT_ALWAYS_INLINE void prefetch(size_t address) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the run, where no pointer can.
+  __builtin_prefetch(reinterpret_cast<const void*>(address), ForWriting ? 1 : 0);
+}
+
+// `to` is aligned to a line.
+THRUST_EXT_ALWAYS_INLINE void store_line(store_kind kind, byte* to, const byte* from) {
+#if THRUST_EXT_X86
+  if (kind == store_kind::streamed) {
+    // 16 bytes at a time is as fast as 32, and needs no AVX.
+    unrolled<4>([&](size_t quarter) {
+      const size_t offset = 16 * quarter;
+      using aligned_quarter __attribute__((vector_size(16))) = long long;
+      auto* const target = reinterpret_cast<aligned_quarter*>(to + offset);
+      const aligned_quarter value = *reinterpret_cast<const quarter_line*>(from + offset);
+#ifdef __clang__
+      __builtin_nontemporal_store(value, target);
+#else
+      __builtin_ia32_movntdq(target, value);
+#endif
+    });
+    return;
+  }
+#endif
+  if (kind == store_kind::prefetched) {
+    prefetch<true>(address_of(to) + prefetch_distance_bytes);
+  }
+  copy_line(to, from);
+}
+
+// Streaming stores are weakly ordered: each thread must fence its own before its task ends.
+class store_fence {
+ public:
+  explicit store_fence(store_kind kind) : kind_(kind) {}
+  store_fence(const store_fence&) = delete;
+  store_fence& operator=(const store_fence&) = delete;
+
+  ~store_fence() {
+    if (kind_ == store_kind::streamed) {
+#if THRUST_EXT_X86
+      __builtin_ia32_sfence();
+#endif
+    }
+  }
+
+ private:
+  store_kind kind_;
+};
+
+}  // namespace detail::host
+THRUST_EXT_NAMESPACE_END

@@ -1,0 +1,71 @@
+// The host's buffers for elements. They come from the policy, and are never larger than stock's.
+#pragma once
+
+#include <thrust_ext/detail/own_memory.h>
+#include <thrust_ext/system/host/processor.h>
+#include <cuda/std/tuple>
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::host {
+
+// Whether a T can be assigned to memory that holds none yet, and need not be destroyed.
+template <class T>
+inline constexpr bool is_storable =
+    std::is_trivially_copyable_v<T> && std::is_trivially_copy_constructible_v<T> &&
+    std::is_trivially_copy_assignable_v<T> && !std::is_volatile_v<T>;
+template <class... Ts>
+inline constexpr bool is_storable<::cuda::std::tuple<Ts...>> = (is_storable<Ts> && ...);
+template <class First, class Second>
+inline constexpr bool is_storable<::cuda::std::pair<First, Second>> =
+    is_storable<First> && is_storable<Second>;
+
+#if THRUST_EXT_X86
+// The system's header for this declares names that a program may use.
+extern "C" int thrust_ext_madvise(void* first, size_t bytes, int advice) noexcept asm("madvise");
+#endif
+
+// A large buffer is fresh from the system, and faults on its small pages would take longer than a sort. This
+// is only a hint, so its failure does not matter.
+inline void ask_for_huge_pages([[maybe_unused]] byte* first, [[maybe_unused]] size_t bytes) {
+#if THRUST_EXT_X86
+  constexpr int huge_pages = 14;
+  if (bytes >= min_fresh_buffer_bytes) {
+    const size_t head = bytes_to_boundary(address_of(first), page_bytes);
+    thrust_ext_madvise(first + head, (bytes - head) / page_bytes * page_bytes, huge_pages);
+  }
+#endif
+}
+
+// Room for `count` elements, of which none is constructed. The policy is asked for a type of T's alignment.
+template <class T, class Policy>
+class temporary {
+ public:
+  temporary(Policy& policy, size_t count) : units_(0, policy, count == 0 ? 0 : count + spare_units) {
+    // The advice would outlast our use of the program's own memory.
+    if constexpr (!probe::has_own_memory<Policy, unit>) {
+      host::ask_for_huge_pages(first_byte(), count * sizeof(T));
+    }
+  }
+
+  // Null if there is room for none.
+  T* data() {
+    byte* const first = first_byte();
+    return reinterpret_cast<T*>(spare_units == 0 ? first
+                                                 : first + bytes_to_boundary(address_of(first), alignof(T)));
+  }
+
+ private:
+  struct unit {
+    alignas(T) byte bytes[sizeof(T)];
+  };
+
+  // Thrust's own buffers come from malloc, whatever their type.
+  static constexpr size_t spare_units = alignof(T) > alignof(std::max_align_t) ? 1 : 0;
+
+  byte* first_byte() { return reinterpret_cast<byte*>(units_.data().get()); }
+
+  thrust::detail::temporary_array<unit, Policy> units_;
+};
+
+}  // namespace detail::host
+THRUST_EXT_NAMESPACE_END
