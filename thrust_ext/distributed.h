@@ -9,6 +9,5 @@
 #include <thrust_ext/async.h>
 #include <thrust_ext/batch.h>
 #include <thrust_ext/distributed/distributed_vector.h>
-#include <thrust_ext/distributed/reductions.h>
 #include <thrust_ext/distributed/segment_algorithms.h>
 #include <thrust_ext/transform.h>

@@ -141,7 +141,7 @@ TEST(HostReport, FitsOneScreen) {
   const std::string report = report_of([] {
     for (int row = 0; row < 100; ++row) {
       const std::string name = std::to_string(row);
-      const ours::watch call(ours::cpp::system{}, name.c_str(), 0, ours::reason::size);
+      const ours::watch call(ours::host::system{}, name.c_str(), 0, ours::reason::size);
     }
   });
   EXPECT_TRUE(mentions(report, "was active, and took none of 100 calls"));

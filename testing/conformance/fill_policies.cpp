@@ -3,7 +3,6 @@
 #include <thrust/fill.h>
 #include <thrust/for_each.h>
 #include <thrust/generate.h>
-#include <thrust/replace.h>
 #include <thrust/sequence.h>
 #include <thrust/transform.h>
 
@@ -54,10 +53,10 @@ Output transform(overloads_transform /*policy*/, Input /*first*/, Input /*last*/
   return output;
 }
 
-struct overloads_replace : device_base<overloads_replace> {};
+struct overloads_transform_oddly : device_base<overloads_transform_oddly> {};
 
-inline int* replace_copy_if(overloads_replace& /*policy*/, int* /*first*/, int* /*last*/, int* output,
-                            int /*no_predicate*/, int /*value*/) {
+inline int* transform(overloads_transform_oddly& /*policy*/, int* /*first*/, int* /*last*/, int* output,
+                      int /*no_functor*/) {
   ++overload_calls;
   return output;
 }
@@ -124,7 +123,7 @@ TEST(HostDerivedPolicy, KeepsItsOverloadOfTheAlgorithm) {
 
 TEST(HostDerivedPolicy, MayTakeArgumentsThatStockCouldNot) {
   EXPECT_EQ(overload_calls_in([](int* first, int* last) {
-              thrust::replace_copy_if(derived::overloads_replace{}, first, last, first, 0, 0);
+              thrust::transform(derived::overloads_transform_oddly{}, first, last, first, 0);
             }),
             1);
 }

@@ -4,19 +4,13 @@
 #include <thrust/copy.h>
 #include <thrust/device_vector.h>
 #include <thrust/for_each.h>
-#include <thrust/gather.h>
-#include <thrust/replace.h>
 #include <thrust/reverse.h>
-#include <thrust/scatter.h>
-#include <thrust/swap.h>
 #include <thrust/transform.h>
 #include <thrust/uninitialized_copy.h>
 
 namespace {
 
 using MapAlgorithms = OnDevice;
-using thrust::placeholders::_1;
-using thrust::placeholders::_2;
 
 constexpr bool on_cuda = THRUST_EXT_HAS_CUDA;
 constexpr bool on_omp = THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_OMP;
@@ -42,60 +36,13 @@ TEST_F(MapAlgorithms, UninitializedCopy) {
 }
 #endif
 
-TEST_F(MapAlgorithms, Replace) {
-  expect_same_effects<float>(
-      true, SCENE_CALL(thrust::replace(on, s.out, s.out + s.count, middle_value<T>(), T{7})),
-      SCENE_CALL(thrust::replace_if(on, s.out, s.out + s.count, is_low<T>{}, 300)),
-      SCENE_CALL(thrust::replace_if(on, s.out, s.out + s.count, s.b, is_low<T>{}, T{9})));
-}
-
-TEST_F(MapAlgorithms, ReplaceCopy) {
-  expect_same_effects<short>(
-      true, SCENE_CALL(thrust::replace_copy(on, s.a, s.a + s.count, s.out, middle_value<T>(), T{7}) - s.out),
-      SCENE_CALL(thrust::replace_copy_if(on, s.a, s.a + s.count, s.b, s.out, is_low<T>{}, T{9}) - s.out));
-}
-
-TEST_F(MapAlgorithms, TransformIf) {
-  expect_same_effects<short>(
-      true,
-      SCENE_CALL(thrust::transform_if(on, s.b, s.b + s.count, s.out, -_1, _1 < middle_value<T>()) - s.out),
-      SCENE_CALL(thrust::transform_if(on, s.a, s.a + s.count, s.b, s.out, -_1, is_low<T>{}) - s.out),
-      SCENE_CALL(
-          thrust::transform_if(on, s.a, s.a + s.count, s.out, s.b, s.out, _1 - _2, _1 < middle_value<T>()) -
-          s.out));
-}
-
-TEST_F(MapAlgorithms, Reverse) {
-  expect_same_effects<double>(true, SCENE_CALL(thrust::reverse(on, s.out, s.out + s.count)));
+TEST_F(MapAlgorithms, ReverseCopy) {
   expect_same_effects<double>(!stock_copies_wide,
                               SCENE_CALL(thrust::reverse_copy(on, s.a, s.a + s.count, s.out) - s.out));
 }
 
-TEST_F(MapAlgorithms, SwapRanges) {
-  using thrust::device_pointer_cast;
-  expect_same_effects<float>(true, SCENE_CALL(thrust::swap_ranges(on, device_pointer_cast(s.out),
-                                                                  device_pointer_cast(s.out + s.count),
-                                                                  device_pointer_cast(s.other_out))
-                                                  .get() -
-                                              s.out));
-}
-
-TEST_F(MapAlgorithms, Gather) {
-  expect_same_effects<float>(
-      on_cuda, SCENE_CALL(thrust::gather(on, s.indices, s.indices + s.count, s.a, s.out) - s.out));
-}
-
-TEST_F(MapAlgorithms, OnlySelectedIndicesAreFollowed) {
-  expect_same_effects<short>(
-      !on_cuda,
-      SCENE_CALL(
-          thrust::gather_if(on, s.wild_indices, s.wild_indices + s.count, s.b, s.a, s.out, is_low<T>{}) -
-          s.out),
-      SCENE_CALL(thrust::scatter_if(on, s.a, s.a + s.count, s.wild_indices, s.b, s.out, is_low<T>{})));
-}
-
 TEST_F(MapAlgorithms, AdjacentDifferenceApartAndInPlace) {
-  expect_same_effects<short>(true,
+  expect_same_effects<short>(!on_cuda,
                              SCENE_CALL(thrust::adjacent_difference(on, s.a, s.a + s.count, s.out) - s.out));
   EXPECT_FALSE(expect_same_effect<byte>(
       SCENE_CALL(thrust::adjacent_difference(on, static_cast<const T*>(s.out),
@@ -123,22 +70,6 @@ TEST_F(MapAlgorithms, ForEachGetsTheRealElements) {
   expect_same_effects<short>(true, [](auto on, auto s) {
     const auto both = zip(thrust::device_pointer_cast(s.other_out), s.a);
     return thrust::for_each_n(on, both, s.count, move_second_to_first{}) - both;
-  });
-}
-
-TEST_F(MapAlgorithms, ReverseKeepsTheMiddle) {
-  std::vector<size_t> counts(70);
-  std::iota(counts.begin(), counts.end(), 0);
-  counts.insert(counts.end(), {1'000'000, 1'000'001});
-  std::mt19937 random(1);
-  on_every_path([&] {
-    for (const size_t count : counts) {
-      byte_vector model = random_bytes(count + 40, random);
-      const device_buffer buffer(model);
-      thrust::reverse(thrust::device, buffer.at(19), buffer.at(19 + count));
-      std::reverse(model.data() + 19, model.data() + 19 + count);
-      ASSERT_TRUE(same_bytes(buffer.read(), model)) << count;
-    }
   });
 }
 
@@ -182,23 +113,10 @@ TEST_F(MapAlgorithms, NegativeCountsTouchNothing) {
   }
   const device_buffer buffer(64);
   const auto from = zip(buffer.at(8), buffer.at(16));
-  const auto to = zip(buffer.at(32), buffer.at(48));
-  EXPECT_EQ(thrust::copy_n(thrust::device, from, -5, to) - to, 0);
-  EXPECT_EQ(thrust::fill_n(thrust::device, to, -5, thrust::make_tuple(1, 2)) - to, 0);
+  byte* const to = buffer.at(32);
+  EXPECT_EQ(thrust::for_each_n(thrust::device, from, -5, move_second_to_first{}) - from, 0);
+  EXPECT_EQ(thrust::fill_n(thrust::device, to, -5, 1), to);
   EXPECT_TRUE(same_bytes(buffer.read(), byte_vector(64, guard_byte)));
-}
-
-TEST_F(MapAlgorithms, CountsPast32Bits) {
-  constexpr size_t count = 5000;
-  const auto table = allocate_on_device((size_t{1} << 31U) + 256);
-  auto* const elements = static_cast<byte*>(table.get());
-  set_bytes(elements + (size_t{1} << 31U), 5, 256);
-  const thrust::device_vector<unsigned> indices(count, (1U << 31U) + 77);
-  on_every_path([&] {
-    const device_buffer out(count);
-    thrust::gather(thrust::device, indices.begin(), indices.end(), elements, out.at(0));
-    EXPECT_TRUE(same_bytes(out.read(), byte_vector(count, 5)));
-  });
 }
 
 // Stock calls an element's own assignment, so the order of its bytes shows who moved it.
@@ -217,8 +135,7 @@ struct counts_assignments {
 
 TEST_F(MapAlgorithms, ElementsKeepTheirOwnAssignment) {
   EXPECT_FALSE(expect_same_effect<counts_assignments>([](auto policy, auto s) {
-    thrust::reverse(policy, s.out, s.out + s.count);
-    return thrust::gather(policy, s.indices, s.indices + s.count, s.a, s.other_out) - s.out;
+    return thrust::reverse_copy(policy, s.a, s.a + s.count, s.other_out) - s.out;
   }));
 }
 

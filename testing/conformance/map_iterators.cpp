@@ -1,19 +1,14 @@
-// Fills, maps and folds over nested iterators give what stock gives.
+// Maps and folds over nested iterators give what stock gives.
 #include <testing/support/scenes.h>
 #include <thrust/copy.h>
 #include <thrust/count.h>
 #include <thrust/device_ptr.h>
 #include <thrust/equal.h>
 #include <thrust/extrema.h>
-#include <thrust/fill.h>
 #include <thrust/find.h>
 #include <thrust/for_each.h>
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/discard_iterator.h>
-#include <thrust/iterator/permutation_iterator.h>
 #include <thrust/iterator/reverse_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
-#include <thrust/iterator/transform_output_iterator.h>
 #include <thrust/sort.h>
 #include <thrust/transform.h>
 #include <thrust/zip_function.h>
@@ -47,16 +42,6 @@ auto backwards(Iterator first, std::ptrdiff_t count) {
   return thrust::make_reverse_iterator(first + count);
 }
 
-TEST_F(MapIterators, FillOfAZipAndOfAReversal) {
-  expect_same_effects<short>(
-      true,
-      [](auto on, auto s) {
-        const auto both = zip(s.out, backwards(thrust::device_pointer_cast(s.other_out), s.count));
-        thrust::fill(on, both, both + s.count, thrust::make_tuple(1, 2.5));
-      },
-      SCENE_CALL(thrust::fill_n(on, backwards(s.out, s.count), s.count / 2, 3).base() - s.out));
-}
-
 TEST_F(MapIterators, TransformFromAZip) {
   const auto transform_with = [](auto make_op) {
     return [=](auto on, auto s) {
@@ -68,58 +53,32 @@ TEST_F(MapIterators, TransformFromAZip) {
                              transform_with(SCENE_CALL(thrust::make_zip_function(::cuda::std::minus<>{}))));
 }
 
-TEST_F(MapIterators, CopyBetweenNestedZipsWithADiscardedPart) {
-  expect_same_effects<float>(true, [](auto policy, auto s) {
-    const auto from = zip(zip(s.a, s.b), thrust::make_counting_iterator(0));
-    const auto to = zip(zip(s.out, s.other_out), thrust::make_discard_iterator());
-    return thrust::copy_n(policy, from, s.count, to) - to;
-  });
-}
-
-TEST_F(MapIterators, TransformIteratorToTransformOutputIterator) {
-  expect_same_effects<short>(THRUST_EXT_HAS_CUDA != 0, [](auto policy, auto s) {
-    const auto permuted =
-        thrust::make_transform_iterator(thrust::make_permutation_iterator(s.a, s.indices), halved{});
-    thrust::transform(policy, permuted, permuted + s.count, s.other_out, -_1);
-  });
+TEST_F(MapIterators, TransformFromATransformIterator) {
   expect_same_effects<short>(true, [](auto policy, auto s) {
     const auto from = thrust::make_transform_iterator(s.a, halved{});
-    const auto to = thrust::make_transform_output_iterator(s.out, halved{});
-    return thrust::transform(policy, from, from + s.count, to, -_1) - to;
+    return thrust::transform(policy, from, from + s.count, s.out, -_1) - s.out;
   });
 }
 
-// It clears its first argument, which may be the output too.
+// It clears its first argument.
 struct take_first {
   template <class Tuple>
-  HOST_DEVICE thrust::tuple<byte, byte> operator()(Tuple both) const {
+  HOST_DEVICE byte operator()(Tuple both) const {
     const byte first = thrust::get<0>(both);
     thrust::get<0>(both) = 0;
-    return {thrust::get<1>(both), first};
+    return first ^ thrust::get<1>(both);
   }
 };
 
 TEST_F(MapIterators, AFunctorMayWriteThroughItsTuple) {
-  const auto transform_from = [](bool is_in_place) {
-    return [=](auto on, auto s) {
-      const auto to = zip(s.out, s.other_out);
-      const auto from = is_in_place ? to : zip(const_cast<byte*>(s.a), const_cast<byte*>(s.b));
-      return thrust::transform(on, from, from + s.count, to, take_first{}) - to;
-    };
-  };
-  EXPECT_EQ(expect_same_effect<byte>(transform_from(false)),
+  EXPECT_EQ(expect_same_effect<byte>([](auto on, auto s) {
+              const auto from = zip(s.other_out, s.b);
+              return thrust::transform(on, from, from + s.count, s.out, take_first{}) - s.out;
+            }),
             THRUST_EXT_HAS_CUDA || (!device_is_sequential && host_rounds_exactly));
-  EXPECT_FALSE(expect_same_effect<byte>(transform_from(true)));
 }
 
-struct not_const {
-  int unused = 0;
-  HOST_DEVICE byte operator()(byte x) { return static_cast<byte>(x % 2); }  // NOLINT(*-const, *-static)
-};
-
 TEST_F(MapIterators, EveryKindOfFunctorCompiles) {
-  EXPECT_FALSE(expect_same_effect<byte>(SCENE_CALL(
-      thrust::transform_if(on, s.a, s.a + s.count, s.b, s.out, not_const{}, not_const{}) - s.out)));
   expect_same_effects<byte>(
       !(THRUST_EXT_HAS_CUDA && thrust_ext::detail::stock_widens_copies), [](auto on, auto s) {
         using T = typename decltype(s)::element;
@@ -156,16 +115,12 @@ TEST_F(MapIterators, Folds) {
 TEST_F(MapIterators, ThoseOfLibcudacxx) {
   expect_same_effects<short>(true, [](auto policy, auto s) {
     const ::cuda::zip_iterator from(::cuda::transform_iterator(s.a, halved{}), s.b);
-    const ::cuda::transform_output_iterator to(s.out, halved{});
-    thrust::transform(policy, from, from + s.count, to, ::cuda::zip_function<::cuda::std::minus<>>{});
+    thrust::transform(policy, from, from + s.count, s.out, ::cuda::zip_function<::cuda::std::minus<>>{});
   });
   expect_same_effects<short>(true, [](auto policy, auto s) {
     using T = typename decltype(s)::element;
     const ::cuda::zip_iterator both(s.a, s.b);
-    return thrust::transform(policy, both, both + s.count,
-                             ::cuda::std::reverse_iterator(s.other_out + s.count), pair_difference<T>{})
-               .base() -
-           s.out;
+    return thrust::transform(policy, both, both + s.count, s.other_out, pair_difference<T>{}) - s.out;
   });
 }
 #endif

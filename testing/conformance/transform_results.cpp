@@ -130,15 +130,7 @@ TEST_F(TransformResults, CountingInput) {
   });
 }
 
-struct same_pixel {
-  HOST_DEVICE blob<3> operator()() const { return {{1, 2, 3}}; }
-};
-
 TEST_F(TransformResults, GeneratorsMatchStock) {
-  expect_like_stock<blob<3>>([](const auto& policy, blob<3>* out, size_t count, std::mt19937& /*random*/) {
-    EXPECT_EQ(thrust::generate_n(policy, out, count / 2, same_pixel{}), out + count / 2);
-    thrust::generate(policy, out + count / 2, out + count, same_pixel{});
-  });
   const auto tabulate = [](const auto& policy, byte* out, size_t count, std::mt19937& /*random*/) {
     thrust::tabulate(policy, out, out + count, scramble<byte, std::ptrdiff_t>{});
   };
@@ -185,7 +177,6 @@ TEST_F(TransformResults, CountsPast32Bits) {
 TEST_F(TransformResults, EmptyRangesCallNothing) {
   byte* const null = nullptr;
   EXPECT_EQ(thrust::transform(thrust::device, null, null, null, scramble<byte, byte>{}), null);
-  EXPECT_EQ(thrust::generate_n(thrust::device, static_cast<blob<3>*>(nullptr), 0, same_pixel{}), nullptr);
 }
 
 #if THRUST_EXT_HAS_CUDA

@@ -1,7 +1,6 @@
 // Stock's cudaFree waits for every stream, and programs lean on that.
 #include <testing/support/scratch.h>
 #include <testing/support/streams.h>
-#include <thrust/adjacent_difference.h>
 #include <thrust/extrema.h>
 #include <thrust/find.h>
 
@@ -31,7 +30,6 @@ TEST_F(Waits, ACallWithATemporaryBufferWaitsForEveryStream) {
   EXPECT_TRUE(waits_for_other_streams([&] { static_cast<void>(thrust::count(on, first, first + 9, 1)); }));
   EXPECT_TRUE(waits_for_other_streams([&] { static_cast<void>(thrust::find(on, first, first + 9, 1)); }));
   EXPECT_TRUE(waits_for_other_streams([&] { static_cast<void>(thrust::max_element(on, first, last)); }));
-  EXPECT_TRUE(waits_for_other_streams([&] { thrust::adjacent_difference(on, first, last, last); }));
   EXPECT_TRUE(waits_for_other_streams([&] { pool_serving(100); }));
   EXPECT_TRUE(waits_for_other_streams([&] { pool_serving(4 * mib); }));
   EXPECT_FALSE(waits_for_other_streams([&] { thrust::fill(on, first, last, 1); }));

@@ -1,24 +1,17 @@
 // Each route with lambdas that only the GPU can call, bare and behind proclaim_return_type. The host compiler
 // sees a stand-in for such a lambda, so most of the test is that this file compiles.
 #include <testing/support/scenes.h>
-#include <thrust/adjacent_difference.h>
 #include <thrust/copy.h>
 #include <thrust/count.h>
 #include <thrust/equal.h>
 #include <thrust/extrema.h>
 #include <thrust/find.h>
-#include <thrust/gather.h>
-#include <thrust/generate.h>
 #include <thrust/inner_product.h>
 #include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/permutation_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
-#include <thrust/iterator/transform_output_iterator.h>
 #include <thrust/logical.h>
 #include <thrust/mismatch.h>
-#include <thrust/replace.h>
 #include <thrust/reverse.h>
-#include <thrust/scatter.h>
 #include <thrust/sort.h>
 #include <thrust/tabulate.h>
 #include <thrust/transform_reduce.h>
@@ -43,7 +36,7 @@ auto returning(Lambda lambda) {
 // Makes the call of the given number, and returns its result.
 template <bool Proclaims>
 struct calls {
-  static constexpr int count = 31;
+  static constexpr int count = 20;
   int which;
 
   std::ptrdiff_t operator()(const scene_plan& plan, const device_buffer& buffer) const {
@@ -51,7 +44,6 @@ struct calls {
     const scene<byte> s = plan.in<byte>(buffer);
     const auto box = returning<Proclaims, boxed>([] __device__(byte x) { return boxed{x}; });
     const auto number = returning<Proclaims, boxed>([] __device__(long i) { return boxed{byte(i)}; });
-    const auto seven = returning<Proclaims, boxed>([] __device__() { return boxed{7}; });
     const auto join = returning<Proclaims, boxed>(
         [] __device__(boxed x, boxed y) { return boxed{byte(x.value ^ y.value)}; });
     const auto is_odd = returning<Proclaims, bool>([] __device__(boxed x) { return x.value % 2 != 0; });
@@ -80,31 +72,20 @@ struct calls {
       case 3: return thrust::reverse_copy(on, in, in + n, out) - out;
       case 4: return thrust::transform(on, s.a, s.a + n, out, box) - out;
       case 5: return thrust::transform(on, in, in + n, a, out, join) - out;
-      case 6: return thrust::transform_if(on, s.a, s.a + n, in, out, box, is_odd) - out;
-      case 7: return thrust::transform(on, s.a, s.a + n, thrust::make_transform_output_iterator(out, box), ~thrust::placeholders::_1), 0;
-      case 8: return thrust::tabulate(on, out, out + n, number), 0;
-      case 9: return thrust::generate(on, out, out + n, seven), 0;
-      case 10: return thrust::for_each(on, out, out + n, bump) - out;
-      case 11: return thrust::for_each_n(on, in, n, is_odd) - in;
-      case 12: return thrust::gather(on, s.indices, s.indices + n, in, out) - out;
-      case 13: return thrust::gather_if(on, s.indices, s.indices + n, in, in, out, is_odd) - out;
-      case 14: return thrust::scatter_if(on, in, in + n, s.indices, in, out, is_odd), 0;
-      case 15: return thrust::replace_if(on, s.out, s.out + n, in, is_odd, byte{3}), 0;
-      case 16: return thrust::replace_copy_if(on, s.a, s.a + n, in, s.out, is_odd, byte{3}) - s.out;
-      case 17: return thrust::adjacent_difference(on, in, in + n, out, join) - out;
-      case 18: return thrust::find_if(on, in, in + n, is_odd) - in;
-      case 19: return thrust::all_of(on, a, a + n, is_odd);
-      case 20: return thrust::count_if(on, in, in + n, is_odd);
-      case 21: return thrust::mismatch(on, in, in + n, a, less).second - a;
-      case 22: return thrust::equal(on, in, in + n, counted, less);
-      case 23: return thrust::is_sorted_until(on, in, in + n, less) - in;
-      case 24: return thrust::max_element(on, in, in + n, less) - in;
-      case 25: return thrust::reduce(on, in, in + n, boxed{0}, ::cuda::proclaim_return_type<boxed>(join)).value;
-      case 26: return thrust::transform_reduce(on, s.a, s.a + n, ::cuda::proclaim_return_type<boxed>(box), boxed{0},
+      case 6: return thrust::tabulate(on, out, out + n, number), 0;
+      case 7: return thrust::for_each(on, out, out + n, bump) - out;
+      case 8: return thrust::for_each_n(on, in, n, is_odd) - in;
+      case 9: return thrust::find_if(on, in, in + n, is_odd) - in;
+      case 10: return thrust::all_of(on, a, a + n, is_odd);
+      case 11: return thrust::count_if(on, in, in + n, is_odd);
+      case 12: return thrust::mismatch(on, in, in + n, a, less).second - a;
+      case 13: return thrust::equal(on, in, in + n, counted, less);
+      case 14: return thrust::is_sorted_until(on, in, in + n, less) - in;
+      case 15: return thrust::max_element(on, in, in + n, less) - in;
+      case 16: return thrust::reduce(on, in, in + n, boxed{0}, ::cuda::proclaim_return_type<boxed>(join)).value;
+      case 17: return thrust::transform_reduce(on, s.a, s.a + n, ::cuda::proclaim_return_type<boxed>(box), boxed{0},
                                                ::cuda::proclaim_return_type<boxed>(join)).value;
-      case 27: return thrust::stable_sort(on, out, out + n, less), 0;
-      case 28: return thrust::copy_n(on, zip(in, a), n, zip(out, reinterpret_cast<boxed*>(s.other_out))), 0;
-      case 29: return thrust::copy_n(on, thrust::make_permutation_iterator(in, s.indices), n, out) - out;
+      case 18: return thrust::stable_sort(on, out, out + n, less), 0;
       default: return thrust::inner_product(on, s.a, s.a + n, s.b, 0, add, add);
     }
     // clang-format on
@@ -122,7 +103,7 @@ void expect_stocks_results() {
           const with_switches off(thrust_ext::detail::process::disables);
           return call(plan, buffer);
         });
-    EXPECT_TRUE(is_taken || (which != 4 && which != 5 && which != 20 && which != 25));
+    EXPECT_TRUE(is_taken || (which != 4 && which != 5 && which != 11 && which != 16));
   }
 }
 

@@ -179,28 +179,6 @@ TEST(Partitions, KeepTheOrderOfBothSides) {
   });
 }
 
-TEST(Partitions, ThatAreNotStableLeaveStocksOrder) {
-  std::mt19937 random(5);
-  const size_t n = thrust_ext::detail::host::min_swapped_elements + 77;
-  std::vector<int> in(n);
-  std::iota(in.begin(), in.end(), 0);
-  // The stencil starts with long odd stretches between ever more even numbers.
-  std::vector<int> stencil = mixed_numbers(n, random);
-  for (size_t i = 0; i < 30'000; ++i) {
-    stencil[i] = i % 300 == 299 ? 0 : 1;
-  }
-  std::vector<int> expected = in;
-  const int* const middle =
-      thrust::partition(thrust::seq, expected.data(), expected.data() + n, stencil.data(), is_odd{});
-  with_threads(4, [&] {
-    EXPECT_EQ(
-        TAKEN(n, thrust::partition(thrust::device, in.data(), in.data() + n, stencil.data(), is_odd{})) -
-            in.data(),
-        middle - expected.data());
-  });
-  EXPECT_TRUE(in == expected);
-}
-
 TEST(Compactions, CopyStringsAndCallThePredicateOnceForEach) {
   with_threads(4, [] {
     const size_t n = shared_size;

@@ -1,103 +1,42 @@
 // Which stores the host chooses.
 #include <linux/filter.h>
 #include <linux/seccomp.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <testing/support/threads.h>
 #include <thrust_ext/fill.h>
 #include <thrust_ext/transform.h>
 
-#include <numeric>
-
 namespace {
 
 TEST(HostStores, OnlyTouchedPagesPastTheCacheAreStreamed) {
-  if (!THRUST_EXT_X86) {
-    GTEST_SKIP() << "the portable path does not stream";
+  if (!THRUST_EXT_X86 || !host_rounds_exactly) {
+    GTEST_SKIP() << "this build does not stream both calls";
   }
-  constexpr size_t bytes = size_t{4} << 20;
-  void* const pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  ASSERT_NE(pages, MAP_FAILED);
-  auto* const first = static_cast<int*>(pages);
-  const auto trace_fill = [&](size_t count, int value) {
-    return trace_of([&] { thrust::fill_n(thrust_ext::device, first, count, value); });
-  };
-  const pretend_processor small_cache({true, bytes / 2, 1});
-  for (const int value : {7, 0}) {
-    ASSERT_EQ(madvise(pages, bytes, MADV_DONTNEED), 0);
-    EXPECT_TRUE(mentions(trace_fill(bytes / 4, value), "path=untouched"));
-    EXPECT_EQ(static_cast<size_t>(std::count(first, first + bytes / 4, value)), bytes / 4);
-    // A busy machine can make a page look untouched once.
-    EXPECT_TRUE(
-        mentions(trace_fill(bytes / 4, value) + trace_fill(bytes / 4, value) + trace_fill(bytes / 4, value),
-                 "path=streamed"));
+  constexpr size_t count = 100'003;
+  constexpr size_t bytes = count * sizeof(int);
+  // The probe for fresh pages times a load. With these limits, its answer does not depend on the clock.
+  constexpr std::uint64_t always_fresh = 0;
+  constexpr std::uint64_t never_fresh = UINT64_MAX;
+  const std::pair<pretend_processor::processor, std::string> cases[] = {
+      {{true, bytes, 1, 64, never_fresh}, "path=cached"},
+      {{true, bytes - 1, 1, 64, never_fresh}, "path=streamed"},
+      {{true, bytes - 1, 1, 64, always_fresh}, "path=untouched"},
+      {{true, bytes - 1, 5, 64, never_fresh}, "path=cached"}};  // Streaming pays only on five threads.
+  for (const auto& [processor, path] : cases) {
+    const pretend_processor scope(processor);
+    std::vector<int> in(count);
+    std::vector<int> out(count);
+    with_threads(2, [&, &wanted = path] {
+      EXPECT_TRUE(mentions(trace_of([&] { thrust::fill_n(thrust::device, in.data(), count, 7); }), wanted));
+      const std::string trace = trace_of(
+          [&] { thrust::transform(thrust::device, in.begin(), in.end(), out.begin(), std::negate<>()); });
+      // On one thread, stock's loop is as good in the cache if it has wide vectors.
+      EXPECT_TRUE((thrust_ext::detail::host::stock_has_wide_vectors && device_is_sequential) ||
+                  mentions(trace, wanted));
+    });
+    EXPECT_TRUE(out == std::vector<int>(count, -7));
   }
-  EXPECT_TRUE(mentions(trace_fill(bytes / 8, 7), "path=cached"));
-  EXPECT_EQ(bool{mentions(trace_fill(16, 7), "path=short")}, !device_is_sequential);
-  EXPECT_EQ(munmap(pages, bytes), 0);
-}
-
-// After a long write, a page's translation is in no cache. In a virtual machine that is nearly as slow as a
-// fault.
-TEST(HostStores, ColdPagesAreNotTakenForUntouchedOnes) {
-  std::vector<char> pages(size_t{256} << 20);
-  int mistakes = 0;
-  for (int round = 0; round != 12; ++round) {
-    std::memset(pages.data(), round, pages.size());
-    mistakes += int{thrust_ext::detail::host::is_untouched(pages.data(), pages.size())};
-  }
-  EXPECT_LE(mistakes, 1);
-}
-
-template <class T>
-void check_prefetched_fill(size_t offset, T value) {
-  constexpr size_t count = thrust_ext::detail::host::near_cache_bytes_per_thread / sizeof(T) + 37;
-  std::vector<std::uint8_t> actual(count * sizeof(T) + 256, 0xEE);
-  std::vector<std::uint8_t> expected = actual;
-  std::fill_n(reinterpret_cast<T*>(&expected[offset]), count, value);
-  const auto trace_fill = [&] {
-    return trace_of(
-        [&] { thrust::fill_n(thrust::host, reinterpret_cast<T*>(&actual[offset]), count, value); });
-  };
-  const std::string first_trace = trace_fill();
-  EXPECT_TRUE(actual == expected) << sizeof(T) << "-byte elements at " << offset;
-  // A busy machine can make a page look untouched once.
-  EXPECT_TRUE(mentions(first_trace + trace_fill() + trace_fill(), "path=cached"));
-}
-
-// Elsewhere the zeros would go to memset, or be streamed.
-TEST(HostStores, ACoreThatGainsNothingByStreamingPrefetches) {
-  const pretend_processor slow_to_stream({true, 0, 5});
-  for (const size_t offset : {64U, 65U, 127U}) {
-    check_prefetched_fill(offset, std::uint8_t{0});
-    check_prefetched_fill(offset, std::array<std::uint8_t, 3>{1, 2, 3});
-    check_prefetched_fill(offset, std::array<std::uint8_t, 7>{1, 2, 3, 4, 5, 6, 7});
-  }
-}
-
-TEST(HostStores, SoDoTwoSuchThreadsInAFillAndInATransform) {
-  const pretend_processor slow_to_stream({true, 0, 5});
-  const size_t count = 2 * thrust_ext::detail::host::near_cache_bytes_per_thread / sizeof(int) + 37;
-  std::vector<int> in(count);
-  std::iota(in.begin(), in.end(), 0);
-  std::vector<int> out(count + 2, -1);
-  std::vector<int> expected = out;
-  int* const first = &out[1];
-  with_threads(2, [&] {
-    // In the cache, zeros would go to memset.
-    const std::string trace = trace_of([&] { thrust::fill_n(thrust::device, first, count, 0); });
-    EXPECT_TRUE(trace.find("path=cached") != std::string::npos || mentions(trace, "path=untouched"));
-    std::fill_n(&expected[1], count, 0);
-    EXPECT_TRUE(out == expected);
-    EXPECT_TRUE(mentions(trace_of([&] {
-                           thrust::transform(thrust::device, in.data(), in.data() + count, first,
-                                             std::negate<>());
-                         }),
-                         "path=cached"));
-    std::transform(in.begin(), in.end(), &expected[1], std::negate<>());
-    EXPECT_TRUE(out == expected);
-  });
 }
 
 // From here on, any system call but the one that exits kills the process.

@@ -10,7 +10,6 @@
 #include <thrust/reduce.h>
 #include <thrust/remove.h>
 #include <thrust/scan.h>
-#include <thrust/set_operations.h>
 #include <thrust/sort.h>
 #include <thrust/unique.h>
 
@@ -68,8 +67,7 @@ std::vector<std::function<void()>> known_calls(const Policy& on, std::vector<int
           [=] { thrust::inclusive_scan(on, a, b, out, std::bit_xor<>()); },
           [=] { thrust::inclusive_scan_by_key(on, a, b, b, out, std::equal_to<>(), std::bit_xor<>()); },
           [=] { *out = thrust::reduce(on, a, b, 0, std::bit_xor<>()); },
-          [=] { thrust::merge(on, zero, zero + n / 2, zero, zero + n / 2, out); },
-          [=] { thrust::set_difference(on, zero, zero + n, zero + 9, zero + n, out); }};
+          [=] { thrust::merge(on, zero, zero + n / 2, zero, zero + n / 2, out); }};
 }
 
 std::vector<int> three_ranges(size_t count) {

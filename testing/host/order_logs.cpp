@@ -1,7 +1,6 @@
 // Each algorithm that the host takes, with code that breaks Thrust's rules: it logs its calls, counts them in
 // itself, and may not be associative. Wherever stock runs such code in order, our log must equal stock's.
 #include <testing/support/logs.h>
-#include <thrust/binary_search.h>
 #include <thrust/copy.h>
 #include <thrust/count.h>
 #include <thrust/equal.h>
@@ -13,9 +12,7 @@
 #include <thrust/partition.h>
 #include <thrust/reduce.h>
 #include <thrust/remove.h>
-#include <thrust/replace.h>
 #include <thrust/scan.h>
-#include <thrust/set_operations.h>
 #include <thrust/sort.h>
 #include <thrust/transform_reduce.h>
 #include <thrust/transform_scan.h>
@@ -61,15 +58,11 @@ TEST(LoggedCalls, OfReductionsAndSearches) {
                     LOGGED(thrust::inner_product(on, s.a, s.a + s.n, s.keys, 5U, s.sum, s.less)));
   expect_stocks_log(shared_on_tbb, LOGGED(thrust::find_if(on, s.a, s.a + s.n, s.is_odd) - s.a));
   expect_stocks_log(shared_on_tbb, LOGGED(thrust::is_sorted(on, s.keys, s.keys + s.n, s.less)));
-  expect_stocks_log(
-      shared_on_tbb,
-      LOGGED(thrust::lower_bound(on, s.keys, s.keys + s.n, s.a, s.a + s.n, s.out, s.less) - s.out));
 }
 
 TEST(LoggedCalls, OfMaps) {
   const pretend_processor without_cache({true, 0, 1});
   expect_stocks_log(shared_on_tbb, LOGGED(thrust::transform(on, s.a, s.a + s.n, s.out, s.term) - s.out));
-  expect_stocks_log(shared_on_tbb, LOGGED(thrust::replace_if(on, s.a, s.a + s.n, s.is_odd, 0U), 0));
 }
 
 TEST(LoggedCalls, OfCompactions) {
@@ -88,17 +81,12 @@ TEST(LoggedCalls, OfCompactions) {
   expect_stocks_log(shared_on_tbb, LOGGED(thrust::stable_partition(on, s.a, s.a + s.n, s.is_odd) - s.a));
   expect_stocks_log(shared_on_tbb,
                     LOGGED(thrust::copy_if(no_policy{}, s.a, s.a + s.n, s.out, s.is_odd) - s.out));
-  expect_stocks_log(in_order_on_tbb, LOGGED(thrust::partition(on, s.a, s.a + s.n, s.is_odd) - s.a),
-                    thrust_ext::detail::host::min_swapped_elements);
 }
 
 TEST(LoggedCalls, OfMergesAndSorts) {
   expect_stocks_log(shared_on_tbb, LOGGED(thrust::merge(on, s.keys, s.keys + s.n / 2, s.keys,
                                                         s.keys + s.n / 2 + s.n % 2, s.out, s.less) -
                                           s.out));
-  expect_stocks_log(in_order_on_tbb, LOGGED(thrust::set_difference(on, s.keys, s.keys + s.n, s.keys + s.n / 9,
-                                                                   s.keys + s.n, s.out, s.less) -
-                                            s.out));
   expect_stocks_log(in_order_on_tbb, LOGGED(thrust::stable_sort(on, s.a, s.a + s.n, s.less), 0), 20'000);
   expect_stocks_log(in_order_on_tbb,
                     LOGGED(thrust::sort_by_key(thrust::seq, s.a, s.a + s.n, s.keys, s.less), 0), 20'000);

@@ -37,10 +37,6 @@ TEST_F(SequentialOrder, AFunctorWithStateSeesEarlierResults) {
                    [out = first](std::ptrdiff_t i) { return i == 0 ? 1 : out[i - 1] + 1; });
 }
 
-TEST_F(SequentialOrder, AGeneratorKeepsItsState) {
-  thrust::generate(thrust_ext::host, first, last, [next = 0]() mutable { return ++next; });
-}
-
 TEST_F(SequentialOrder, AnAddressLeadsToEarlierResults) {
   thrust::transform(thrust_ext::host, first + 1, last, first + 1, [](const int& x) { return x + (&x)[-1]; });
 }
@@ -58,13 +54,6 @@ TEST_F(SequentialOrder, SoDoesAGlobal) {
   const pretend_processor no_cache({true, 0, 1});
   thrust::tabulate(thrust_ext::host, first, last,
                    [](std::ptrdiff_t i) { return i == 0 ? 1 : out[i - 1] + 1; });
-}
-
-TEST_F(SequentialOrder, StatelessGeneratorsAreCalledInOrder) {
-  static int next = 0;
-  next = 0;
-  const pretend_processor no_cache({true, 0, 1});
-  thrust::generate(thrust_ext::host, first, last, [] { return ++next; });
 }
 
 TEST(HostCounters, ThatWrapRunToTheirEndOnOneThread) {
@@ -106,21 +95,6 @@ TEST(HostExceptions, ReachTheCallerWithTheEarlierResultsStored) {
     EXPECT_THROW(thrust::tabulate(thrust::device, values.begin(), values.end(), throw_at_3001{}),
                  std::range_error);
 #endif
-  });
-}
-
-TEST(HostStencils, EachFunctorFollowsItsOwnPredicate) {
-  static thread_local byte left_over = 0;
-  std::mt19937 random(1);
-  const byte_vector in = random_bytes(4'000'000, random);
-  byte_vector expected(in.size());
-  std::transform(in.begin(), in.end(), expected.begin(), [](byte x) { return x % 2 == 0 ? x : byte{0}; });
-  on_every_path([&] {
-    byte_vector out(in.size());
-    thrust::transform_if(
-        thrust::device, in.begin(), in.end(), out.begin(), [](byte /*x*/) { return left_over; },
-        [](byte x) { return (left_over = x) % 2 == 0; });
-    EXPECT_TRUE(same_bytes(out, expected));
   });
 }
 

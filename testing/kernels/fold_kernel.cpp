@@ -2,7 +2,6 @@
 #include <testing/kernels/checked_memory.h>
 #include <thrust_ext/detail/extreme_fold.h>
 #include <thrust_ext/detail/folds.h>
-#include <thrust_ext/distributed/chunk_kernel.h>
 #include <thrust_ext/system/cuda/fold/kernel.h>
 
 #include <numeric>
@@ -20,10 +19,6 @@ struct fold_memory : checked_memory {
     checked_memory::each_lane(0, step);
   }
 
-  void start_fetch(byte* to, const byte* from) const {
-    kernels::plain_memory{}.store(to, load<kernels::word<kernels::max_word_bytes>>(from));
-  }
-  void await_fetches() const {}
   void await_lanes() const {}
 };
 
@@ -31,19 +26,19 @@ template <bool IsKnown>
 struct pretended_traits {
   static constexpr bool is_known = IsKnown;
   static constexpr bool is_cheap = IsKnown;
-  static constexpr bool ignores_addresses() { return IsKnown; }
 };
 
 // Runs a few blocks in a random order, on a copy of `values` at a random address.
 template <class Fold, class T>
-typename Fold::result run_fold(Fold fold, const std::vector<T>& values, std::mt19937& random) {
+typename Fold::result run_fold(Fold fold, const std::vector<T>& values, std::mt19937& random,
+                               size_t unvisited = 0) {
   constexpr unsigned whole = kernels::fold_lane_elements(sizeof(T), Fold::traits::is_known);
   using plan_type = kernels::fold_plan<emulated_threads, typename Fold::result, whole, const T*>;
   const size_t offset = random() % 20 * sizeof(T);
   const size_t bytes = values.size() * sizeof(T);
   counted_buffer input(offset + bytes);
   std::memcpy(input.at(offset), values.data(), bytes);
-  const kernels::fold_turns turns(values.size() - Fold::reach,
+  const kernels::fold_turns turns(values.size() - unvisited,
                                   random() % 4 == 0 ? kernels::min_fold_lane_elements : whole,
                                   1 + random() % 3);
   plan_type plan(turns, reinterpret_cast<const T*>(input.at(offset)));
@@ -78,7 +73,7 @@ void expect_random_folds_exact(std::mt19937& random) {
 
     size_t calls = 0;
     const auto is_small = [&](T x) { return ++calls, x < 50; };
-    EXPECT_EQ(run_fold(folds::count_fold<traits, decltype(is_small), bool>{{}, is_small}, values, random),
+    EXPECT_EQ(run_fold(folds::count_fold<traits, decltype(is_small), bool>{is_small}, values, random),
               std::count_if(values.begin(), values.end(), [](T x) { return x < 50; }));
     EXPECT_EQ(calls, values.size());
 
@@ -95,7 +90,7 @@ void expect_random_folds_exact(std::mt19937& random) {
 
     std::sort(values.begin(), values.end());
     values[match] = -1;
-    EXPECT_EQ(run_fold(folds::search_fold<traits, std::less<T>, folds::sought::descent>{}, values, random),
+    EXPECT_EQ(run_fold(folds::search_fold<traits, std::less<T>, folds::sought::descent>{}, values, random, 1),
               match - 1);
   }
 }
@@ -105,43 +100,8 @@ TEST(FoldKernel, TurnsReachPast32Bits) {
   constexpr unsigned last = count / (kernels::block_threads * 32);
   const kernels::fold_turns turns(count, 32, 1056);
   EXPECT_EQ(kernels::fold_turns::begin_of(last, 32), count - 77);
-  EXPECT_TRUE(turns.is_inner(last - 1));
-  EXPECT_FALSE(turns.is_inner(last) || turns.is_inner(0));
-}
-
-TEST(FoldKernel, SearchesGrowOnlyWhileTheirLaunchesAreQuick) {
-  constexpr size_t interval = kernels::stock_search_interval;
-  EXPECT_EQ(kernels::next_search_elements(interval, interval, 10'000), 4 * interval);
-  EXPECT_EQ(kernels::next_search_elements(interval, interval, 1'000'000), interval);
-}
-
-TEST(ChunkKernel, EachBlockSumsItsOwnChunkOfItsOwnRun) {
-  constexpr size_t chunk = 5000;
-  std::mt19937 random(7);
-  for (const size_t run_count : {1U, 16U, 17U}) {
-    std::vector<std::vector<int>> values(run_count);
-    std::vector<kernels::chunked_run<int>> runs;
-    std::vector<long> expected;
-    for (std::vector<int>& run : values) {
-      run.resize(1 + random() % (runs.size() % 2 == 0 ? 3 * chunk : 300));
-      std::iota(run.begin(), run.end(), static_cast<int>(random() % 100));
-      runs.push_back({expected.size(), run.size(), ::cuda::std::tuple<int*>(run.data())});
-      for (size_t begin = 0; begin < run.size(); begin += chunk) {
-        expected.push_back(
-            -std::accumulate(run.data() + begin, run.data() + std::min(run.size(), begin + chunk), 0L));
-      }
-    }
-    std::vector<long> sums(expected.size());
-    kernels::chunk_plan<emulated_threads, long, int> plan{{},    runs.data(), run_count,
-                                                          chunk, sums.size(), sums.data()};
-    std::copy_n(runs.begin(), std::min(run_count, kernels::max_listed_runs), plan.listed_runs);
-    std::plus<> combine;
-    std::negate<> term;
-    for (unsigned block = 0; block < plan.blocks(); ++block) {
-      plan.run(block, 0, emulated_memory{}, combine, term);
-    }
-    EXPECT_EQ(sums, expected);
-  }
+  EXPECT_TRUE(turns.is_whole(last - 1));
+  EXPECT_FALSE(turns.is_whole(last));
 }
 
 TEST(FoldKernel, RandomRangesOfEveryShape) {

@@ -2,7 +2,6 @@
 #include <testing/kernels/checked_memory.h>
 #include <testing/support/functors.h>
 #include <thrust_ext/system/cuda/map/kernel.h>
-#include <thrust_ext/system/cuda/map/swap_kernel.h>
 #include <numeric>
 
 namespace {
@@ -51,19 +50,6 @@ TEST(MapKernel, RandomRangesOfEveryShape) {
   expect_random_transforms_exact<blob<12, 4>, blob<12, 4>>(random);
   expect_random_transforms_exact<blob<16>, blob<16>>(random);
   expect_random_transforms_exact<blob<64, 16>, blob<7>>(random);
-}
-
-TEST(SwapKernel, WritesEachElementOnceInPlace) {
-  for (const size_t count : {1U, 255U, 769U, 1024U, 1025U, 5000U}) {
-    std::vector<int> values(count + 1);
-    std::iota(values.begin(), values.end(), 0);
-    std::vector<int> expected = values;
-    std::transform(expected.begin(), expected.end() - 1, expected.begin(), [](int x) { return 2 * x + 1; });
-    int* const first = values.data();
-    run_grid(kernels::swap_plan<int*, int*, int*>(first, count, first, first), emulated_memory{},
-             [](int a, int b) { return a + b + 1; });
-    EXPECT_EQ(values, expected);
-  }
 }
 
 TEST(MapKernel, TilesReachPast32Bits) {

@@ -28,7 +28,7 @@ inline void on_every_fold_path(const std::function<void()>& check) {
 #else
   for (const bool has_avx2 : {true, false}) {
     SCOPED_TRACE(testing::Message() << "avx2 " << has_avx2);
-    const pretend_processor scope({has_avx2, has_avx2 ? 0 : SIZE_MAX, 1, SIZE_MAX / 2, has_avx2});
+    const pretend_processor scope({has_avx2, has_avx2 ? 0 : SIZE_MAX, 1});
     check();
   }
 #endif

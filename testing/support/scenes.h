@@ -18,10 +18,6 @@ struct scene {
   const T* b;
   T* out;
   T* other_out;
-  // A permutation of the places.
-  const int* indices;
-  // The same where `is_low(b[i])`, and far outside the allocation elsewhere.
-  const int* wild_indices;
 };
 
 // Holds for about half of `random_bytes`.
@@ -46,19 +42,18 @@ auto zip(Iterators... iterators) {
 // The bytes of a scene, and where its ranges start.
 struct scene_plan {
   size_t count;
-  std::array<size_t, 6> offsets{};
+  std::array<size_t, 4> offsets{};
   byte_vector bytes;
 
   scene_plan(size_t elements, size_t element_bytes, std::mt19937& random) : count(elements) {
     const bool is_aligned = random() % 4 == 0;
     size_t end = 0;
     for (size_t range = 0; range < offsets.size(); ++range) {
-      const size_t each = range < 4 ? element_bytes : sizeof(int);
-      offsets.at(range) = (end / 256 + 1) * 256 + (is_aligned ? 0 : random() % 70 * each);
-      end = offsets.at(range) + count * each;
+      offsets.at(range) = (end / 256 + 1) * 256 + (is_aligned ? 0 : random() % 70 * element_bytes);
+      end = offsets.at(range) + count * element_bytes;
     }
     bytes = random_bytes(end, random);
-    // The stencil has stretches that select all, none and a few, between those that select half.
+    // `b` has parts in which all, none and a few elements are low, between those in which half are.
     for (size_t begin = 0; begin < count; begin += 300) {
       const auto kind = random() % 6;
       for (size_t i = begin; kind < 3 && i < std::min(count, begin + 300); ++i) {
@@ -66,24 +61,12 @@ struct scene_plan {
         std::memset(&bytes.at(offsets[1] + i * element_bytes), selects ? 0x31 : 0x41, element_bytes);
       }
     }
-    std::vector<int> places(count);
-    std::iota(places.begin(), places.end(), 0);
-    for (size_t begin = 0, end_of_part = 0; begin < count; begin = end_of_part) {
-      end_of_part = std::min(count, begin + (begin < count / 2 ? 50 : count));  // Nearby, and then far apart.
-      std::shuffle(places.data() + begin, places.data() + end_of_part, random);
-    }
-    for (size_t i = 0; i < count; ++i) {
-      model_fill(bytes, offsets[4] + i * sizeof(int), 1, places[i]);
-      const byte top = bytes.at(offsets[1] + (i + 1) * element_bytes - 1);
-      model_fill(bytes, offsets[5] + i * sizeof(int), 1, top <= 0x39 ? places[i] : INT32_MAX);
-    }
   }
 
   template <class T>
   scene<T> in(const device_buffer& buffer) const {
     return {static_cast<std::ptrdiff_t>(count), buffer.at<T>(offsets[0]), buffer.at<T>(offsets[1]),
-            buffer.at<T>(offsets[2]),           buffer.at<T>(offsets[3]), buffer.at<int>(offsets[4]),
-            buffer.at<int>(offsets[5])};
+            buffer.at<T>(offsets[2]), buffer.at<T>(offsets[3])};
   }
 };
 

@@ -1,23 +1,32 @@
-// An unknown functor's work is split as stock splits it.
-#include <testing/support/device.h>
-#include <thrust/transform.h>
+// How TBB's threads share an unknown functor's work.
+#include <testing/support/threads.h>
+#include <thrust/for_each.h>
+
+#include <future>
 
 namespace {
 
-// Each task starts from a new copy of the functor, so the output shows where every task starts.
-template <class Policy>
-std::vector<int> places_in_tasks(const Policy& policy) {
-  const std::vector<int> in(100'003);
-  std::vector<int> places(in.size());
-  tbb::task_arena(1).execute([&] {
-    thrust::transform(policy, in.begin(), in.end(), places.begin(),
-                      [next = 0](int /*unused*/) mutable { return next++; });
+// The first element waits for one near the end of the same thread's share, so another thread must take that.
+TEST(TbbShares, OfABusyThreadGoToOthers) {
+  constexpr int threads = 4;
+  std::vector<int> visits(100'000);
+  std::promise<void> was_helped;
+  std::future_status waited = std::future_status::deferred;
+  const auto visit = [&](int& each) {
+    ++each;
+    if (&each == visits.data()) {
+      waited = was_helped.get_future().wait_for(std::chrono::minutes(1));
+    } else if (&each == &visits[visits.size() / threads - 1]) {
+      was_helped.set_value();
+    }
+  };
+  with_threads(threads, [&] {
+    const std::string trace =
+        trace_of([&] { thrust::for_each(thrust::device, visits.begin(), visits.end(), visit); });
+    EXPECT_EQ(static_cast<bool>(mentions(trace, "algorithm=for_each system=tbb")), host_rounds_exactly);
   });
-  return places;
-}
-
-TEST(TbbTasks, OfAnUnknownFunctorAreStocks) {
-  on_every_path([] { EXPECT_EQ(places_in_tasks(thrust::device), places_in_tasks(stock_device())); });
+  EXPECT_EQ(waited, std::future_status::ready);
+  EXPECT_TRUE(visits == std::vector<int>(visits.size(), 1));
 }
 
 }  // namespace

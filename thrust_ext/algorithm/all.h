@@ -2,7 +2,6 @@
 #pragma once
 
 // These come first: with the drop-in, each of them ends by loading the whole of a header below.
-#include <thrust/binary_search.h>
 #include <thrust/fill.h>
 #include <thrust/merge.h>
 #include <thrust/reduce.h>
@@ -10,7 +9,6 @@
 #include <thrust/sort.h>
 #include <thrust/transform.h>
 //
-#include <thrust_ext/algorithm/binary_search.h>
 #include <thrust_ext/algorithm/elementwise.h>
 #include <thrust_ext/algorithm/fill.h>
 #include <thrust_ext/algorithm/merge.h>

@@ -1,7 +1,7 @@
 // fill, fill_n, uninitialized_fill and uninitialized_fill_n.
 #pragma once
 
-#include <thrust_ext/algorithm/elementwise.h>
+#include <thrust_ext/dispatch/call.h>
 #include <thrust_ext/system/host/fill/fill.h>
 #if THRUST_EXT_HAS_CUDA
 #include <thrust_ext/system/cuda/fill/fill.h>
@@ -24,9 +24,7 @@ inline constexpr bool fills_as_bytes =
 template <class System, class Output, class Value>
 auto fill_range([[maybe_unused]] Output first, [[maybe_unused]] std::ptrdiff_t count,
                 [[maybe_unused]] const Value& value) {
-  if constexpr (nesting_of<Output> != nesting::none && !of_type<Value>.has(expression::unknown)) {
-    return detail::map<System>(count, first, constant<Value>{value});
-  } else if constexpr (!is_plain_range<Output>) {
+  if constexpr (!is_plain_range<Output>) {
     return left<why_not_plain<Output>>{};
   } else if constexpr (!fills_as_bytes<element_t<Output>, Value>) {
     return left<reason::element>{};

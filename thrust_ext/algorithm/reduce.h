@@ -13,26 +13,6 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-template <class Total, operation Kind>
-inline constexpr Total neutral_for = Kind == operation::multiplies ? Total{1}
-                                     : Kind == operation::bit_and  ? static_cast<Total>(-1)
-                                     : Kind == operation::minimum  ? ::cuda::std::numeric_limits<Total>::max()
-                                     : Kind == operation::maximum  ? ::cuda::std::numeric_limits<Total>::min()
-                                                                   : Total{0};
-
-// Whether any order of the terms gives the same bits. On wider elements CUB's kernel is as fast as ours, and
-// faster on a part of the card.
-template <class T, class Combine, class Term, class... Inputs>
-constexpr bool combines_short_integers() {
-  if constexpr (((is_plain_range<Inputs> && sizeof(value_t<Inputs>) <= 2) && ...)) {
-    constexpr functor_shape term = functor_traits<T, Term, element_t<Inputs>*...>::shape;
-    return term.is_known && !term.uses_floats && detail::is_commutative(of_functor<Combine>.kind) &&
-           !of_functor<Combine>.has(expression::floats | expression::unknown);
-  } else {
-    return false;
-  }
-}
-
 // A plain `reduce` has no functor for its terms.
 struct each_element : ::cuda::std::identity {};
 
@@ -58,14 +38,16 @@ auto reduce_on_blocks([[maybe_unused]] std::ptrdiff_t count, [[maybe_unused]] co
   using call = block_call<System, true, 0, false, T, Combine, Input>;
   constexpr host::sum_order order =
       detail::order_of_sum<typename System::executor, T, Combine, value_t<Input>>();
-  // Stock's sums vary from run to run on TBB, so there all are ours, and have one order.
+  // Stock's sums vary from run to run on TBB, so there all are ours, and
+  // have one order.
   constexpr bool fixes_order = order != host::sum_order::any && order != host::sum_order::as_stock;
   constexpr reason why =
       detail::first_of(why_not_block_inputs<Input>, fixes_order ? reason::none : call::gain.why);
   if constexpr (why != reason::none) {
     return left<why>{};
   } else {
-    // On TBB, stock adds the blocks' sums in parallel too, which suits a heavy operator on a short range.
+    // On TBB, stock adds the blocks' sums in parallel too, which suits a
+    // heavy operator on a short range.
     constexpr size_t least_count =
         fixes_order || System::executor::stock_sums_in_order ? 1 : call::gain.least_count;
     return detail::block_job<call, least_count, fixes_order>(
@@ -101,13 +83,6 @@ auto reduce_terms(std::ptrdiff_t count, const T& init, const Combine& combine, c
         count, init, combine,
         detail::transformed<T>(thrust::zip_iterator<both>(both(inputs...)),
                                thrust::zip_function<Term>(term)));
-  } else if constexpr (detail::combines_short_integers<T, Combine, Term, Inputs...>()) {
-    // CUB's own accumulator.
-    using total = plain_t<call_result_t<Combine, T, call_result_t<Term, element_t<Inputs>&...>>>;
-    using fold = sum_fold<functor_traits<T, Term, element_t<Inputs>*...>, total, Combine, Term>;
-    return detail::fold_range<System>(
-               count, fold{{}, neutral_for<total, of_functor<Combine>.kind>, combine, term}, inputs...)
-        .returning([=](total sum) { return static_cast<T>(detail::call(combine, init, sum)); });
   } else {
 #if THRUST_EXT_HAS_CUDA
     if constexpr (!cuda::fits_result_page<T>) {

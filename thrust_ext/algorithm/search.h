@@ -114,7 +114,7 @@ auto search(std::ptrdiff_t count, const Op& op, const Inputs&... inputs) {
     using traits = std::conditional_t<Sought == sought::descent, predicate_traits<Op, Inputs..., Inputs...>,
                                       predicate_traits<Op, Inputs...>>;
     using fold = search_fold<traits, Op, Sought, detail::shown_in_search<System, Sought, Inputs...>()>;
-    return detail::fold_range<System>(count - std::ptrdiff_t{fold::reach}, fold{op}, inputs...);
+    return detail::fold_range<System>(count - (Sought == sought::descent ? 1 : 0), fold{op}, inputs...);
   }
 }
 
@@ -228,7 +228,7 @@ struct algorithm<names::count_if, System> {
       using answer = std::conditional_t<System::is_cuda, std::ptrdiff_t, bool>;
       using fold = count_fold<predicate_traits<Op, Input>, Op, answer,
                               detail::unless_wrapped<Input>(shown::const_element)>;
-      return detail::fold_range<System>(last - first, fold{{}, op}, first);
+      return detail::fold_range<System>(last - first, fold{op}, first);
     }
   }
 };

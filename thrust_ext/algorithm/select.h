@@ -38,17 +38,16 @@ auto column_of(Policy& policy, const Range& range, size_t count) {
 }
 
 // `compact(policy, count)` returns how many elements it has kept. It is compiled only if the call is ours.
-template <class Call, reason Why, size_t LeastCount = 1, class Range, class Compact>
+template <class Call, reason Why, class Range, class Compact>
 auto compaction_job([[maybe_unused]] Range first, [[maybe_unused]] Range last,
                     [[maybe_unused]] const Compact& compact) {
   if constexpr (constexpr reason why = detail::first_of(Why, Call::gain.why); why != reason::none) {
     return left<why>{};
   } else {
-    return detail::block_job<Call, detail::larger(LeastCount, Call::gain.least_count)>(
-        last - first, size_t{0}, [=](auto& policy, size_t count, size_t& kept) {
-          kept = compact(policy, count, Call{});
-          return done("blocks");
-        });
+    return detail::block_job<Call>(last - first, size_t{0}, [=](auto& policy, size_t count, size_t& kept) {
+      kept = compact(policy, count, Call{});
+      return done("blocks");
+    });
   }
 }
 
@@ -254,47 +253,27 @@ struct algorithm<names::unique_by_key_copy, System, if_host_threads<System>> {
   }
 };
 
-template <class System, bool IsStable>
-struct partition_in_place {
+template <class System>
+struct algorithm<names::stable_partition, System, if_host_threads<System>> {
   template <class Range, class Stencil, class Predicate>
   static auto rewrite(Range first, Range last, Stencil stencil, Predicate predicate) {
     constexpr reason why = detail::first_of(why_not_movable<Range>, why_not_block_inputs<Stencil>);
-    // Stock's `partition` runs on one thread on every system.
-    constexpr bool stock_is_parallel = IsStable && System::stock_shares_copy_if;
-    constexpr bool has_program_code = applies_program_code<Predicate, Stencil> || is_opaque<Range>;
-    using call =
-        block_call<System, stock_is_parallel, detail::ordered_below(has_program_code, stock_is_parallel),
-                   !IsStable, bool, Predicate, Range, Stencil>;
-    const auto partition = [=]([[maybe_unused]] auto& policy, size_t count, auto taken) {
-      if constexpr (IsStable) {
-        Predicate own = predicate;
-        return host::partition_stably<decltype(taken), value_t<Range>>(
-            policy, count, detail::marks_of<decltype(taken), true, handed::raw>(stencil, own),
-            detail::operand_of(first));
-      } else {
-        const host::marks_answers<true, shown::element, Predicate, operand_t<Stencil>> marker{
-            predicate, detail::operand_of(stencil)};
-        return host::partition_as_stock<decltype(taken), value_t<Range>>(count, marker,
-                                                                         detail::operand_of(first));
-      }
+    using call = compaction_call<System, applies_program_code<Predicate, Stencil> || is_opaque<Range>,
+                                 Predicate, Range, Stencil>;
+    const auto partition = [=](auto& policy, size_t count, auto taken) {
+      Predicate own = predicate;
+      return host::partition_stably<decltype(taken), value_t<Range>>(
+          policy, count, detail::marks_of<decltype(taken), true, handed::raw>(stencil, own),
+          detail::operand_of(first));
     };
-    return detail::compaction_job<call, why, IsStable ? 1 : host::min_swapped_elements>(first, last,
-                                                                                        partition)
-        .returning(offset_from{first});
+    return detail::compaction_job<call, why>(first, last, partition).returning(offset_from{first});
   }
 
   template <class Range, class Predicate>
   static auto rewrite(Range first, Range last, Predicate predicate) {
-    return partition_in_place::rewrite(first, last, first, predicate);
+    return algorithm::rewrite(first, last, first, predicate);
   }
 };
-
-template <class System>
-struct algorithm<names::partition, System, if_host_threads<System>> : partition_in_place<System, false> {};
-
-template <class System>
-struct algorithm<names::stable_partition, System, if_host_threads<System>>
-    : partition_in_place<System, true> {};
 
 template <class System>
 struct copying_partition {

@@ -35,19 +35,6 @@ inline constexpr bool may_compare_floats =
 template <class Key, class Less>
 using coder_for = host::radix_coder<Key, of_functor<Less>.kind == operation::greater>;
 
-template <class Executor, class Key, class Table, class Less>
-bool stock_sorts_as_well([[maybe_unused]] const Table& rows, [[maybe_unused]] size_t count,
-                         [[maybe_unused]] const Less& less) {
-  if constexpr (sorts_by_radix<Key, Less> && !stock_sorts_by_radix<Key, Less>) {
-    using coder = coder_for<Key, Less>;
-    return sizeof(typename coder::code) > 4 && host::is_nearly_sorted<coder>(rows, count);
-  } else if constexpr (sorts_by_radix<Key, Less>) {
-    return host::suits_stock_radix_sort<Executor, coder_for<Key, Less>>(rows, count);
-  } else {
-    return Executor::threads() == 1 && host::has_cyclic_keys(rows, less);
-  }
-}
-
 template <class Executor, class Keys, class Values, class Less>
 reason why_in_stocks_order([[maybe_unused]] size_t count) {
   if constexpr (applies_program_code<Less, Keys> || is_opaque<values_or_bytes<Values>>) {
@@ -109,8 +96,6 @@ auto sort_on_host([[maybe_unused]] const Keys& first, [[maybe_unused]] const Key
         } else if (!host::has_missorted_key<key>(detail::operand_of(first), length)) {
           return declined(why_stocks);
         }
-      } else if (detail::stock_sorts_as_well<executor, key>(detail::table_of(first, values), length, less)) {
-        return declined(reason::as_fast);
       }
       host::sort_buffer<key, typename row_value<Values>::type, Policy> buffer(policy, first, values, length);
       const host::sides<decltype(detail::table_of(first, values)), decltype(buffer.rows())> rows{

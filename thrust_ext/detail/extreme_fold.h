@@ -25,10 +25,8 @@ struct extreme_fold {
   static constexpr size_t sought_count = sizeof...(Sought);
   using traits = Traits;
   using result = extremes_found<T, sought_count>;
-  static constexpr size_t reach = 0;
   static constexpr fold_kind kind = fold_kind::extreme;
   static constexpr bool may_stop = false;
-  static constexpr bool needs_addresses = false;
 
   template <class In>
   THRUST_EXT_HOST_DEVICE static result start(In in) {

@@ -1,10 +1,8 @@
 // A fold turns operands into one value. Systems cut the range into stretches, and a fold has:
 //   traits                       those of its functor.
 //   result                       what is known of some stretches. It is trivially copyable.
-//   reach                        how many elements past a stretch it reads.
 //   kind                         what it computes.
 //   may_stop, is_final(result)   whether later elements can no longer matter.
-//   needs_addresses              whether stock may show its functor where an element lies.
 //   start(in...)                 the result of no stretch.
 //   take(result, stretch, in...) adds a stretch that lies after those in the result. `in` is at its start.
 //   combine(a, b)                joins two results, in either order.
@@ -16,9 +14,9 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-// The elements that one of `Lanes` lanes takes, when each in turn takes `Together` neighbours.
+// The elements that one of `Lanes` lanes takes.
 // `Whole` is their number, or 0 if only the run knows it.
-template <unsigned Whole, unsigned Lanes = 1, unsigned Together = 1>
+template <unsigned Whole, unsigned Lanes = 1>
 struct stretch {
   static constexpr bool is_whole = Whole != 0;
   static constexpr bool is_contiguous = Lanes == 1;
@@ -33,9 +31,7 @@ struct stretch {
   unsigned length = Whole;
 
   THRUST_EXT_HOST_DEVICE constexpr unsigned size() const { return is_whole ? Whole : length; }
-  THRUST_EXT_HOST_DEVICE static constexpr unsigned offset(unsigned i) {
-    return i / Together * (Lanes * Together) + i % Together;
-  }
+  THRUST_EXT_HOST_DEVICE static constexpr unsigned offset(unsigned i) { return i * Lanes; }
 };
 
 // Offsets in a contiguous stretch fit a byte, and those of a lane stay under this.
@@ -131,10 +127,8 @@ struct search_fold {
   using traits = Traits;
   using result = size_t;
   static constexpr size_t none = nowhere;
-  static constexpr size_t reach = Sought == sought::descent ? 1 : 0;
   static constexpr fold_kind kind = fold_kind::search;
   static constexpr bool may_stop = true;
-  static constexpr bool needs_addresses = !predicate::copies;
 
   Op op;
 
@@ -177,23 +171,14 @@ struct search_fold {
   }
 };
 
-template <class Traits, class Total>
-struct whole_range_fold {
-  using traits = Traits;
-  using result = Total;
-  static constexpr size_t reach = 0;
-  static constexpr fold_kind kind = fold_kind::sum;
-  static constexpr bool may_stop = false;
-  static constexpr bool needs_addresses = true;
-
-  THRUST_EXT_HOST_DEVICE static bool is_final(result /*total*/) { return false; }
-};
-
 // Adds up the predicate's answers, each converted to `Answer`.
 template <class Traits, class Op, class Answer, shown What = shown::element>
-struct count_fold : whole_range_fold<Traits, std::ptrdiff_t> {
+struct count_fold {
+  using traits = Traits;
+  using result = std::ptrdiff_t;
   using predicate = predicate_call<Answer, What>;
-  static constexpr bool needs_addresses = !predicate::copies;
+  static constexpr fold_kind kind = fold_kind::sum;
+  static constexpr bool may_stop = false;
 
   Op op;
 
@@ -201,6 +186,8 @@ struct count_fold : whole_range_fold<Traits, std::ptrdiff_t> {
   THRUST_EXT_HOST_DEVICE static std::ptrdiff_t start(In /*in*/) {
     return 0;
   }
+  THRUST_EXT_HOST_DEVICE static bool is_final(result /*total*/) { return false; }
+
   THRUST_EXT_HOST_DEVICE static std::ptrdiff_t combine(std::ptrdiff_t a, std::ptrdiff_t b) { return a + b; }
 
   THRUST_EXT_NO_EXEC_CHECK
@@ -214,29 +201,6 @@ struct count_fold : whole_range_fold<Traits, std::ptrdiff_t> {
       count = static_cast<counter>(count + predicate::at(op, Stretch::offset(i), in));
     }
     total += static_cast<std::ptrdiff_t>(count);
-  }
-};
-
-// `Combine` is associative and commutative on `Total`, and `neutral` changes nothing under it.
-template <class Traits, class Total, class Combine, class Term>
-struct sum_fold : whole_range_fold<Traits, Total> {
-  Total neutral;
-  Combine combiner;
-  Term term;
-
-  template <class... In>
-  THRUST_EXT_HOST_DEVICE Total start(In... /*in*/) const {
-    return neutral;
-  }
-  THRUST_EXT_HOST_DEVICE Total combine(Total a, Total b) {
-    return static_cast<Total>(detail::call(combiner, a, b));
-  }
-
-  template <class Stretch, class... In>
-  THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void take(Total& total, Stretch part, In... in) {
-    for (unsigned i = 0; i < part.size(); ++i) {
-      total = combine(total, static_cast<Total>(detail::call_on<Total>(term, in[Stretch::offset(i)]...)));
-    }
   }
 };
 

@@ -46,15 +46,12 @@ enum class path : std::uint8_t {
   stock,
   // The primitive has only one.
   usual,
-  // A map on CUDA.
-  tiles,
+  // A sort on CUDA that moves indices in place of its values.
   gather,
-  swap,
   // A map on the host. The streamed ones gain only where the output is larger than the cache.
   vectors,
   streamed_vectors,
   streamed,
-  masks,
 };
 
 // What the types of a call decide.
@@ -104,13 +101,10 @@ struct fill_shape {
   bool may_share_padding;
 };
 
-enum class output_kind : std::uint8_t { array, nested, selection, none };
-
 struct map_shape {
   functor_shape functor;
-  output_kind kind;
-  footprint out;
-  footprint stencil;
+  // Zero in a `for_each`.
+  size_t out_bytes;
   footprint in;
   size_t out_alignment;
   size_t inputs;
@@ -118,15 +112,11 @@ struct map_shape {
   bool has_zipped_input;
   // No input counts or repeats a value.
   bool reads_only_memory;
-  // The call is a `generate` or a `tabulate`.
+  // The call is a `tabulate` or a `sequence`.
   bool is_generator;
+  // An input is read at indices that come from memory.
+  bool is_gather;
   bool narrows_index;
-  bool is_swap;
-  bool is_fetched_on_stock;
-  // As `functor.is_known`, but whatever the stencil's predicate is.
-  bool has_known_op;
-  // The stencil's predicate may run on many elements before the functor runs on the first.
-  bool may_test_ahead;
   // This looks at the call operator, which the host cannot do for a `__device__` lambda. It is false on CUDA,
   // and for cheap functors.
   bool has_movable_result;

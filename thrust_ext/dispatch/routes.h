@@ -17,29 +17,17 @@
   ROW(fill_n,               fill,      (cuda, A, B, const C&)) \
   ROW(uninitialized_fill,   fill,      (cuda, A, A, const B&)) \
   ROW(uninitialized_fill_n, fill,      (cuda, A, B, const C&)) \
-  ROW(generate,             generate,  (cuda, A, A, B)) \
-  ROW(generate_n,           generate,  (cuda, A, B, C)) \
   ROW(for_each,             loop,      (each, A, A, B)) \
   ROW(for_each_n,           loop,      (each, A, B, C)) \
   ROW(transform,            loop,      (cuda, A, A, B, C), (cuda, A, A, B, C, D)) \
-  ROW(transform_if,         loop,      (cuda, A, A, B, C, D), (cuda, A, A, B, C, D, E), (cuda, A, A, B, C, D, E, F)) \
-  ROW(swap_ranges,          loop,      (cuda, A, A, B)) \
   ROW(tabulate,             transform, (cuda, A, A, B)) \
   ROW(sequence,             transform, (generic, A, A), (generic, A, A, B), (generic, A, A, B, B)) \
   ROW(copy,                 transform, (each, A, A, B)) \
   ROW(copy_n,               transform, (each, A, B, C)) \
   ROW(uninitialized_copy,   transform, (cuda, A, A, B)) \
   ROW(uninitialized_copy_n, transform, (cuda, A, B, C)) \
-  ROW(replace,              transform, (cuda, A, A, const B&, const B&)) \
-  ROW(replace_if,           transform, (cuda, A, A, B, const C&), (cuda, A, A, B, C, const D&)) \
-  ROW(replace_copy,         transform, (cuda, A, A, B, const C&, const C&)) \
-  ROW(replace_copy_if,      transform, (cuda, A, A, B, C, const D&), (cuda, A, A, B, C, D, const E&)) \
-  ROW(reverse,              transform, (cuda, A, A)) \
   ROW(reverse_copy,         transform, (cuda, A, A, B)) \
-  ROW(gather,               transform, (cuda, A, A, B, C)) \
-  ROW(gather_if,            transform, (cuda, A, A, B, C, D), (cuda, A, A, B, C, D, E)) \
-  ROW(scatter_if,           transform, (cuda, A, A, B, C, D), (cuda, A, A, B, C, D, E)) \
-  ROW(adjacent_difference,  transform, (cuda, A, A, B), (each, A, A, B, C)) \
+  ROW(adjacent_difference,  transform, (generic, A, A, B), (host, A, A, B, C)) \
   ROW(find,                 find,      (cuda, A, A, const B&)) \
   ROW(find_if,              find,      (each, A, A, B)) \
   ROW(find_if_not,          find,      (cuda, A, A, B)) \
@@ -75,38 +63,29 @@
   ROW(unique_copy,              unique,    (generic, A, A, B), (host, A, A, B, C)) \
   ROW(unique_by_key,            unique,    (generic, A, A, B), (host, A, A, B, C)) \
   ROW(unique_by_key_copy,       unique,    (generic, A, A, B, C, D), (host, A, A, B, C, D, E)) \
-  ROW(partition,                partition, (host, A, A, B), (host, A, A, B, C)) \
   ROW(partition_copy,           partition, (generic, A, A, B, C, D), (generic, A, A, B, C, D, E)) \
   ROW(stable_partition,         partition, (host, A, A, B), (host, A, A, B, C)) \
   ROW(stable_partition_copy,    partition, (host, A, A, B, C, D), (host, A, A, B, C, D, E)) \
-  ROW(lower_bound,              bound,     (generic, A, A, B, B, C), (generic, A, A, B, B, C, D), \
-                                           (host, A, A, const B&), (host, A, A, const B&, C)) \
-  ROW(upper_bound,              bound,     (generic, A, A, B, B, C), (generic, A, A, B, B, C, D), \
-                                           (host, A, A, const B&), (host, A, A, const B&, C)) \
-  ROW(binary_search,            bound,     (generic, A, A, B, B, C), (generic, A, A, B, B, C, D), \
-                                           (host, A, A, const B&), (host, A, A, const B&, C)) \
   ROW(sort,                     sort,      (cuda, A, A), (cuda, A, A, B)) \
   ROW(stable_sort,              sort,      (cuda, A, A), (each, A, A, B)) \
   ROW(sort_by_key,              sort,      (cuda, A, A, B), (cuda, A, A, B, C)) \
   ROW(stable_sort_by_key,       sort,      (cuda, A, A, B), (each, A, A, B, C)) \
-  ROW(merge,                    merge,     THRUST_EXT_TWO_RANGES(C)) \
-  ROW(merge_by_key,             merge,     THRUST_EXT_TWO_RANGES(C, D, E, F)) \
-  ROW(set_union,                set,       THRUST_EXT_TWO_RANGES(C)) \
-  ROW(set_union_by_key,         set,       THRUST_EXT_TWO_RANGES(C, D, E, F)) \
-  ROW(set_intersection,         set,       THRUST_EXT_TWO_RANGES(C)) \
-  ROW(set_intersection_by_key,  set,       THRUST_EXT_TWO_RANGES(C, D, E)) \
-  ROW(set_difference,           set,       THRUST_EXT_TWO_RANGES(C)) \
-  ROW(set_difference_by_key,    set,       THRUST_EXT_TWO_RANGES(C, D, E, F)) \
-  ROW(set_symmetric_difference, set,       THRUST_EXT_TWO_RANGES(C)) \
-  ROW(set_symmetric_difference_by_key, set, THRUST_EXT_TWO_RANGES(C, D, E, F))
+  ROW(merge,                    merge,     (generic, A, A, B, B, C), (host, A, A, B, B, C, D)) \
+  ROW(merge_by_key,             merge,     (generic, A, A, B, B, C, D, E, F), (host, A, A, B, B, C, D, E, F, G))
 
-// The algorithms that are always left to stock.
-#define THRUST_EXT_UNROUTED(ROW) \
-  ROW(equal_range, ) ROW(is_partitioned, ) ROW(partition_point, ) ROW(reduce_into, ) ROW(scatter, ) ROW(shuffle, ) \
-  ROW(shuffle_copy, ) ROW(transform_if_n, ) ROW(transform_n, ) ROW(unique_count, )
-
-// The forms without a comparator and with one.
-#define THRUST_EXT_TWO_RANGES(...) (generic, A, A, B, B, __VA_ARGS__), (host, A, A, B, B, __VA_ARGS__, G)
+// The algorithms that are always left to stock. Those with forms are what it builds a route on.
+#define THRUST_EXT_FOUNDATIONS(ROW) \
+  ROW(generate,     , (cuda, A, A, B)) \
+  ROW(generate_n,   , (cuda, A, B, C)) \
+  ROW(transform_if, , (cuda, A, A, B, C, D, E))
+#define THRUST_EXT_UNROUTED(ROW) THRUST_EXT_FOUNDATIONS(ROW) \
+  ROW(binary_search, ) ROW(equal_range, ) ROW(gather, ) ROW(gather_if, ) ROW(is_partitioned, ) ROW(lower_bound, ) \
+  ROW(partition, ) ROW(partition_point, ) ROW(reduce_into, ) ROW(replace, ) ROW(replace_copy, ) \
+  ROW(replace_copy_if, ) ROW(replace_if, ) ROW(reverse, ) ROW(scatter, ) ROW(scatter_if, ) ROW(set_difference, ) \
+  ROW(set_difference_by_key, ) ROW(set_intersection, ) ROW(set_intersection_by_key, ) \
+  ROW(set_symmetric_difference, ) ROW(set_symmetric_difference_by_key, ) ROW(set_union, ) \
+  ROW(set_union_by_key, ) ROW(shuffle, ) ROW(shuffle_copy, ) ROW(swap_ranges, ) ROW(transform_if_n, ) \
+  ROW(transform_n, ) ROW(unique_count, ) ROW(upper_bound, )
 
 // The forms that stock overloads for TBB's tag itself, by value. Each has its result and its name, and
 // then the types, parameters and arguments that follow the first range.
@@ -158,6 +137,7 @@ namespace probe {
 
 THRUST_EXT_TAG_FORMS(THRUST_EXT_TAG_DECOYS)
 THRUST_EXT_ROUTES(THRUST_EXT_PROBE_ROW)
+THRUST_EXT_FOUNDATIONS(THRUST_EXT_PROBE_ROW)
 
 // Stands for the functor that stock would make of a call's arguments, and leads lookup to their namespaces.
 template <class... Arguments>
@@ -179,19 +159,15 @@ struct foundation {
            overloads_transform<void, Policy, Range, Range, Range, Range, op> ||
            overloads_transform_if<void, Policy, Range, Range, Range, Range, op, op> ||
            overloads_tabulate<void, Policy, Range, Range, op> ||
-           overloads_copy<void, Policy, Range, Range, Range> ||
-           overloads_swap_ranges<void, Policy, Range, Range, Range>;
-  }
-
-  static constexpr bool generate() {
-    return loop() || overloads_generate<void, Policy, Range, Range, op> ||
-           overloads_generate_n<void, Policy, Range, size, op>;
+           overloads_copy<void, Policy, Range, Range, Range>;
   }
 
   static constexpr bool fill() {
     using last =
         const std::remove_pointer_t<decltype((static_cast<void>(0), ..., std::add_pointer_t<Others>{}))>;
-    return generate() || overloads_fill<void, Policy, Range, Range, last> ||
+    return loop() || overloads_generate<void, Policy, Range, Range, op> ||
+           overloads_generate_n<void, Policy, Range, size, op> ||
+           overloads_fill<void, Policy, Range, Range, last> ||
            overloads_fill_n<void, Policy, Range, size, last>;
   }
 
@@ -254,19 +230,6 @@ struct foundation {
              overloads_sort_by_key<void, Policy, Range, Range, Range, op> ||
              overloads_stable_sort_by_key<void, Policy, Range, Range, Range, op>;
     }
-  }
-
-  static constexpr bool set() {
-    return overloads_set_union<void, Policy, Range, Range, Range, Range, Range, op> ||
-           overloads_set_intersection<void, Policy, Range, Range, Range, Range, Range, op> ||
-           overloads_set_difference<void, Policy, Range, Range, Range, Range, Range, op> ||
-           overloads_set_symmetric_difference<void, Policy, Range, Range, Range, Range, Range, op>;
-  }
-
-  static constexpr bool bound() {
-    return loop() || overloads_lower_bound<void, Policy, Range, Range, Range, Range, Range, op> ||
-           overloads_upper_bound<void, Policy, Range, Range, Range, Range, Range, op> ||
-           overloads_binary_search<void, Policy, Range, Range, Range, Range, Range, op>;
   }
 };
 

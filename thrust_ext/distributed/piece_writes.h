@@ -57,17 +57,25 @@ auto require_host_device_functor([[maybe_unused]] Op& op, [[maybe_unused]] In*..
 template <class T>
 inline constexpr T* no_element = nullptr;
 
+// Skips `step` after an error, and keeps the first.
+template <class Step>
+void attempt(std::exception_ptr& error, Step step) {
+  try {
+    if (!error) {
+      step();
+    }
+  } catch (...) {
+    error = std::current_exception();
+  }
+}
+
 // Calls `work(task)` for each task, and then throws the exception of the first that had one. Thrust's own
 // loop would end the program on OpenMP.
 template <class Policy, class Work>
-void run_host_tasks(const Policy& policy, const std::vector<size_t>& tasks, const Work& work) {
-  std::vector<std::exception_ptr> errors(tasks.size());
-  thrust::for_each_n(policy, tasks.data(), tasks.size(), [&](const size_t& task) {
-    try {
-      work(task);
-    } catch (...) {
-      errors[static_cast<size_t>(&task - tasks.data())] = std::current_exception();
-    }
+void run_host_tasks(const Policy& policy, size_t tasks, const Work& work) {
+  std::vector<std::exception_ptr> errors(tasks);
+  thrust::for_each_n(policy, errors.data(), tasks, [&](std::exception_ptr& error) {
+    detail::attempt(error, [&] { work(static_cast<size_t>(&error - errors.data())); });
   });
   for (const std::exception_ptr& error : errors) {
     if (error) {
@@ -158,17 +166,14 @@ void transform_host_pieces(const HostPolicy& policy, const piece_transformer<Out
                            const matched_pieces<Out, In...>& pieces, const Op& op) {
   std::vector<size_t> side_by_side;
   std::vector<size_t> in_turn;  // Those that leave the host share its staging.
-  size_t host_bytes = 0;
   for (size_t i = 0; i < pieces.in.size(); ++i) {
     if (pieces.in[i].where.is_host()) {
       const bool stays = pieces.out[i].place().is_host();
       (stays && pieces.in[i].count < min_shared_piece_elements ? side_by_side : in_turn).push_back(i);
-      host_bytes += stays ? pieces.in[i].count * sizeof(Out) : 0;
     }
   }
   const auto run = [&](size_t i) { transformer.run(policy, pieces.in[i], pieces.out[i], op); };
-  detail::run_host_tasks(policy, side_by_side, run);
-  const host::enclosing_output whole(host_bytes);
+  detail::run_host_tasks(policy, side_by_side.size(), [&](size_t task) { run(side_by_side[task]); });
   std::for_each(in_turn.begin(), in_turn.end(), run);
 }
 

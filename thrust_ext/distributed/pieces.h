@@ -8,6 +8,12 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
+template <class Iterator>
+struct subrange {
+  Iterator first;
+  Iterator last;
+};
+
 template <class T>
 void check_range(const char* role, const segmented_iterator<T>& first, const segmented_iterator<T>& last) {
   if (first.table() == nullptr || first.table() != last.table()) {
@@ -62,14 +68,14 @@ inline void check_same_length(size_t first, size_t second) {
 }
 
 template <class A, class B>
-std::vector<input_piece<A, B>> input_pieces(const segmented_iterator<A>& a, size_t a_count,
-                                            const segmented_iterator<B>& b, size_t b_count) {
-  detail::check_same_length(a_count, b_count);
-  const auto count = static_cast<std::ptrdiff_t>(a_count);
-  const std::vector<segment<B>> seconds = detail::pieces_of("second input", b, b + count);
+std::vector<input_piece<A, B>> input_pieces(const segmented_iterator<A>& a,
+                                            const segmented_iterator<A>& a_last,
+                                            const subrange<segmented_iterator<B>>& b) {
+  detail::check_same_length(static_cast<size_t>(a_last - a), static_cast<size_t>(b.last - b.first));
+  const std::vector<segment<B>> seconds = detail::pieces_of("second input", b.first, b.last);
   std::vector<input_piece<A, B>> pieces;
   size_t done = 0;
-  for (const segment<A>& first : detail::pieces_of("first input", a, a + count)) {
+  for (const segment<A>& first : detail::pieces_of("first input", a, a_last)) {
     const segment<B>& second = seconds[pieces.size()];
     if (first.size() != second.size() || first.place() != second.place()) {
       detail::refuse(

@@ -192,18 +192,6 @@ class communicator {
   int ranks_ = 0;
 };
 
-// Skips `step` after an error, and keeps the first, so that this rank can go on answering the others.
-template <class Step>
-void attempt(std::exception_ptr& error, Step step) {
-  try {
-    if (!error) {
-      step();
-    }
-  } catch (...) {
-    error = std::current_exception();
-  }
-}
-
 // Every call starts by comparing one list of the same length, so even different calls meet in it.
 class agreement {
  public:

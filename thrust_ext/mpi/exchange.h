@@ -56,7 +56,7 @@ void exchange(const blocks<In>& in, size_t in_first, const blocks<Out>& out, siz
 
   std::exception_ptr error;
   std::shared_ptr<Out> results, outgoing, incoming;
-  mpi::attempt(error, [&] {
+  detail::attempt(error, [&] {
     prepare();
     const bool sends_any = !std::all_of(sends.begin(), sends.end(), is_local);
     const bool receives_any = !std::all_of(receives.begin(), receives.end(), is_local);
@@ -78,7 +78,7 @@ void exchange(const blocks<In>& in, size_t in_first, const blocks<Out>& out, siz
     }
     send = std::find_if_not(send, sends.end(), is_local);
     if (open[1] == MPI_REQUEST_NULL && send != sends.end()) {
-      mpi::attempt(error, [&] {
+      detail::attempt(error, [&] {
         compute(in_first + send->offset, send->count, results.get());
         if (results != outgoing) {
           detail::start_copy(place::host(), outgoing.get(), in.where, results.get(),
@@ -102,7 +102,7 @@ void exchange(const blocks<In>& in, size_t in_first, const blocks<Out>& out, siz
     if (done == 0) {
       int bytes = 0;
       check(MPI_Get_count(&status, MPI_BYTE, &bytes), "MPI_Get_count");
-      mpi::attempt(error, [&] {
+      detail::attempt(error, [&] {
         detail::start_copy(out.where, out.at(out_first + receive->offset), place::host(), incoming.get(),
                            static_cast<size_t>(bytes));
         detail::work_so_far(out.where).wait();
@@ -112,8 +112,8 @@ void exchange(const blocks<In>& in, size_t in_first, const blocks<Out>& out, siz
   }
 
   if (const auto local = std::find_if(sends.begin(), sends.end(), is_local); local != sends.end()) {
-    mpi::attempt(error,
-                 [&] { compute(in_first + local->offset, local->count, out.at(out_first + local->offset)); });
+    detail::attempt(
+        error, [&] { compute(in_first + local->offset, local->count, out.at(out_first + local->offset)); });
   }
   comm.share_failure(error, "transform its elements");
 }

@@ -1,7 +1,7 @@
 // The collective algorithms on an mpi::vector.
 #pragma once
 
-#include <thrust_ext/distributed/reductions.h>
+#include <thrust_ext/distributed/segment_algorithms.h>
 #include <thrust_ext/mpi/exchange.h>
 #include <thrust_ext/mpi/mpi_vector.h>
 
@@ -21,18 +21,6 @@ auto block_policy(const policy_base<Policy>& policy) {
     return on_host;
   }
 }
-
-template <class T>
-iterator<T> begin_of(thrust_ext::mpi::vector<T>& vector) {
-  return vector.begin();
-}
-template <class T>
-iterator<T> begin_of(const iterator<T>& first) {
-  return first;
-}
-
-template <class Output>
-using if_output = decltype(mpi::begin_of(std::declval<Output&>()), 0);
 
 // Adds any second input to `terms`, and checks them. Every later check then goes the same way on each rank.
 template <class A>
@@ -112,7 +100,7 @@ T reduce(const policy_base<Policy>& policy, const T& init, Combine combine, cons
     bool has_failed;
   } own{{init}, false, false};
   std::exception_ptr error;
-  mpi::attempt(error, [&] {
+  detail::attempt(error, [&] {
     std::vector<input_piece<const First, const Others...>> pieces;
     if (in.own_size() != 0) {
       pieces.push_back({in.where, in.own_size(), {in.memory.get(), others.memory.get()...}});
@@ -140,97 +128,39 @@ T reduce(const policy_base<Policy>& policy, const T& init, Combine combine, cons
 
 }  // namespace mpi
 
-template <class Element>
-struct reducer<thrust_ext::mpi::vector<Element>> {
+template <class T>
+struct spread<mpi::iterator<T>> {
+  using iterator = mpi::iterator<T>;
   using default_policy = mpi::device_policy;
 
-  template <class Policy, class T, class Combine, class Term, class... Vectors>
-  static auto reduce(const policy_base<Policy>& policy, const T& init, Combine combine, Term term,
-                     Vectors&... vectors) {
-    detail::require_host_device_functor(combine, no_element<T>, no_element<T>);
-    return mpi::reduce(policy, init, combine, term, vectors.begin().vector()...);
+  // Ranks compare their arguments, but no elements are sent.
+  template <class Policy>
+  static void fill(const policy_base<Policy>& policy, iterator first, iterator last, const T& value) {
+    const auto& vector = first.vector();
+    mpi::agreement(mpi::agreement::call::fill)
+        .on("the output vector", vector.number)
+        .on("the output's start", first.index())
+        .on("the output's end", last.index())
+        .on("the vector of the output's end", last.vector().number)
+        .check(vector.comm);
+    mpi::check_range("output", first, last);
+    vector.fill(mpi::block_policy(policy), static_cast<size_t>(first.index()),
+                static_cast<size_t>(last.index()), value);
+  }
+
+  template <class Policy, class Out, class Op, class... Others>
+  static auto transform(const policy_base<Policy>& policy, iterator first, iterator last,
+                        mpi::iterator<Out> out, const Op& op, const Others&... others) {
+    return mpi::transform(policy, first, last, out, op, others.first.vector()...);
+  }
+
+  template <class Policy, class Sum, class Combine, class Term, class... Others>
+  static auto reduce(const policy_base<Policy>& policy, iterator first, iterator /*last*/, const Sum& init,
+                     Combine combine, Term term, const Others&... others) {
+    detail::require_host_device_functor(combine, no_element<Sum>, no_element<Sum>);
+    return mpi::reduce(policy, init, combine, term, first.vector(), others.first.vector()...);
   }
 };
 
 }  // namespace detail
-
-/// Each rank fills its part. Ranks compare their arguments, but no elements are sent. Returns the output's
-/// end.
-template <class Policy, class T, class Value>
-auto fill(const detail::policy_base<Policy>& policy, detail::mpi::iterator<T> first,
-          detail::mpi::iterator<T> last, const Value& value) {
-  const auto& vector = first.vector();
-  detail::mpi::agreement(detail::mpi::agreement::call::fill)
-      .on("the output vector", vector.number)
-      .on("the output's start", first.index())
-      .on("the output's end", last.index())
-      .on("the vector of the output's end", last.vector().number)
-      .check(vector.comm);
-  detail::mpi::check_range("output", first, last);
-  vector.fill(detail::mpi::block_policy(policy), static_cast<std::size_t>(first.index()),
-              static_cast<std::size_t>(last.index()), static_cast<T>(value));
-  return last;
-}
-
-template <class Policy, class T, class Value>
-auto fill(const detail::policy_base<Policy>& policy, mpi::vector<T>& vector, const Value& value) {
-  return thrust_ext::fill(policy, vector.begin(), vector.end(), value);
-}
-
-template <class T, class Value>
-auto fill(detail::mpi::iterator<T> first, detail::mpi::iterator<T> last, const Value& value) {
-  return thrust_ext::fill(detail::mpi::device_policy{}, first, last, value);
-}
-
-template <class T, class Value>
-auto fill(mpi::vector<T>& vector, const Value& value) {
-  return thrust_ext::fill(vector.begin(), vector.end(), value);
-}
-
-/// Each rank transforms the inputs that it holds, and sends only those results that belong on another
-/// rank. The output is an iterator or a vector. The functor need only run on the device system. If it throws
-/// on one rank, every rank throws.
-///
-///   thrust_ext::transform(m, other.begin() + 5, op);
-template <class Policy, class In, class Output, class Op, detail::mpi::if_output<Output> = 0>
-auto transform(const detail::policy_base<Policy>& policy, detail::mpi::iterator<In> first,
-               detail::mpi::iterator<In> last, Output&& output, Op op) {
-  const auto end = detail::mpi::transform(policy, first, last, detail::mpi::begin_of(output), op);
-  return transform_result<decltype(last), detail::plain_t<decltype(end)>>{last, end};
-}
-
-template <class Policy, class In, class Output, class Op, detail::mpi::if_output<Output> = 0>
-auto transform(const detail::policy_base<Policy>& policy, const mpi::vector<In>& vector, Output&& output,
-               Op op) {
-  return thrust_ext::transform(policy, vector.begin(), vector.end(), output, op);
-}
-
-template <class In, class Output, class Op, detail::mpi::if_output<Output> = 0>
-auto transform(detail::mpi::iterator<In> first, detail::mpi::iterator<In> last, Output&& output, Op op) {
-  return thrust_ext::transform(detail::mpi::device_policy{}, first, last, output, op);
-}
-
-template <class In, class Output, class Op, detail::mpi::if_output<Output> = 0>
-auto transform(const mpi::vector<In>& vector, Output&& output, Op op) {
-  return thrust_ext::transform(vector.begin(), vector.end(), output, op);
-}
-
-template <class In, class Output, class Op, detail::mpi::if_output<Output> = 0>
-auto transform(mpi::vector<In>& vector, Output&& output, Op op) {
-  return thrust_ext::transform(vector.begin(), vector.end(), output, op);
-}
-
-/// The same with two inputs of one size, on the same ranks. Returns the output's end.
-template <class Policy, class A, class B, class Output, class Op, detail::mpi::if_output<Output> = 0>
-auto transform(const detail::policy_base<Policy>& policy, const mpi::vector<A>& a, const mpi::vector<B>& b,
-               Output&& output, Op op) {
-  return detail::mpi::transform(policy, a.begin(), a.end(), detail::mpi::begin_of(output), op,
-                                b.begin().vector());
-}
-
-template <class A, class B, class Output, class Op, detail::mpi::if_output<Output> = 0>
-auto transform(const mpi::vector<A>& a, const mpi::vector<B>& b, Output&& output, Op op) {
-  return thrust_ext::transform(detail::mpi::device_policy{}, a, b, output, op);
-}
-
 THRUST_EXT_NAMESPACE_END

@@ -1,7 +1,7 @@
 // mpi::vector, and how it is cut into blocks, one on each rank.
 #pragma once
 
-#include <thrust_ext/distributed/segments.h>
+#include <thrust_ext/distributed/piece_writes.h>
 #include <thrust_ext/mpi/communicator.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -39,7 +39,8 @@ struct blocks {
 template <class T>
 class iterator : public position<iterator<T>> {
  public:
-  using owner = blocks<std::remove_const_t<T>>;
+  using value_type = std::remove_const_t<T>;
+  using owner = blocks<value_type>;
 
   iterator(const owner* vector, size_t start)
       : position<iterator>(static_cast<std::ptrdiff_t>(start)), vector_(vector) {}
@@ -85,7 +86,7 @@ class vector {
     blocks_->number = none_.comm.new_number();
     blocks_->size = count;
     std::exception_ptr error;
-    detail::mpi::attempt(error, [&] {
+    detail::attempt(error, [&] {
       blocks_->where = detail::current_place();
       blocks_->memory = detail::allocate<T>(blocks_->where, blocks_->own_size());
       blocks_->fill(thrust_ext::device, 0, count, T());

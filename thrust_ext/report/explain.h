@@ -25,7 +25,7 @@ using if_explained = std::enable_if_t<!std::is_void_v<Policy>, passed_on<Policy>
 template <class First, class Second, class... Others>
 size_t first_range_bytes([[maybe_unused]] const First& first, [[maybe_unused]] const Second& second,
                          const Others&... /*others*/) {
-  if constexpr (why_unknown<First> == reason::iterator) {
+  if constexpr (why_unreadable<First> == reason::iterator) {
     return 0;
   } else if constexpr (std::is_integral_v<Second>) {
     return detail::count_from(second) * survey_of<First>.memory.bytes;

@@ -39,8 +39,7 @@ store_kind choose_row_stores(const layout<Views>& shape, T* out) {
   const size_t row_bytes = shape.dimensions[0].extent * sizeof(T);
   return row_bytes < min_streamed_run_bytes
              ? store_kind::cached
-             : host::choose_stores<Executor>(out, row_bytes,
-                                             enclosing_output::or_else(shape.elements() * sizeof(T)));
+             : host::choose_stores<Executor>(out, row_bytes, shape.elements() * sizeof(T));
 }
 
 template <class Executor, class Policy, class T>

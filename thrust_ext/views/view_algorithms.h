@@ -15,6 +15,15 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
+template <class Value>
+struct constant {
+  Value value;
+  THRUST_EXT_HOST_DEVICE const Value& operator()() const { return value; }
+};
+
+template <class Value>
+inline constexpr expression of_functor<constant<Value>> = of_type<Value>;
+
 // Sends checked views to the flat algorithms, to their system's rows, or to stock Thrust.
 // A policy with a loop of its own keeps it.
 template <class Policy, class T, class Op>

@@ -9,6 +9,7 @@
 // clang-format off
 THRUST_NAMESPACE_BEGIN
 template <typename, typename, typename, typename> class pointer;
+namespace detail { template <typename> class normal_iterator; }
 namespace detail { void thrust_ext_is_inner(const volatile void*); }
 namespace system::detail::generic { using THRUST_NS_QUALIFIER::detail::thrust_ext_is_inner; }
 namespace system::detail::generic::detail { using THRUST_NS_QUALIFIER::detail::thrust_ext_is_inner; }

@@ -37,31 +37,12 @@ template <class Op, class Arguments>
 inline constexpr bool takes_values<Op, Arguments, std::void_t<parameters_t<Op>>> =
     are_copies_of<parameters_t<Op>, Arguments>;
 
-template <class Op>
-struct without_return_type {
-  using type = Op;
-};
-template <class Result, class Op>
-struct without_return_type<::cuda::__detail::__return_type_wrapper<Result, Op>> : without_return_type<Op> {};
-
 // True for a functor of ours where stock's own, in the same algorithm, proclaims that its arguments may be
 // copies.
 template <class Op>
 inline constexpr bool stock_proclaims_copyable = false;
 
-// Whether a stencil's predicate may run on many elements before the functor runs on the first. If both are
-// unknown, the predicate could leave a value for the functor, as in a thread_local.
-template <class Out, bool IsFunctorKnown>
-inline constexpr bool may_run_ahead = true;
-template <class Out, class Stencil, class Predicate>
-inline constexpr bool may_run_ahead<selection<Out, Stencil, Predicate>, false> =
-    !(of_operand<Stencil> + of_functor<Predicate>).has(expression::unknown);
-template <class Out, class Stencil, class Predicate>
-inline constexpr bool may_run_ahead<selection<Out, Stencil, Predicate>, true> =
-    may_run_ahead<selection<Out, Stencil, Predicate>, false> ||
-    !of_type<std::remove_pointer_t<Out>>.has(expression::unknown);
-
-// `T` is the element that is written, or an output that is no pointer.
+// `T` is the element that is written, or `no_output`.
 template <class T, class Op, class... In>
 struct functor_traits {
   static constexpr expression computed = (of_functor<Op> + ... + of_operand<In>);
@@ -77,47 +58,21 @@ struct functor_traits {
       (computed.has(expression::double_constant) && !std::is_same_v<T, double>);
   static constexpr bool proclaims_copyable =
       ::cuda::proclaims_copyable_arguments<Op>::value || stock_proclaims_copyable<Op>;
-  static constexpr bool has_stored_input = total_stored_bytes<In...> != 0;
   static constexpr functor_shape shape{is_known,
                                        is_cheap,
                                        (computed + of_type<T>).has(expression::floats),
                                        gains_from_literals,
                                        proclaims_copyable,
                                        computed.operations};
-
-  // This looks at the call operator, so on CUDA only a kernel may ask it.
-  THRUST_EXT_HOST_DEVICE static constexpr bool ignores_addresses() {
-    return is_known || !has_stored_input || proclaims_copyable ||
-           takes_values<typename without_return_type<Op>::type, type_list<argument_t<In>...>>;
-  }
-};
-
-template <class Out>
-struct output_parts {
-  static constexpr output_kind kind = std::is_pointer_v<Out> ? output_kind::array
-                                      : is_nested<Out>       ? output_kind::nested
-                                                             : output_kind::none;
-  using out = Out;
-  using stencil = no_output;
-};
-
-template <class Out, class Stencil, class Predicate>
-struct output_parts<selection<Out, Stencil, Predicate>> {
-  static constexpr output_kind kind = output_kind::selection;
-  using out = Out;
-  using stencil = Stencil;
 };
 
 template <bool IsOnHost, class Out, class Op, class... In>
 constexpr map_shape shape_of_map() {
   using T = std::remove_pointer_t<Out>;
   using traits = functor_traits<T, Op, In...>;
-  using parts = output_parts<Out>;
   map_shape shape{};
   shape.functor = traits::shape;
-  shape.kind = parts::kind;
-  shape.out = footprint_of<typename parts::out>;
-  shape.stencil = footprint_of<typename parts::stencil>;
+  shape.out_bytes = stored_bytes<Out>;
   shape.in = total_footprint<In...>;
   shape.out_alignment = alignof(T);
   shape.inputs = sizeof...(In);
@@ -125,10 +80,7 @@ constexpr map_shape shape_of_map() {
   shape.has_zipped_input = ((footprint_of<In>.runs > 1) || ...);
   shape.reads_only_memory = ((stored_bytes<In> != 0) && ...);
   shape.is_generator = (std::is_same_v<In, index_operand> && ...);
-  shape.is_swap = std::is_base_of_v<works_in_place, Op>;
-  shape.is_fetched_on_stock = !std::is_base_of_v<unfetched_on_stock, Op>;
-  shape.has_known_op = !traits::computed.has(expression::unknown);
-  shape.may_test_ahead = may_run_ahead<T, !traits::computed.has(expression::unknown)>;
+  shape.is_gather = traits::computed.has(expression::indirection);
   shape.narrows_index = (narrows_index<T, In> || ...);
   if constexpr (IsOnHost && !traits::is_cheap) {
     if constexpr (std::is_pointer_v<Out> && is_callable<void, Op, argument_t<In>...>) {

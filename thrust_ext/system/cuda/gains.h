@@ -35,102 +35,53 @@ inline constexpr size_t max_unknown_zip_bytes = 6;
 // With fewer structs than this for each thread, the range may fit the cache. Tiles then lose if another
 // kernel shares the card.
 inline constexpr size_t min_thread_structs = 16;
-// With fewer elements than this for each thread, newer stock copies a zip faster if another kernel shares the
-// card.
-inline constexpr size_t min_thread_zip_copies = 128;
 
 // A map that is not `is_early` is taken only on long ranges. On shorter ones stock, which gives a thread two
 // elements, shares out a heavy functor more evenly, and reads cached elements as fast as tiles do.
-constexpr verdict take_if(bool gains, bool is_early = true, path way = path::tiles) {
+constexpr verdict take_if(bool gains, bool is_early) {
   constexpr size_t late_count = 64;
-  return gains ? take(way, is_early ? 1 : late_count) : leave(reason::as_fast);
+  return gains ? take(path::usual, is_early ? 1 : late_count) : leave(reason::as_fast);
 }
 
-constexpr bool stock_widens(const map_shape& map) {
-  return (stock_widens_proclaimed_functors && map.functor.proclaims_copyable) ||
-         (stock_widens_generators && map.is_generator);
-}
-
-// Whether stock has a wide path of its own for the map. That does not see through a zip or an index.
+// Whether stock has a wide path of its own for the map. That does not see through a zip.
 constexpr bool stock_is_wide(const map_shape& map) {
-  const bool has_words = stock_widens(map) && map.in.indirect_bytes == 0 && !map.has_zipped_input &&
-                         (map.kind == output_kind::array || map.in.bytes != 0);
-  const bool has_bulk_copies = stock_fetches_in_bulk && map.functor.proclaims_copyable && map.in.bytes != 0 &&
-                               map.reads_only_memory && !map.has_nested_input && map.out.bytes <= 4;
-  return has_words || has_bulk_copies;
-}
-
-// Wider elements, gathers, scatters and heavy functors can lose to stock.
-constexpr verdict choose_selection(const map_shape& map) {
-  const footprint all = map.out + map.stencil + map.in;
-  const bool is_narrow =
-      all.indirect_bytes == 0 && all.bytes <= 2 * max_nested_element_bytes && all.widest_bytes <= 2;
-  if (is_narrow && !(map.has_known_op && map.may_test_ahead)) {
-    return leave(reason::functor);
-  }
-  return take_if(map.stencil.bytes != 0 && is_narrow, map.functor.is_known && all.widest_bytes == 1);
+  const bool is_widened = (stock_widens_proclaimed_functors && map.functor.proclaims_copyable) ||
+                          (stock_widens_generators && map.is_generator);
+  const bool is_copied_in_bulk = stock_fetches_in_bulk && map.functor.proclaims_copyable &&
+                                 map.in.bytes != 0 && map.reads_only_memory && !map.has_nested_input &&
+                                 map.out_bytes <= 4;
+  return (is_widened && !map.has_zipped_input) || is_copied_in_bulk;
 }
 
 constexpr verdict choose(system /*system*/, const map_shape& map) {
-  const footprint out = map.out;
   const footprint in = map.in;
-  const footprint all = out + in;
   const bool is_known = map.functor.is_known;
-  const bool is_narrow = all.widest_bytes <= 2 && all.bytes <= max_nested_element_bytes;
-  const bool is_small = out.bytes <= 4 && are_too_narrow_for_stock(out.bytes, in.bytes);
-  if (map.kind == output_kind::selection) {
-    return choose_selection(map);
-  }
-  if (stock_is_wide(map)) {
+  if (map.is_gather || stock_is_wide(map)) {
     return leave(reason::as_fast);
   }
   // Stock gives a functor of the index shorter blocks, which suit it better if it diverges or reads much.
   if (!is_known && in.bytes == 0) {
-    return leave(out.bytes <= 2 && map.kind != output_kind::none ? reason::functor : reason::as_fast);
+    return leave(map.out_bytes == 1 || map.out_bytes == 2 ? reason::functor : reason::as_fast);
   }
-  // Every run is fetched, even one that the functor only writes.
-  if (map.kind == output_kind::none) {
-    return take_if(
-        in.runs != 0 && in.indirect_bytes == 0 && (in.bytes <= 2 || (in.widest_bytes == 1 && in.runs <= 4)),
-        false);
+  // In a `for_each` every run is fetched, even one that the functor only writes.
+  if (map.out_bytes == 0) {
+    const bool has_few_bytes = in.bytes <= 2 || (in.widest_bytes == 1 && in.runs <= 4);
+    return take_if(in.runs != 0 && has_few_bytes, /*is_early=*/false);
   }
-  // A scatter gains a fifth on bytes, and loses a tenth if it transposes them.
-  if (out.bytes == 0 || out.indirect_bytes != 0) {
-    return leave(reason::as_fast);
-  }
-  if (in.indirect_bytes != 0) {
-    const bool is_plain_gather =
-        map.kind == output_kind::array && map.inputs == 1 && in.runs == 1 && in.bytes <= 8;
-    return take_if(is_plain_gather && larger(in.indirect_bytes, out.bytes) <= 4, true, path::gather);
-  }
-  // Newer stock has a wide swap for two plain ranges.
-  if (map.is_swap) {
-    return take_if(map.has_nested_input || !stock_widens_proclaimed_functors || all.widest_bytes == 1,
-                   all.widest_bytes == 1, all.widest_bytes >= 4 ? path::swap : path::tiles);
-  }
-  if (!map.is_fetched_on_stock) {
-    return take_if(is_narrow, is_known);
-  }
+  const bool is_too_narrow = are_too_narrow_for_stock(map.out_bytes, in.bytes);
   if (map.has_nested_input) {
-    // Newer stock copies a zip in short steps, whatever its elements.
-    const bool copies_zips = stock_widens(map) && in.runs == 2 && out.runs == 2 && all.widest_bytes <= 8;
     // An unknown functor may look at only one part of a zip, and stock then fetches no other.
-    const bool may_waste_too_much = !is_known && in.runs > 1 && all.bytes > max_unknown_zip_bytes;
-    if (copies_zips) {
-      return take(path::tiles, min_thread_zip_copies);
-    }
-    return take_if((is_narrow || is_small) && !may_waste_too_much,
-                   is_known || in.runs == 1 || (in.runs == 2 && in.bytes == 2));
+    const size_t max_bytes = !is_known && in.runs > 1 ? max_unknown_zip_bytes : max_nested_element_bytes;
+    const bool has_short_parts = larger(in.widest_bytes, map.out_bytes) <= 2;
+    const bool wastes_little = is_known || in.runs == 1 || (in.runs == 2 && in.bytes == 2);
+    return take_if((has_short_parts || is_too_narrow) && map.out_bytes + in.bytes <= max_bytes,
+                   wastes_little);
   }
-  if (map.kind == output_kind::nested) {
-    return take_if(in.runs == 0 ? is_narrow && out.widest_bytes <= (stock_widens_generators ? 2 : 1)
-                                : is_small);
-  }
-  const bool is_stored_in_parts = in.bytes != 0 && out.bytes >= min_struct_bytes &&
-                                  out.bytes >= min_struct_stores * map.out_alignment &&
-                                  fits_tile(out.bytes, in.bytes);
-  return is_stored_in_parts ? take(path::tiles, min_thread_structs)
-                            : take_if(are_too_narrow_for_stock(out.bytes, in.bytes));
+  const bool is_stored_in_parts = in.bytes != 0 && map.out_bytes >= min_struct_bytes &&
+                                  map.out_bytes >= min_struct_stores * map.out_alignment &&
+                                  fits_tile(map.out_bytes, in.bytes);
+  return is_stored_in_parts ? take(path::usual, min_thread_structs)
+                            : take_if(is_too_narrow, /*is_early=*/true);
 }
 
 // From CCCL 3.3 on, stock needs fewer launches for a long search than we do, and stops sooner in a heavy
@@ -146,7 +97,7 @@ constexpr verdict choose(system /*system*/, const fold_shape& fold) {
   return fold.functor.is_known || takes_any_functor ? take(path::usual) : leave(reason::functor);
 }
 
-// A survey of narrow keys stages each column in shared memory, which could not hold many more.
+// A survey keeps two words in registers for each column.
 inline constexpr size_t max_key_columns = 8;
 
 // Narrower values are quicker to carry through every pass than to gather, and so are those of a sort with few

@@ -29,33 +29,7 @@ struct device_memory : plain_memory {
     __syncwarp();
   }
 
-  // One bit for each lane.
-  __device__ unsigned lanes_where(bool holds) const { return __ballot_sync(~0U, holds); }
-
-  __device__ unsigned from_lane(unsigned lane, unsigned value) const {
-    return __shfl_sync(~0U, value, static_cast<int>(lane));
-  }
-
   __device__ void await_lanes() const { __syncwarp(); }
-
-  // Copies a word to shared memory, where the GPU can without holding a register meanwhile.
-  __device__ void start_fetch(byte* to, const byte* from) const {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 16;"
-                 :
-                 : "r"(static_cast<unsigned>(__cvta_generic_to_shared(to))),
-                   "l"(__cvta_generic_to_global(from))
-                 : "memory");
-#else
-    store(to, load<word<max_word_bytes>>(from));
-#endif
-  }
-
-  __device__ void await_fetches() const {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.wait_all;" : : : "memory");
-#endif
-  }
 
   template <class Step>
   __device__ void after_block_barrier(const Step& step) const {
@@ -115,10 +89,8 @@ __device__ inline void await_earlier_kernel() {
 
 // clang-format off
 THRUST_EXT_KERNEL(fill); THRUST_EXT_KERNEL(fill_view); THRUST_EXT_KERNEL(fill_batch);
-THRUST_EXT_KERNEL(generate); THRUST_EXT_KERNEL(transform); THRUST_EXT_KERNEL(transform_if);
-THRUST_EXT_KERNEL(transform_view); THRUST_EXT_KERNEL(for_each); THRUST_EXT_KERNEL(gather);
-THRUST_EXT_KERNEL(swap); THRUST_EXT_KERNEL(search); THRUST_EXT_KERNEL(sum); THRUST_EXT_KERNEL(extremes);
-THRUST_EXT_KERNEL(reduce_segments);
+THRUST_EXT_KERNEL(transform); THRUST_EXT_KERNEL(transform_view); THRUST_EXT_KERNEL(for_each);
+THRUST_EXT_KERNEL(search); THRUST_EXT_KERNEL(sum); THRUST_EXT_KERNEL(extremes); THRUST_EXT_KERNEL(generate);
 // clang-format on
 #undef THRUST_EXT_KERNEL
 

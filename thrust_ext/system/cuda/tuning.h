@@ -59,13 +59,6 @@ THRUST_EXT_HOST_DEVICE constexpr map_tuning tune_map(size_t output_bytes, size_t
   return {smaller(elements, max_round_elements), 2 * ceil_div(elements, max_round_elements)};
 }
 
-// Longer rounds gain little more on nearby indices, and lose on scattered ones.
-inline constexpr map_tuning gather_tuning{4, 1};
-
-// Stock's transform gives a lane elements of this many bytes in all, on sm_90 and later.
-inline constexpr size_t stock_gather_lane_bytes = 24;
-inline constexpr size_t max_nearby_bytes = 1024;
-
 // Longer tiles keep more bytes under way, which a memory bus wider than this needs, such as an H200's. On an
 // H100 they only spread out the accesses, which costs a tenth.
 inline constexpr int max_short_tile_bus_bits = 5120;
@@ -109,29 +102,20 @@ THRUST_EXT_HOST_DEVICE constexpr unsigned fold_lane_elements(size_t element_byte
       larger(min_fold_lane_elements, (is_known ? 2 : 1) * sector_bytes / element_bytes / 8 * 8));
 }
 
-// Elements up to this size reach a fold in wide words, through shared memory. If the functor may look at
-// their addresses, they are only brought into the first cache. Larger elements fill whole lines without help.
-inline constexpr size_t max_staged_fold_bytes = 3;
+// Elements up to this size are brought into the first cache together. Larger ones fill whole lines without
+// help.
+inline constexpr size_t max_touched_fold_bytes = 3;
 
 // An unknown predicate may take longer on some parts of the range. A count launches this many times the
 // blocks that fit the GPU, so that the waiting ones even that out.
 inline constexpr size_t unknown_count_waves = 4;
 inline constexpr size_t min_unknown_lane_stretches = 4;
 
-// Before CCCL 3.3, stock searches this many elements at a time. Each such interval costs it at least this
-// long in launches, copies and waits.
+// Before CCCL 3.3, stock searches this many elements at a time.
 inline constexpr size_t stock_search_interval = size_t{1} << 20;
-inline constexpr size_t stock_interval_nanoseconds = 20'000;
-
-// How many elements a search's next launch takes, given how long the last took. What follows a match is
-// wasted, so a launch may last only as long as stock would have lost between its intervals by then. With a
-// heavy predicate, slow memory or a busy card, the launches therefore stay as short as stock's.
-constexpr size_t next_search_elements(size_t searched, size_t last_elements, size_t last_nanoseconds) {
-  const size_t allowed_nanoseconds = (searched / stock_search_interval + 1) * stock_interval_nanoseconds;
-  const size_t intervals =
-      last_elements / stock_search_interval * allowed_nanoseconds / larger(1, last_nanoseconds);
-  return larger(1, intervals) * stock_search_interval;
-}
+// One launch looks at a few million elements past a match. That costs a heavy predicate little only after
+// this many intervals.
+inline constexpr size_t unknown_search_intervals = 32;
 
 // One block takes this many turns of a known functor in the time that several need to combine their results.
 inline constexpr size_t max_lone_block_turns = 2;

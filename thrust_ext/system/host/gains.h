@@ -19,11 +19,11 @@ constexpr verdict choose(host_system<Executor> /*system*/, const fill_shape& fil
 // Stock's threads share out even a few elements, which takes longer than a cheap functor does.
 constexpr verdict choose_array_map(bool is_parallel, const map_shape& map) {
   // A gather is bound by its loads, and the buffer of a streamed output costs it up to a fifth.
-  if (map.out.bytes > line_bytes || map.in.indirect_bytes != 0) {
+  if (map.out_bytes > line_bytes || map.is_gather) {
     return leave(reason::as_fast);
   }
   // Nearly all of the time then goes to reading, which stock does as well.
-  if (map.in.bytes > 8 * map.out.bytes) {
+  if (map.in.bytes > 8 * map.out_bytes) {
     return leave(reason::as_fast);
   }
   if (is_parallel && map.functor.is_cheap) {
@@ -36,47 +36,28 @@ constexpr verdict choose_array_map(bool is_parallel, const map_shape& map) {
     return map.functor.gains_from_literals
                ? leave(reason::as_fast)
                : detail::take(gains_in_cache ? path::vectors : path::streamed_vectors,
-                              min_map_bytes / map.out.bytes);
+                              min_map_bytes / map.out_bytes);
   }
   // A functor of the index gains little, and loses if it reads the output through a pointer of its own.
   const bool may_stream = is_parallel && map.in.bytes != 0 && map.has_movable_result;
-  return may_stream ? detail::take(path::streamed, result_buffer_bytes / map.out.bytes)
+  return may_stream ? detail::take(path::streamed, result_buffer_bytes / map.out_bytes)
                     : leave(reason::functor);
 }
 
 template <class Executor>
 constexpr verdict choose(host_system<Executor> /*system*/, const map_shape& map) {
-  if (!Executor::is_parallel && (map.kind != output_kind::array || map.has_nested_input)) {
-    return leave(map.kind == output_kind::selection || map.kind == output_kind::none ? reason::algorithm
-                                                                                     : reason::iterator);
+  if (!Executor::is_parallel && (map.out_bytes == 0 || map.has_nested_input)) {
+    return leave(map.out_bytes == 0 ? reason::algorithm : reason::iterator);
   }
   if (!rounds_as_stock(map.functor) || is_optimised_for_size) {
     return detail::leave(Executor::is_parallel || map.functor.is_known ? reason::flags : reason::functor);
   }
   // An unknown functor may look at only one part of a zip, and we would fetch them all.
-  if (!map.functor.is_known && map.in.runs > 3 && map.kind != output_kind::none) {
+  if (!map.functor.is_known && map.in.runs > 3 && map.out_bytes != 0) {
     return leave(reason::functor);
   }
-  if (map.kind == output_kind::array) {
+  if (map.out_bytes != 0) {
     return host::choose_array_map(Executor::is_parallel, map);
-  }
-  if (!map.may_test_ahead) {
-    return leave(reason::functor);
-  }
-  if (map.kind == output_kind::selection) {
-    const size_t out_bytes = map.out.indirect_bytes != 0 ? map.out.indirect_bytes : map.out.widest_bytes;
-    const bool is_narrow = larger(out_bytes, map.stencil.widest_bytes) <= max_selected_bytes;
-    // With wide vectors, stock's loop over a known functor can use masked stores.
-    const bool stock_has_masks = stock_has_wide_vectors && map.functor.is_known;
-    return map.stencil.bytes != 0 && is_narrow && !stock_has_masks ? detail::take(path::masks)
-                                                                   : leave(reason::as_fast);
-  }
-  if (map.kind == output_kind::nested) {
-    const bool has_only_runs = map.out.bytes != 0 && (map.out + map.in).indirect_bytes == 0;
-    // In the cache, stock is as fast where each of its threads has the iterators to itself.
-    const bool gains_in_cache = map.functor.is_cheap && (map.is_swap || Executor::stock_shares_functor);
-    return has_only_runs ? detail::take(gains_in_cache ? path::vectors : path::streamed)
-                         : leave(reason::as_fast);
   }
   // A loop with no output is stock's own. On TBB it gains if its parts stay with their threads.
   if (!Executor::stock_is_static) {
@@ -89,28 +70,18 @@ constexpr verdict choose(host_system<Executor> /*system*/, const map_shape& map)
                       : leave(reason::as_fast);
 }
 
-constexpr size_t moved_bytes_of(const map_shape& map) {
-  return larger(1, (map.out + map.stencil + map.in).bytes);
-}
-
 // An unknown functor may be heavy, so its work is split as finely as stock's.
 constexpr size_t grain_of(const map_shape& map) {
-  return map.functor.is_cheap ? map_task_bytes / (moved_bytes_of(map) * larger(1, map.functor.operations))
-                              : 1;
+  return map.functor.is_cheap
+             ? map_task_bytes / (larger(1, map.out_bytes + map.in.bytes) * larger(1, map.functor.operations))
+             : 1;
 }
 
 // Whether a map pays, now that its size and its kind of store are known.
 template <class Executor>
 THRUST_EXT_ALWAYS_INLINE bool pays_with(path way, const map_shape& map, store_kind kind, size_t count) {
-  if (way == path::masks) {
-    // In the cache, masks lose to stock's loop if its branches are easy to guess. Asking for the number of
-    // threads takes longer than a small call does, so it comes last.
-    const size_t bytes = count * moved_bytes_of(map);
-    return map.functor.is_cheap ||
-           !(this_processor().holds(bytes, 1) || this_processor().holds(bytes, Executor::threads()));
-  }
   // On TBB, a transform in the cache gains if its parts stay with their threads.
-  if (Executor::is_parallel && !Executor::stock_is_static && map.kind == output_kind::array &&
+  if (Executor::is_parallel && !Executor::stock_is_static && map.out_bytes != 0 &&
       count >= min_placed_elements) {
     return true;
   }
@@ -122,6 +93,11 @@ THRUST_EXT_ALWAYS_INLINE bool pays_with(path way, const map_shape& map, store_ki
 template <class Executor>
 constexpr verdict choose(host_system<Executor> /*system*/, const fold_shape& fold) {
   const functor_shape& op = fold.functor;
+  // Stock's loop ends at once on an early match, where vectors must first be set up.
+  if (!Executor::is_parallel && fold.kind == fold_kind::search) {
+    return leave(reason::algorithm);
+  }
+
   if (fold.has_nested_input && (!Executor::is_parallel || fold.kind == fold_kind::extreme)) {
     return leave(reason::iterator);
   }
@@ -169,9 +145,8 @@ constexpr verdict choose(host_system<Executor> /*system*/, const sort_shape& sor
   if (!rounds_as_stock(sort.less)) {
     return leave(reason::flags);
   }
-  // nvcc cannot tell us whether a sequential call is a kernel's, with a comparator that only kernels can
-  // call.
-  if (THRUST_EXT_HAS_DEVICE_CODE && !Executor::is_parallel && !sort.less.is_known) {
+  // On one thread, stock wins wherever the processor guesses its branches.
+  if (!Executor::is_parallel) {
     return leave(reason::functor);
   }
   // In a shorter range the processor can learn stock's branches, and on OpenMP stock shares out a heavy

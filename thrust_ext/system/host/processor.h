@@ -23,13 +23,11 @@ struct processor {
   size_t min_streaming_threads = 1;
   // More threads than this have several such caches.
   size_t threads_per_cache = SIZE_MAX / 2;
-  // A loop that only reads gains a fifth from them on Intel's servers, and loses as much on AMD's.
-  bool gains_from_read_prefetches = false;
+  // A load that takes this long, in ticks of the time-stamp counter, has taken a page fault.
+  std::uint64_t min_fault_ticks = 1200;
 
   bool holds(size_t bytes, size_t threads) const {
-    const bool is_shared = cache_bytes > max_unshared_cache_bytes && cache_bytes != SIZE_MAX;
-    return (bytes <= cache_bytes || bytes / ceil_div(threads, threads_per_cache) <= cache_bytes) &&
-           (!is_shared || bytes <= larger(min_shared_cache_bytes, shared_cache_bytes_per_thread * threads));
+    return bytes <= cache_bytes || bytes / ceil_div(threads, threads_per_cache) <= cache_bytes;
   }
 };
 
@@ -40,7 +38,6 @@ THRUST_EXT_QUICK_TO_COMPILE processor detect_processor() {
   __builtin_cpu_init();  // A fill may run in a static initialiser, before the compiler's own call.
   found.has_avx2 = __builtin_cpu_supports("avx2");
   const bool is_intel = __builtin_cpu_is("intel");
-  found.gains_from_read_prefetches = is_intel;
   // Intel and AMD describe their fourth cache, which is of level 3, alike but in different leaves.
   unsigned kind = is_intel ? 4 : 0x8000001DU;
   unsigned geometry = 0;
@@ -51,7 +48,7 @@ THRUST_EXT_QUICK_TO_COMPILE processor detect_processor() {
         size_t{sets + 1} * ((geometry >> 22U) + 1) * ((geometry >> 12U & 0x3FFU) + 1) * line_bytes;
     found.threads_per_cache = (kind >> 14U & 0xFFFU) + 1;
   } else {
-    found.cache_bytes = min_shared_cache_bytes;
+    found.cache_bytes = usual_cache_bytes;
   }
   // A Skylake server core streams no faster than it stores, so streaming pays only once the memory is full.
   if (is_intel && __builtin_cpu_supports("avx512f") && !__builtin_cpu_supports("avx512vbmi")) {

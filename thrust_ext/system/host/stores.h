@@ -21,7 +21,7 @@ inline bool is_slow_to_read(const byte* address, std::uint64_t prefetch_ticks) {
   }
   // In assembly, so that sanitizers see no read of an unset byte. The braces hold AT&T's and Intel's forms.
   asm volatile("lfence; {cmpb $0, %0|cmp %0, 0}; lfence" : : "m"(*address) : "cc");
-  return __builtin_ia32_rdtsc() - start > min_fault_ticks;
+  return __builtin_ia32_rdtsc() - start >= this_processor().min_fault_ticks;
 }
 
 // Tries three pages, where no allocator keeps its records. Only a slow first one is worth a wait.
@@ -40,8 +40,7 @@ inline bool is_untouched(void* /*first*/, size_t /*bytes*/) {
 #endif
 
 // `untouched` stores are cached ones: the kernel clears a new page through the cache, so they hit there.
-// `prefetched` stores are cached ones too, to lines that are asked for ahead.
-enum class store_kind : std::uint8_t { cached, untouched, prefetched, streamed };
+enum class store_kind : std::uint8_t { cached, untouched, streamed };
 
 constexpr bool leaves_cache(store_kind kind) {
   return kind == store_kind::streamed;
@@ -64,45 +63,6 @@ __attribute__((noinline)) store_kind choose_stores(void* first, size_t bytes, si
   return host.holds(total_bytes, threads) || threads < host.min_streaming_threads ? store_kind::cached
          : is_untouched(first, bytes)                                             ? store_kind::untouched
                                                                                   : store_kind::streamed;
-}
-
-// While this lives, the thread's maps write parts of one output, and it is the whole that must fit the cache.
-class enclosing_output {
- public:
-  explicit enclosing_output(size_t whole_bytes) : outer_bytes_(bytes()) { bytes() = whole_bytes; }
-  enclosing_output(const enclosing_output&) = delete;
-  enclosing_output& operator=(const enclosing_output&) = delete;
-  ~enclosing_output() { bytes() = outer_bytes_; }
-
-  static size_t or_else(size_t own_bytes) { return larger(own_bytes, bytes()); }
-
- private:
-  THRUST_EXT_PER_LIBRARY static size_t& bytes() {
-    static thread_local size_t current = 0;
-    return current;
-  }
-
-  size_t outer_bytes_;
-};
-
-// A core that gains nothing by streaming waits for its misses, and has more of them under way if it
-// prefetches.
-template <class Executor>
-bool gains_from_prefetched_stores(size_t bytes) {
-  if (bytes <= near_cache_bytes_per_thread) {
-    return false;
-  }
-  const size_t threads = Executor::threads();
-  return threads < this_processor().min_streaming_threads && bytes > threads * near_cache_bytes_per_thread;
-}
-
-// For an output that is one run.
-template <class Executor>
-store_kind choose_stores(void* first, size_t bytes) {
-  if (!host::gains_from_prefetched_stores<Executor>(bytes)) {
-    return host::choose_stores<Executor>(first, bytes, bytes);
-  }
-  return is_untouched(first, bytes) ? store_kind::untouched : store_kind::prefetched;
 }
 
 // Vector extensions, because <immintrin.h> is slow to compile and these suit any processor.
@@ -168,9 +128,6 @@ THRUST_EXT_ALWAYS_INLINE void store_line(store_kind kind, byte* to, const byte* 
     return;
   }
 #endif
-  if (kind == store_kind::prefetched) {
-    prefetch<true>(address_of(to) + prefetch_distance_bytes);
-  }
   copy_line(to, from);
 }
 

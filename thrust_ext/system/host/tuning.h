@@ -28,13 +28,8 @@ inline constexpr bool is_optimised_for_size = false;
 // About what a core's own caches hold.
 inline constexpr size_t near_cache_bytes_per_thread = 4 * mib;
 
-// A last cache larger than this serves many cores, often of other virtual machines. A thread gets a share.
-inline constexpr size_t max_unshared_cache_bytes = 128 * mib;
-inline constexpr size_t shared_cache_bytes_per_thread = 8 * mib;
-inline constexpr size_t min_shared_cache_bytes = 32 * mib;
-
-// A load that takes longer, in ticks of the time-stamp counter, has taken a page fault.
-inline constexpr std::uint64_t min_fault_ticks = 1200;
+// For a processor that does not tell the size of its last cache.
+inline constexpr size_t usual_cache_bytes = 32 * mib;
 
 // A prefetch can take this long, if it walks a virtual machine's page tables and they are in no cache.
 inline constexpr std::uint64_t max_prefetch_ticks = 10000;
@@ -85,16 +80,11 @@ inline constexpr size_t map_task_bytes = 64 * kib;
 inline constexpr size_t stencil_stretch_elements = 16 * kib;
 inline constexpr size_t max_sparse_mask_bits = 8;
 inline constexpr size_t min_elements_per_surprise = 10;
-// Masks lose up to a fifth to branches if the indices of one lead further apart than this.
-inline constexpr size_t max_mask_reach_bytes = 4 * kib;
-
-// Wider elements are bound by the memory, however well their branches are guessed.
-inline constexpr size_t max_selected_bytes = 4;
 
 // With an unknown functor, a shorter loop takes little longer than starting the threads.
 inline constexpr size_t min_unknown_loop_elements = 64 * kib;
 
-// On one thread, stock folds up to this many elements, and a plain loop starts every longer search.
+// On one thread, stock folds up to this many elements.
 inline constexpr size_t min_fold_elements = 512;
 
 // The least that a thread folds with a known functor. A few such tasks are done sooner than shared out.
@@ -139,19 +129,12 @@ inline constexpr size_t min_block_elements = kib;
 // Where stock runs on one thread, sharing the work gains from here on.
 inline constexpr size_t min_shared_elements = 128 * kib;
 
-// A `partition` swaps on one thread, which would have to fetch a shorter range from the caches of the others.
-inline constexpr size_t min_swapped_elements = mib;
-
 // Where stock is parallel too, a shorter range has too few masks to share out a heavy functor.
 inline constexpr size_t min_unknown_block_elements = 4 * kib;
 
 // Below these, stock's TBB `reduce_by_key` and its OpenMP scans run on one thread.
 inline constexpr size_t stock_min_shared_runs = 10'000;
 inline constexpr size_t stock_min_shared_scan = 1024;
-
-// So many binary searches go in step, and wait for the memory together.
-inline constexpr size_t search_lanes = 32;
-inline constexpr size_t max_nearby_search_elements = 32;
 
 // A sort leaves ranges this short to insertion.
 inline constexpr size_t max_radix_insertion = 48;
@@ -163,8 +146,6 @@ inline constexpr size_t min_radix_zip_elements = 256;
 inline constexpr unsigned digit_bits = 8;
 inline constexpr unsigned max_digit_bits = 11;
 
-// With this many keys to a value, writing each value's copies is quicker than moving the keys.
-inline constexpr size_t min_written_copies = 16;
 // One thread sorts a range of this size in its cache. A larger one is first split by its top digit.
 inline constexpr size_t max_cached_sort_bytes = 768 * kib;
 
@@ -172,12 +153,6 @@ inline constexpr size_t max_cached_sort_bytes = 768 * kib;
 inline constexpr size_t max_unsplit_sort_elements = 2 * mib;
 // From here on, stock's radix sort of 4-byte keys makes twice as many passes.
 inline constexpr size_t stock_slow_sort_elements = 4 * mib;
-
-// Two threads that scatter fewer keys than this often write to the same cache lines. Stock also needs only
-// one pass for so many 2-byte keys.
-constexpr size_t min_two_thread_sort_elements(size_t key_bytes) {
-  return (key_bytes == 2 ? 512 : 128) * kib;
-}
 
 inline constexpr size_t min_shared_radix_elements = 16 * kib;
 inline constexpr size_t min_shared_merge_elements = 8 * kib;

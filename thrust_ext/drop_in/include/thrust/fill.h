@@ -9,6 +9,7 @@
 #include <thrust_ext/drop_in/notice.h>
 
 #if THRUST_EXT_IS_SERVED
+#include <thrust_ext/algorithm/elementwise.h>
 #include <thrust_ext/algorithm/fill.h>
 #include <thrust_ext/drop_in/route.h>
 #endif

@@ -4,7 +4,6 @@
 #include <thrust_ext/system/cuda/fold/kernel.h>
 #include <thrust_ext/system/cuda/launch.h>
 #include <thrust_ext/system/cuda/memory/result.h>
-#include <chrono>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
@@ -40,21 +39,6 @@ inline size_t max_blocks_for(const fold_shape& fold, size_t count, const void* k
   return waves * cuda::resident_blocks(kernel);
 }
 
-template <class SearchPart>
-size_t search_in_growing_launches(size_t count, size_t none, const SearchPart& search_part) {
-  for (size_t begin = 0, length = stock_search_interval; begin != count;) {
-    length = smaller(length, count - begin);
-    const auto start = std::chrono::steady_clock::now();
-    if (const size_t found = search_part(begin, length); found != none) {
-      return begin + found;
-    }
-    const std::chrono::nanoseconds taken = std::chrono::steady_clock::now() - start;
-    begin += length;
-    length = cuda::next_search_elements(begin, length, static_cast<size_t>(taken.count()));
-  }
-  return none;
-}
-
 // Launches a fold, in the memory of a call that may have other uses for it afterwards.
 template <class Fold, class... In>
 class fold_launcher {
@@ -81,7 +65,15 @@ class fold_launcher {
       return found;
     };
     if constexpr (Fold::kind == fold_kind::search) {
-      return cuda::search_in_growing_launches(count, Fold::none, fold_part);
+      const size_t in_intervals =
+          (Fold::traits::is_known ? 1 : unknown_search_intervals) * stock_search_interval;
+      for (size_t begin = 0, length = 0; begin != count; begin += length) {
+        length = smaller(count - begin, begin < in_intervals ? stock_search_interval : count);
+        if (const size_t found = fold_part(begin, length); found != Fold::none) {
+          return begin + found;
+        }
+      }
+      return Fold::none;
     } else {
       return fold_part(0, count);
     }

@@ -2,10 +2,7 @@
 #pragma once
 
 #include <thrust_ext/system/cuda/launch.h>
-#include <thrust_ext/system/cuda/map/gather_kernel.h>
 #include <thrust_ext/system/cuda/map/kernel.h>
-#include <thrust_ext/system/cuda/map/swap_kernel.h>
-#include <thrust_ext/system/cuda/memory/result.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
@@ -24,26 +21,10 @@ inline bool has_wide_bus() {
   return bits > max_short_tile_bus_bits;
 }
 
-template <path Way, class Out, class... In>
-auto plan_map(const Out& out, size_t count, size_t rounds, const In&... in) {
-  if constexpr (Way == path::gather) {
-    return gather_plan<Out, In...>(out, count, in...);
-  } else if constexpr (Way == path::swap) {
-    return swap_plan<Out, In...>(out, count, in...);
-  } else {
-    return map_plan<Out, In...>(out, count, rounds, in...);
-  }
-}
-
 template <class Call>
-using map_kernel = std::conditional_t<
-    Call::shape.kind == output_kind::selection, transform_if_kernel,
-    std::conditional_t<
-        Call::shape.kind == output_kind::none, for_each_kernel,
-        std::conditional_t<Call::shape.is_swap, swap_kernel,
-                           std::conditional_t<Call::gain.way == path::gather, gather_kernel,
-                                              std::conditional_t<Call::shape.is_generator, generate_kernel,
-                                                                 transform_kernel>>>>>;
+using map_kernel =
+    std::conditional_t<Call::shape.out_bytes == 0, for_each_kernel,
+                       std::conditional_t<Call::shape.is_generator, generate_kernel, transform_kernel>>;
 
 // Arrays that overlap in part get no special care: they race on stock too.
 template <class Call, class Policy, class Out, class Op, class... In>
@@ -52,31 +33,24 @@ outcome map_on(system /*system*/, Policy& policy, const Out& out, size_t count, 
   constexpr map_tuning tuning = tile_tuning<Out, In...>;
   const size_t waves = count / (resident_threads() * tuning.round_elements);
   // A map that may store little needs more loads under way on any card.
-  constexpr bool may_only_read = map.kind == output_kind::none;
+  constexpr bool may_only_read = map.out_bytes == 0;
   const size_t rounds = cuda::suits_long_tiles(tuning, waves) && (may_only_read || cuda::has_wide_bus())
                             ? tuning.rounds
                             : cuda::short_tile_rounds(tuning, waves);
   if (rounds == 0 || count < Call::gain.least_count * resident_threads()) {
     return declined(reason::size);
   }
-  // A functor that is handed tuples may write through them, or return references, as the output is assigned.
-  if (map.kind == output_kind::nested && !map.is_swap && (detail::overlap(out, in, count) || ...)) {
-    return declined(reason::overlap);
-  }
   // Tiles fetch elements that such a functor may never read. That is cheap in the device's own memory alone.
-  if (!map.functor.is_known && (map.kind == output_kind::none || map.has_nested_input) &&
+  if (!map.functor.is_known && (map.out_bytes == 0 || map.has_nested_input) &&
       !cuda::are_in_device_memory(in...)) {
     return declined(reason::memory);
   }
-  const auto plan = cuda::plan_map<Call::gain.way>(out, count, rounds, in...);
+  const auto plan = map_plan<Out, In...>(out, count, rounds, in...);
   if (!plan.is_wide()) {
     return declined(reason::element);
   }
   cuda::launch<map_kernel<Call>>(plan, cuda::stream_of(policy), op);
   cuda::finish(policy);
-  if constexpr (std::is_base_of_v<has_buffer_on_stock, Op>) {
-    cuda::wait_as_stocks_buffer_does(policy);
-  }
   return done("wide");
 }
 

@@ -15,13 +15,6 @@ inline constexpr bool fits_result_page =
     sizeof(T) <= result_page_bytes && std::is_trivially_copy_constructible_v<T> &&
     std::is_trivially_destructible_v<T> && alignof(T) <= scratch_alignment_bytes;
 
-// For a call that needs no temporary buffer where stock's does. Returning that buffer waits for the whole
-// device, and programs lean on it.
-template <class Policy>
-void wait_as_stocks_buffer_does(Policy& policy) {
-  const thrust::detail::temporary_array<byte, Policy> buffer(policy, 1);
-}
-
 // The memory of a call that returns a value. Like stock's, it has one temporary buffer, which holds the
 // scratch. The result goes there too, unless a page is at hand.
 template <class Policy>

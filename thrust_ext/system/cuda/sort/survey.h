@@ -42,13 +42,10 @@ struct bit_survey {
   struct traits {
     static constexpr bool is_known = true;
     static constexpr functor_shape shape{is_known, true, false, false, false, 1};
-    THRUST_EXT_HOST_DEVICE static constexpr bool ignores_addresses() { return true; }
   };
   using result = key_bits<sizeof...(Numbers)>;
-  static constexpr size_t reach = 0;
   static constexpr fold_kind kind = fold_kind::sum;
   static constexpr bool may_stop = true;
-  static constexpr bool needs_addresses = false;
 
   unsigned max_width;
 

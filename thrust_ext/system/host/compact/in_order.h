@@ -3,7 +3,8 @@
 #pragma once
 
 #include <thrust_ext/detail/number_code.h>
-#include <thrust_ext/system/host/map/select_loop.h>
+#include <thrust_ext/system/host/compact/masks.h>
+#include <thrust_ext/system/host/map/loops.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {

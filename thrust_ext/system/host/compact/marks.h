@@ -5,7 +5,8 @@
 
 #include <thrust_ext/detail/folds.h>
 #include <thrust_ext/system/host/blocks.h>
-#include <thrust_ext/system/host/map/select_loop.h>
+#include <thrust_ext/system/host/compact/masks.h>
+#include <thrust_ext/system/host/map/loops.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {

@@ -5,10 +5,7 @@
 #include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
-#include <tbb/tick_count.h>
 #include <thrust_ext/system/host/blocks.h>
-#include <thrust_ext/system/host/executors/call_history.h>
-#include <thrust_ext/system/host/executors/callers.h>
 #include <thrust_ext/system/host/executors/serial.h>
 #include <thread>
 
@@ -83,15 +80,9 @@ void run_parts(size_t items, size_t grain, Reference work, bool uses_shares,
 }
 
 template <class Reference>
-__attribute__((noinline)) void run_by_history(size_t items, size_t grain, Reference work,
-                                              call_history* history) {
-  const bool uses_shares = history != nullptr && history->uses_shares(items);
-  const ::tbb::tick_count start = history != nullptr ? ::tbb::tick_count::now() : ::tbb::tick_count();
+__attribute__((noinline)) void run_bound(size_t items, size_t grain, Reference work, bool uses_shares) {
   ::tbb::task_group_context context(::tbb::task_group_context::bound, with_callers_float_state);
   tbb::run_parts(items, grain, work, uses_shares, context);
-  if (history != nullptr) {
-    history->record(uses_shares, items, (::tbb::tick_count::now() - start).seconds());
-  }
 }
 
 // Each pass of an algorithm builds on all blocks of the one before, so cancelling the caller skips none. And
@@ -123,23 +114,20 @@ struct arena : host::stock_traits {
   static bool may_add_threads() { return !is_crowded(); }
 
   template <class Work>
-  THRUST_EXT_PER_LIBRARY static void split(size_t items, size_t grain, const Work& work,
-                                           host::placement /*where*/ = {}) {
-    static call_histories histories;
+  static void split(size_t items, size_t grain, const Work& work, host::placement where = {}) {
     const isolated<Work> copy{work};
     if (items <= grain) {
       host::reference_to(copy.work)(0, items);
     } else {
-      tbb::run_by_history(items, grain, host::reference_to(copy.work), histories.of(items));
+      tbb::run_bound(items, grain, host::reference_to(copy.work),
+                     where != host::placement::free && items >= host::min_placed_elements);
     }
   }
 
   template <class Work>
   static void share_blocks(size_t blocks, const Work& work, host::placement where) {
     const isolated<Work> copy{work};
-    // With several callers, TBB moves its threads between them, so no thread keeps a share.
-    tbb::run_isolated(blocks, host::reference_to(copy.work),
-                      where != host::placement::free && !host::has_several_callers());
+    tbb::run_isolated(blocks, host::reference_to(copy.work), where != host::placement::free);
   }
 };
 

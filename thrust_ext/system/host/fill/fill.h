@@ -50,8 +50,6 @@ THRUST_EXT_ALWAYS_INLINE void fill_run(store_kind kind, byte* first, size_t begi
   copy_edge(first + begin, value.bytes() + begin % Period, split.head);
   if (kind == store_kind::streamed) {
     host::fill_lines<store_kind::streamed>(first + body, split.body, value, body % Period);
-  } else if (kind == store_kind::prefetched) {
-    host::fill_lines<store_kind::prefetched>(first + body, split.body, value, body % Period);
   } else {
     run([=, &value] {
       host::fill_lines<store_kind::cached>(first + body, split.body, value, body % Period);
@@ -79,7 +77,7 @@ THRUST_EXT_FLAT_CODE THRUST_EXT_VECTORISED void fill_part(store_kind kind, byte*
 
 template <class Executor, size_t Period>
 outcome fill_bytes(byte* first, size_t bytes, const line_pattern<Period>& value) {
-  const store_kind kind = host::choose_stores<Executor>(first, bytes);
+  const store_kind kind = host::choose_stores<Executor>(first, bytes, bytes);
   // In the cache, the C library's memset has stores that the compiler does not emit. On new pages they are
   // slower.
   const bool uses_memset = kind == store_kind::cached && detail::repeats_one_byte(value);

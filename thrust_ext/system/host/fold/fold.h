@@ -16,13 +16,9 @@ using result_t = typename Fold::result;
 template <class Fold, class... In>
 THRUST_EXT_ALWAYS_INLINE result_t<Fold> fold_stretches(Fold& fold, size_t begin, size_t end, In... in) {
   constexpr unsigned whole = contiguous_stretch_elements;
-  const bool prefetches = (end - begin) * total_stored_bytes<In...> > prefetch_distance_bytes &&
-                          this_processor().gains_from_read_prefetches;
   result_t<Fold> result = fold.start(in...);
   for (; end - begin >= whole; begin += whole) {
-    if (prefetches) {
-      (host::prefetch_input<whole, Fold::traits::is_known>(in + begin), ...);
-    }
+    (host::prefetch_input<whole, Fold::traits::is_known>(in + begin), ...);
     fold.take(result, stretch<whole>{begin}, (in + begin)...);
     if (Fold::is_final(result)) {
       return result;
@@ -139,27 +135,9 @@ result_t<Fold> fold_in_parallel(size_t count, Fold& fold, In... in) {
   }
 }
 
-// A plain loop starts each search on one thread, so that an early match costs little more than on stock. It
-// tests four elements a round, because the place of a shorter loop in memory can halve its speed.
-template <class Fold, class... In>
-THRUST_EXT_ALWAYS_INLINE bool finds_early(size_t& index, Fold& fold, In... in) {
-  for (index = 0; index != min_fold_elements; ++index) {
-    if (fold.is_sought(index, in...) || fold.is_sought(++index, in...) || fold.is_sought(++index, in...) ||
-        fold.is_sought(++index, in...)) {
-      return true;
-    }
-  }
-  return false;
-}
-
 template <class Executor, class Policy, class Fold, class... In>
 THRUST_EXT_ALWAYS_INLINE outcome fold_on(host_system<Executor> /*system*/, Policy& /*policy*/,
                                          result_t<Fold>& found, size_t count, Fold fold, In... in) {
-  if constexpr (!Executor::is_parallel && Fold::kind == fold_kind::search) {
-    if (host::finds_early(found, fold, in...)) {
-      return done("fold");
-    }
-  }
   constexpr functor_shape functor = Fold::traits::shape;
   if (!host::suits_float_state(functor)) {
     return declined(reason::rounding);
@@ -170,8 +148,7 @@ THRUST_EXT_ALWAYS_INLINE outcome fold_on(host_system<Executor> /*system*/, Polic
     }
     found = host::fold_in_parallel<Executor>(count, fold, in...);
   } else {
-    found =
-        host::fold_part(Fold(fold), Fold::kind == fold_kind::search ? min_fold_elements : 0, count, in...);
+    found = host::fold_part(Fold(fold), 0, count, in...);
   }
   if constexpr (Fold::kind == fold_kind::extreme) {
     Fold::settle(found, in...);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <thrust_ext/system/host/gains.h>
-#include <thrust_ext/system/host/map/select_loop.h>
+#include <thrust_ext/system/host/map/loops.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
@@ -22,37 +22,12 @@ THRUST_EXT_ALWAYS_INLINE void map_part([[maybe_unused]] store_kind kind, const O
   if constexpr (std::is_pointer_v<Out>) {
     host::map_run<Call::gain.way != path::streamed>(kind, out, count, op, in...);
   } else {
-    const auto loop = [&] {
-      if constexpr (is_selection<Out>) {
-        host::map_selected(out, count, op, in...);
-      } else if constexpr (Call::shape.is_swap) {
-        host::map_independent(out, count, op, in...);
-      } else if constexpr (is_nested<Out>) {
-        if constexpr (Call::shape.functor.is_cheap) {
-          if (!leaves_cache(kind)) {
-            return host::map_independent(out, count, op, in...);
-          }
-        }
-        host::map_nested<Call::shape.functor.is_known>(kind, out, count, op, in...);
-      } else {
-        size_t visited = 0;
-        Op own_op = op;
-        host::map_elements(out, count, visited, own_op, in...);
-      }
-    };
-    host::run_loop<Call::shape.functor.is_known>(loop);
+    host::run_loop<Call::shape.functor.is_known>([&] {
+      size_t visited = 0;
+      Op own_op = op;
+      host::map_elements(out, count, visited, own_op, in...);
+    });
   }
-}
-
-template <class Executor, bool IsKnown, class Out>
-Out sharing_predicate(Out& out) {
-  return out;
-}
-
-template <class Executor, bool IsKnown, class Out, class Stencil, class Predicate>
-auto sharing_predicate(selection<Out, Stencil, Predicate>& target) {
-  const auto predicate = host::for_threads<Executor, IsKnown>(target.predicate);
-  return selection<Out, Stencil, plain_t<decltype(predicate)>>{target.out, target.stencil, predicate};
 }
 
 template <class Call, class Executor, class Out, class Op, class... In>
@@ -60,17 +35,10 @@ __attribute__((noinline)) outcome map_range(Out out, size_t count, Op op, In... 
   constexpr map_shape map = Call::shape;
   constexpr path way = Call::gain.way;
   store_kind kind = store_kind::cached;
-  if constexpr (is_bufferable<Out> && !map.is_swap) {
+  if constexpr (std::is_pointer_v<Out>) {
     // An output that is also an input is in the cache already, so streaming it would save no read.
     if (!(detail::overlap(out, in, count) || ...)) {
-      if (std::is_pointer_v<Out> && host::gains_from_prefetched_stores<Executor>(count * stored_bytes<Out>)) {
-        kind = store_kind::prefetched;
-      } else {
-        detail::for_each_run(out, [&](auto each) {
-          kind = host::choose_stores<Executor>(each.lowest(count), count * sizeof(*each.first),
-                                               enclosing_output::or_else(count * stored_bytes<Out>));
-        });
-      }
+      kind = host::choose_stores<Executor>(out, count * sizeof(*out), count * sizeof(*out));
     } else if (((!host::is_same_array(out, in) && detail::overlap(out, in, count)) || ...)) {
       return declined(reason::overlap);
     }
@@ -84,9 +52,8 @@ __attribute__((noinline)) outcome map_range(Out out, size_t count, Op op, In... 
   if (!host::suits_float_state(map.functor)) {
     return declined(reason::rounding);
   }
-  const auto work = [kind, out = host::sharing_predicate<Executor, map.functor.is_known>(out),
-                     op = host::for_threads<Executor, map.functor.is_known>(op),
-                     in...](size_t begin, size_t end) {
+  const auto work = [kind, out, op = host::for_threads<Executor, map.functor.is_known>(op), in...](
+                        size_t begin, size_t end) {
     const store_fence fence(kind);
     host::map_part<Call>(kind, detail::advanced(out, begin), end - begin, op, detail::advanced(in, begin)...);
   };

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <thrust_ext/system/host/blocks.h>
-#include <thrust_ext/system/host/map/select_loop.h>
+#include <thrust_ext/system/host/compact/masks.h>
 #include <thrust_ext/system/host/sort/table.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -183,6 +183,12 @@ inline block_cut cut_merge(size_t count, size_t threads) {
   return block_cut::even(count, smaller(blocks_for(threads), count / kib));
 }
 
+template <class Out, class In>
+bool tables_overlap(const Out& out, size_t out_count, const In& in, size_t in_count) {
+  return detail::overlap(out.keys, out_count, in.keys, in_count) ||
+         detail::overlap(out.values, out_count, in.values, in_count);
+}
+
 template <class Executor, class A, class B, class Out, class Less>
 __attribute__((noinline)) void merge(A a, size_t a_count, B b, size_t b_count, Out out, Less less) {
   const block_cut cut = host::cut_merge(a_count + b_count, Executor::threads());
@@ -193,21 +199,6 @@ __attribute__((noinline)) void merge(A a, size_t a_count, B b, size_t b_count, O
     host::merge_in_parts<false>(a + part.a_begin, part.a_count, b + part.b_begin, part.b_count, out + begin,
                                 less);
   });
-}
-
-// Whether the first keys rise and fall in a short cycle, as those made with a remainder do. The processor
-// then guesses all of stock's branches. The table has more than 64 rows.
-template <class Table, class Less>
-THRUST_EXT_FLAT_CODE bool has_cyclic_keys(Table rows, Less less) {
-  std::uint64_t falls = 0;
-  for (size_t row = 0; row != mask_bits; ++row) {
-    falls |= std::uint64_t{host::comes_before(less, rows, row + 1, rows, row)} << row;
-  }
-  bool is_cyclic = false;
-  for (size_t period = 2; period <= mask_bits / 2; ++period) {
-    is_cyclic |= (falls ^ falls >> period) << period == 0;
-  }
-  return is_cyclic && falls != 0 && falls != UINT64_MAX;
 }
 
 // Sorts rows that are in the range on one thread, and leaves them on the `target` side.

@@ -39,61 +39,20 @@ class radix_sorter {
       return_to_range(rows, other(source), cut);
     } else if (const digit last = host::top_digit(keys.differing_bits, digit_bits, max_digit_bits);
                host::fits_one_digit(keys.differing_bits) && count >= last.values() / 4) {
-      finish_with(last, rows, source, cut, counts);
-    } else if ((fits_cache && !has_few_tops(rows, source, count, keys.differing_bits)) ||
-               (count < max_unsplit_sort_elements && has_many_magnitudes(rows, source, count))) {
-      blocks == 1 ? sort_in_cache(rows, source, count, keys.differing_bits, counts)
-                  : sort_by_each_digit(keys.differing_bits, rows, source, cut, counts);
+      distribute(last, rows, source, cut, counts, counts + cut.blocks * last.values());
+      return_to_range(rows, other(source), cut);
+    } else if (fits_cache) {
+      sort_in_cache(rows, source, count, keys.differing_bits, counts);
     } else {
       // Small buckets would spend their time on counts.
       const auto width = static_cast<unsigned>(
-          fits_cache ? digit_bits
-                     : smaller(digit_bits, host::bit_length(larger(16, count / min_sort_block_elements))));
+          smaller(digit_bits, host::bit_length(larger(16, count / min_sort_block_elements))));
       split_by(host::top_digit(keys.differing_bits, width, width), rows, source, cut, counts);
     }
   }
 
  private:
   using code = typename Coder::code;
-  using key = typename Coder::key;
-  static constexpr size_t samples = 16;
-
-  static code code_at(const Sides& rows, side source, size_t row) {
-    return rows.from(source, [=](auto from, auto /*to*/) { return Coder::code_of(*from.key(row)); });
-  }
-
-  // Whether a sample has few values in its top digit, and those keys agree in the next ones too. Passes over
-  // those digits would do little, where one split leaves buckets that need few more.
-  static bool has_few_tops(const Sides& rows, side source, size_t count, code differing) {
-    const digit top = host::top_digit(differing, 3 * digit_bits, 3 * digit_bits);
-    if (top.width <= 2 * digit_bits || (count < 2 * digit_values && sizeof(code) == 4)) {
-      return false;
-    }
-    size_t seen[samples];
-    size_t distinct = 0;
-    for (size_t sample = 0; sample != samples && 2 * distinct <= samples; ++sample) {
-      seen[distinct] = top.of(code_at(rows, source, count * sample / samples));
-      size_t first = 0;
-      while (seen[first] != seen[distinct]) {
-        ++first;
-      }
-      distinct += first == distinct ? 1 : 0;
-    }
-    return 2 * distinct <= samples;
-  }
-
-  // Whether sampled keys first differ at many places, as sizes or counts of all magnitudes do. Each split
-  // would then leave most of them in one bucket.
-  static bool has_many_magnitudes(const Sides& rows, side source, size_t count) {
-    std::uint64_t places = 0;
-    code last = code_at(rows, source, 0);
-    for (size_t sample = 1; sample != samples; ++sample) {
-      const code next = code_at(rows, source, count * sample / samples);
-      places |=
-          std::uint64_t{1} << host::bit_length((std::exchange(last, next) ^ next) | 1U) / (sizeof(code) / 2);
-    }
-    return __builtin_popcountll(places) >= 5;
-  }
 
   __attribute__((noinline)) static key_survey<code> survey(const Sides& rows, side source,
                                                            const block_cut& cut) {
@@ -116,76 +75,21 @@ class radix_sorter {
     }
   }
 
-  static void find_places(digit by, const Sides& rows, side source, const block_cut& cut, size_t* counts,
-                          size_t* starts) {
+  // Moves the rows to the other side, in the order of one digit.
+  static void distribute(digit by, const Sides& rows, side source, const block_cut& cut, size_t* counts,
+                         size_t* starts) {
     host::for_blocks<Executor>(cut, [&](size_t block, size_t begin, size_t end) {
       rows.from(source, [=](auto from, auto /*to*/) {
         host::count_digits<Coder>(from.key(begin), end - begin, by, counts + block * by.values());
       });
     });
     host::counts_to_places(counts, cut.blocks, by.values(), starts);
-  }
 
-  // Moves the rows to the other side, in the order of one digit.
-  static void distribute(digit by, const Sides& rows, side source, const block_cut& cut, size_t* counts,
-                         size_t* starts) {
-    find_places(by, rows, source, cut, counts, starts);
     host::for_blocks<Executor>(cut, [&](size_t block, size_t begin, size_t end) {
       rows.from(source, [=](auto from, auto to) {
         host::scatter_rows<Coder>(from + begin, end - begin, to, by, counts + block * by.values());
       });
     });
-  }
-
-  // The lowest digit comes first.
-  __attribute__((noinline)) static void sort_by_each_digit(code differing, const Sides& rows, side source,
-                                                           const block_cut& cut, size_t* counts) {
-    size_t starts[digit_values + 1];
-    for (unsigned shift = 0; shift < 8 * sizeof(code); shift += digit_bits) {
-      if (const digit next{shift, digit_bits}; next.of(differing) != 0) {
-        distribute(next, rows, source, cut, counts, starts);
-        source = other(source);
-      }
-    }
-    return_to_range(rows, source, cut);
-  }
-
-  // The keys differ in this digit alone.
-  __attribute__((noinline)) static void finish_with(digit last, const Sides& rows, side source,
-                                                    const block_cut& cut, size_t* counts) {
-    size_t* const starts = counts + cut.blocks * last.values();
-    if constexpr (std::is_integral_v<key> && !decltype(rows.range)::has_values) {
-      if (cut.count >= min_written_copies * last.values()) {
-        find_places(last, rows, source, cut, counts, starts);
-        write_from_counts(last, rows, source, cut, starts);
-        return;
-      }
-    }
-    distribute(last, rows, source, cut, counts, starts);
-    return_to_range(rows, other(source), cut);
-  }
-
-  // Integers without values need not be moved. Any one of them has the bits that all share.
-  static void write_from_counts(digit last, const Sides& rows, side source, const block_cut& cut,
-                                const size_t* starts) {
-    const auto sample =
-        static_cast<code>(rows.from(source, [](auto from, auto /*to*/) -> key { return *from.key(0); }));
-    const size_t sample_value = last.of(code_at(rows, source, 0));
-    host::for_blocks<Executor>(cut, [&](size_t /*block*/, size_t begin, size_t end) {
-      for (size_t value = 0; begin != end; ++value) {
-        const size_t length = smaller(end, larger(begin, starts[value + 1])) - begin;
-        write_copies(static_cast<key>(sample ^ (static_cast<code>(value ^ sample_value) << last.shift)),
-                     rows.range.key(begin), length);
-        begin += length;
-      }
-    });
-  }
-
-  template <class Keys>
-  THRUST_EXT_FLAT_CODE THRUST_EXT_VECTORISED static void write_copies(key value, Keys to, size_t count) {
-    for (size_t i = 0; i != count; ++i) {
-      detail::assign(*detail::advanced(to, i), value);
-    }
   }
 
   // A bucket that is too large for one thread gets all of them. The threads then take the others as they

@@ -1,4 +1,4 @@
-// What a sort, a merge or a set operation moves: rows of a key and perhaps a value.
+// What a sort or a merge moves: rows of a key and perhaps a value.
 #pragma once
 
 #include <thrust_ext/detail/assign.h>
