@@ -7,17 +7,14 @@ from pathlib import Path
 
 LIBRARY = Path(__file__).resolve().parent.parent / "thrust_ext"
 PUBLIC = "."
-LAYERS = ["drop_in", PUBLIC, "mpi", "distributed", "async", "views", "algorithm", "dispatch", "system", "detail"]
-# The report watches the calls that dispatch makes.
-PEERS = {"report": "dispatch"}
+LAYERS = ["drop_in", PUBLIC, "mpi", "distributed", "async", "views", "algorithm", "dispatch", "system", "report", "detail"]
 RUNTIMES = ["tbb.h", "omp.h"]
 
 
 def depth(header: Path) -> int:
     if header == Path("version.h"):  # Public, but only macros, which every layer needs.
         return len(LAYERS)
-    folder = header.parts[0] if len(header.parts) > 1 else PUBLIC
-    return LAYERS.index(PEERS.get(folder, folder))
+    return LAYERS.index(header.parts[0] if len(header.parts) > 1 else PUBLIC)
 
 
 def may_include(header: Path, included: Path) -> bool:

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <thrust/memory.h>
-#include <thrust_ext/dispatch/tbb_tag.h>
+#include <thrust_ext/dispatch/overloads.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 

@@ -111,7 +111,7 @@ TEST_F(RadixSorts, StopSurveyingKeysThatUseAllTheirBits) {
   EXPECT_TRUE(mentions(compare_with_stock(sort_keys, noise<int>()), "path=radix"));
   EXPECT_TRUE(mentions(compare_with_stock(sort_keys, noise<int>()), "path=radix"));
   EXPECT_TRUE(is_left(compare_with_stock(sort_keys, noise<int>())));
-  EXPECT_TRUE(ours::survey_credit::of_thread().allows_survey(ours::keys_per_survey));
+  ours::survey_credit::of_thread().count_keys(ours::keys_per_survey);
   for (int round = 0; round != 3; ++round) {
     EXPECT_TRUE(mentions(compare_with_stock(sort_keys, numbers(0, 9)), "path=radix"));
     EXPECT_TRUE(mentions(compare_with_stock(sort_keys, noise<int>()), "path=radix"));

@@ -21,8 +21,8 @@ void expect_random_transforms_exact(std::mt19937& random) {
 
     size_t calls = 0;
     const auto op = [&](const In& x) { return ++calls, scramble<Out, In>{}(x); };
-    const kernels::map_plan<Out*, const In*> plan(reinterpret_cast<Out*>(output.at(out_offset)), count,
-                                                  1 + random() % 2, in);
+    auto* const out = reinterpret_cast<Out*>(output.at(out_offset));
+    const kernels::map_plan<Out*, const In*> plan(out, count, 1 + random() % 2, in);
     run_grid(plan, checked_memory(output, input.at(in_offset), count * sizeof(In)), op);
 
     byte_vector model(output.size(), guard_byte);
@@ -31,7 +31,8 @@ void expect_random_transforms_exact(std::mt19937& random) {
     }
     ASSERT_TRUE(same_bytes(byte_vector(output.at(0), output.at(output.size())), model));
     ASSERT_EQ(calls, count);
-    if (plan.is_wide() && !kernels::stores_directly<Out>) {  // Only the head and the tail are narrow.
+    if (kernels::starts_word(out + kernels::head_of(out, count)) &&
+        !kernels::stores_directly<Out>) {  // Only the head and the tail are narrow.
       ASSERT_GE(output.stored_bytes() / sizeof(Out) + kernels::body_alignment_bytes +
                     (kernels::round_elements<Out*, const In*>),
                 count);

@@ -5,7 +5,7 @@
 #include <testing/support/checks.h>
 #include <thrust/execution_policy.h>
 #include <thrust_ext/stock.h>
-#include <thrust_ext/system/cuda/tuning.h>
+#include <thrust_ext/system/cuda/words.h>
 #include <thrust_ext/system/host/float_mode.h>
 #include <thrust_ext/system/host/processor.h>
 

@@ -17,3 +17,4 @@
 #include <thrust_ext/algorithm/search.h>
 #include <thrust_ext/algorithm/select.h>
 #include <thrust_ext/algorithm/sort.h>
+#include <thrust_ext/dispatch/overloads.h>

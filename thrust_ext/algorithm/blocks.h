@@ -1,9 +1,9 @@
-// What the algorithms on the host's blocks share: which ranges they take, and how a call becomes a job.
+// What the algorithms on the host's blocks share: which ranges they take, and what their types say.
 #pragma once
 
 #include <thrust_ext/dispatch/call.h>
 #include <thrust_ext/dispatch/functors/traits.h>
-#include <thrust_ext/system/host/gains.h>
+#include <thrust_ext/system/host/blocks.h>
 #include <thrust_ext/system/host/sort/table.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -44,26 +44,15 @@ inline constexpr reason why_not_block_outputs = detail::unless(
      ...),
     reason::iterator);
 
-constexpr size_t ordered_below(bool has_program_code, bool stock_is_parallel) {
-  return has_program_code && !stock_is_parallel ? SIZE_MAX : 0;
-}
-
-// `OrderedBelow` is the count below which stock runs code of the program's in order, on the calling thread.
-template <class System, bool StockIsParallel, size_t OrderedBelow, bool RepeatsWork, class T, class Op,
-          class... Iterators>
+// What the types say of a call on blocks. T is what it computes for each element.
+template <class System, bool HasProgramCode, class T, class Op, class First, class... Others>
 struct block_call {
+  using system = System;
   using executor = typename System::executor;
-  static constexpr functor_shape functor = functor_traits<T, Op, operand_t<Iterators>...>::shape;
-  static constexpr block_shape shape{functor, StockIsParallel, RepeatsWork};
-  static constexpr verdict gain = detail::choose(System{}, shape);
-  static constexpr size_t element_bytes = total_stored_bytes<operand_t<Iterators>...>;
-
-  static reason why_not_now(size_t count) {
-    constexpr block_shape call = shape;
-    const reason why = host::why_not_now<executor>(call);
-    const bool stock_reorders = count + 1 > OrderedBelow;  // `>=` would draw a warning for zero.
-    return why != reason::none ? why : detail::unless(stock_reorders || detail::may_reorder(), reason::order);
-  }
+  static constexpr bool has_program_code = HasProgramCode;
+  static constexpr functor_shape functor =
+      functor_traits<T, Op, operand_t<First>, operand_t<Others>...>::shape;
+  static constexpr size_t element_bytes = total_stored_bytes<operand_t<First>, operand_t<Others>...>;
 };
 
 // Stands for the functors of a call that has two.
@@ -72,16 +61,6 @@ struct all_functors {};
 
 template <class... Ops>
 inline constexpr expression of_functor<all_functors<Ops...>> = (of_functor<Ops> + ...);
-
-// The job of a call whose gain has no reason against it. `run(policy, count, found)` returns an outcome. If
-// the job mends stock, only `run` can decline it.
-template <class Call, size_t LeastCount = Call::gain.least_count, bool Mends = false, class Found, class Run>
-auto block_job(std::ptrdiff_t count, const Found& initial, const Run& run) {
-  return detail::make_job<LeastCount>(count, Call::element_bytes, initial, [=](auto& policy, Found& found) {
-    const reason why = Mends ? reason::none : Call::why_not_now(static_cast<size_t>(count));
-    return why != reason::none ? declined(why) : run(policy, static_cast<size_t>(count), found);
-  });
-}
 
 // Finishes a job that has written as many elements to each of two outputs.
 template <class First, class Second>

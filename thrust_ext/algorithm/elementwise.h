@@ -12,12 +12,17 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-// What the types of a map's operands say, for its system to run it by.
-template <class System, class Out, class Op, class... In>
+// What the types of a map's operands say, for its system to decide by.
+template <bool IsOnHost, class Out, class Op, class... In>
 struct map_call {
-  static constexpr map_shape shape = detail::shape_of_map<!System::is_cuda, Out, Op, In...>();
-  static constexpr verdict gain = detail::choose(System{}, shape);
+  static constexpr map_shape shape = detail::shape_of_map<IsOnHost, Out, Op, In...>();
+  // The trace counts the output, or where there is none the input.
+  static constexpr size_t element_bytes =
+      stored_bytes<Out> != 0 ? stored_bytes<Out> : total_stored_bytes<In...>;
 };
+
+template <class System, class Out, class Op, class... In>
+using maps_on = typename System::template maps<map_call<!System::is_cuda, Out, Op, In...>>;
 
 template <class System, class Output, class Op, class Zip, size_t... Part>
 auto map_unzipped(std::ptrdiff_t count, const Output& output, Op op, const Zip& zip,
@@ -35,19 +40,12 @@ auto map([[maybe_unused]] std::ptrdiff_t count, [[maybe_unused]] const Output& o
     return detail::map_unzipped<System>(count, output, op, inputs...,
                                         std::make_index_sequence<(anatomy<Inputs>::parts::size + ...)>{});
   } else {
-    using out = operand_t<Output>;
-    using call = map_call<System, out, Op, operand_t<Inputs>...>;
-    if constexpr (call::gain.why != reason::none) {
-      return left<call::gain.why>{};
-    } else {
-      const auto run = [=](auto& policy, std::ptrdiff_t& elements) __attribute__((always_inline)) {
-        return detail::map_on<call>(System{}, policy, detail::operand_of(output),
-                                    static_cast<size_t>(elements), op, detail::operand_of(inputs)...);
-      };
-      return detail::make_job<call::gain.least_count>(count, traced_bytes<out, operand_t<Inputs>...>, count,
-                                                      run)
-          .returning(offset_from{output});
-    }
+    const auto operands = [=](auto use) {
+      return use(detail::operand_of(output), op, detail::operand_of(inputs)...);
+    };
+    return detail::make_job<maps_on<System, operand_t<Output>, Op, operand_t<Inputs>...>>(count, count,
+                                                                                          operands)
+        .returning(offset_from{output});
   }
 }
 
@@ -196,7 +194,27 @@ struct algorithm<names::reverse_copy, System> {
   }
 };
 
-// Stock first copies the range, so that it can work in place.
+// The map of all elements but the first, which is only copied.
+template <class Maps>
+struct differences : Maps {
+  static constexpr verdict gain =
+      Maps::gain.why == reason::none ? take(Maps::gain.least_count + 1) : Maps::gain;
+
+  template <class T, class Op>
+  static reason why_not_now(size_t count, T* out, const Op& op, const T* in) {
+    return detail::overlap(in, out, count) ? reason::overlap
+                                           : Maps::why_not_now(count - 1, out + 1, op, in + 1, in);
+  }
+
+  template <class Policy, class T, class Op>
+  static const char* run(Policy& policy, std::ptrdiff_t found, size_t count, T* out, const Op& op,
+                         const T* in) {
+    *out = *in;
+    return Maps::run(policy, found, count - 1, out + 1, op, in + 1, in);
+  }
+};
+
+// On TBB and OpenMP, stock first copies the range.
 template <class System>
 struct algorithm<names::adjacent_difference, System,
                  std::enable_if_t<System::is_parallel && !System::is_cuda>> {
@@ -204,35 +222,19 @@ struct algorithm<names::adjacent_difference, System,
   static auto rewrite([[maybe_unused]] Input first, [[maybe_unused]] Input last,
                       [[maybe_unused]] Output output, [[maybe_unused]] Op op = {}) {
     using T = value_t<Input>;
-    if constexpr (!is_plain_range<Input> || !is_plain_range<Output>) {
-      return left<reason::iterator>{};
-    } else if constexpr (!is_number<T> || !std::is_same_v<T, value_t<Output>>) {
-      return left<reason::element>{};
-    } else if constexpr (of_functor<Op>.has(expression::unknown)) {
-      return left<reason::functor>{};
+    constexpr reason why =
+        detail::first_of(why_not_plain<Input>, why_not_plain<Output>,
+                         detail::unless(is_number<T> && std::is_same_v<T, value_t<Output>>, reason::element),
+                         detail::unless(!of_functor<Op>.has(expression::unknown), reason::functor));
+    if constexpr (why != reason::none) {
+      return left<why>{};
     } else {
-      using inner = decltype(detail::map<System>(0, std::declval<T*>(), op, std::declval<const T*>(),
-                                                 std::declval<const T*>()));
-      if constexpr (inner::why != reason::none) {
-        return left<inner::why>{};
-      } else {
-        const auto run = [=](auto& policy, std::ptrdiff_t& count) {
-          const T* const in = detail::raw_pointer(first);
-          T* const out = detail::raw_pointer(output);
-          if (detail::overlap(in, out, static_cast<size_t>(count))) {
-            return detail::declined(reason::overlap);
-          }
-          inner rest = detail::map<System>(count - 1, out + 1, op, in + 1, in);
-          const outcome how = rest.run(policy, rest.found);
-          if (how.why == reason::none) {
-            *out = *in;
-          }
-          return how;
-        };
-        return detail::make_job<inner::least_count + 1>(last - first, sizeof(T), std::ptrdiff_t{last - first},
-                                                        run)
-            .returning(offset_from{output});
-      }
+      const auto operands = [=](auto use) {
+        return use(detail::raw_pointer(output), op, detail::raw_pointer(first));
+      };
+      return detail::make_job<differences<maps_on<System, T*, Op, const T*, const T*>>>(
+                 last - first, std::ptrdiff_t{last - first}, operands)
+          .returning(offset_from{output});
     }
   }
 };

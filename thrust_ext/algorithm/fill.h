@@ -29,18 +29,9 @@ auto fill_range([[maybe_unused]] Output first, [[maybe_unused]] std::ptrdiff_t c
   } else if constexpr (!fills_as_bytes<element_t<Output>, Value>) {
     return left<reason::element>{};
   } else {
-    using T = element_t<Output>;
-    constexpr verdict gain = detail::choose(System{}, fill_shape{sizeof(T), detail::may_share_padding<T>()});
-    const auto run = [first, &value](auto& policy, std::ptrdiff_t& elements) __attribute__((always_inline)) {
-      if constexpr (System::is_cuda) {
-        if (System::stock_fills_as_fast(detail::raw_pointer(first), static_cast<size_t>(elements))) {
-          return declined(reason::as_fast);
-        }
-      }
-      return detail::fill_on(System{}, policy, detail::raw_pointer(first), static_cast<size_t>(elements),
-                             value);
-    };
-    return detail::make_job<gain.least_count>(count, sizeof(T), count, run).returning(offset_from{first});
+    const auto operands = [first, &value](auto use) { return use(detail::raw_pointer(first), value); };
+    return detail::make_job<typename System::template fills<element_t<Output>>>(count, count, operands)
+        .returning(offset_from{first});
   }
 }
 

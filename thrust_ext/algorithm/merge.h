@@ -19,36 +19,21 @@ auto merge_rows(A a, A a_last, B b, B b_last, AValues a_values, BValues b_values
                                     copies_with_program_code<B, Keys> ||
                                     copies_with_program_code<a_column, column> ||
                                     copies_with_program_code<b_column, column>;
-  using call = block_call<System, executor::stock_shares_merges,
-                          detail::ordered_below(has_program_code, executor::stock_shares_merges), false, bool,
-                          Less, A, B, Keys>;
+  using call = block_call<System, has_program_code, bool, Less, A, B, Keys>;
   // Stock's parallel merge is as fast as ours on keys that have constructors.
   constexpr bool may_gain = !executor::stock_shares_merges || host::is_storable<value_t<A>>;
   constexpr reason why =
       detail::first_of(why_not_block_inputs<A, B, a_column, b_column>, why_not_block_outputs<Keys, column>,
-                       detail::unless(may_gain, reason::as_fast), call::gain.why);
-  if constexpr (why != reason::none) {
-    return left<why>{};
-  } else {
-    const auto run = [=](auto& /*policy*/, size_t count, size_t& /*found*/) {
-      const size_t a_count = detail::count_from(a_last - a);
-      if (a_count == 0 || a_count == count) {
-        return declined(reason::size);
-      }
-      const auto first = detail::table_of(a, a_values);
-      const auto second = detail::table_of(b, b_values);
-      const auto out = detail::table_of(keys, values);
-      if (host::tables_overlap(out, count, first, a_count) ||
-          host::tables_overlap(out, count, second, count - a_count)) {
-        return declined(reason::overlap);
-      }
-      host::merge<executor>(first, a_count, second, count - a_count, out, less);
-      return done("blocks");
-    };
-    const size_t count = detail::count_from(a_last - a) + detail::count_from(b_last - b);
-    return detail::block_job<call, detail::larger(call::gain.least_count, host::min_shared_merge_elements)>(
-        static_cast<std::ptrdiff_t>(count), count, run);
-  }
+                       detail::unless(may_gain, reason::as_fast));
+  const size_t a_count = detail::count_from(a_last - a);
+  const size_t b_count = detail::count_from(b_last - b);
+  const auto operands = [=](auto use) {
+    return use(detail::table_of(a, a_values), a_count, detail::table_of(b, b_values),
+               detail::table_of(keys, values), less);
+  };
+  // If a range is empty, stock only copies the other.
+  const size_t count = a_count == 0 || b_count == 0 ? 0 : a_count + b_count;
+  return detail::make_job<host::merges<call>, why>(static_cast<std::ptrdiff_t>(count), count, operands);
 }
 
 template <class System>

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <thrust_ext/algorithm/blocks.h>
-#include <thrust_ext/algorithm/search.h>
-#include <thrust_ext/detail/folds.h>
 #include <thrust_ext/system/host/fold/reduce.h>
 #if THRUST_EXT_HAS_CUDA
 #include <thrust_ext/system/cuda/fold/reduce.h>
@@ -33,39 +31,12 @@ constexpr host::sum_order order_of_sum() {
 }
 
 template <class System, class T, class Combine, class Input>
-auto reduce_on_blocks([[maybe_unused]] std::ptrdiff_t count, [[maybe_unused]] const T& init,
-                      [[maybe_unused]] const Combine& combine, [[maybe_unused]] const Input& terms) {
-  using call = block_call<System, true, 0, false, T, Combine, Input>;
+auto reduce_on_blocks(std::ptrdiff_t count, const T& init, const Combine& combine, const Input& terms) {
+  using call = block_call<System, applies_program_code<Combine, Input>, T, Combine, Input>;
   constexpr host::sum_order order =
       detail::order_of_sum<typename System::executor, T, Combine, value_t<Input>>();
-  // Stock's sums vary from run to run on TBB, so there all are ours, and
-  // have one order.
-  constexpr bool fixes_order = order != host::sum_order::any && order != host::sum_order::as_stock;
-  constexpr reason why =
-      detail::first_of(why_not_block_inputs<Input>, fixes_order ? reason::none : call::gain.why);
-  if constexpr (why != reason::none) {
-    return left<why>{};
-  } else {
-    // On TBB, stock adds the blocks' sums in parallel too, which suits a
-    // heavy operator on a short range.
-    constexpr size_t least_count =
-        fixes_order || System::executor::stock_sums_in_order ? 1 : call::gain.least_count;
-    return detail::block_job<call, least_count, fixes_order>(
-        count, init, [=](auto& /*policy*/, size_t elements, T& total) {
-          constexpr functor_shape functor = call::functor;
-          if (fixes_order && !host::suits_float_state(functor)) {
-            return declined(reason::rounding);
-          }
-          if (fixes_order && System::executor::threads() == 1 && !detail::may_reorder()) {
-            return declined(reason::order);  // Stock's sums do not vary there.
-          }
-          Combine own = combine;
-          const auto shared = host::for_threads<typename System::executor, call::functor.is_known>(own);
-          host::reduce<call, order>(elements, host::adder<T, plain_t<decltype(shared)>, false>{shared}, total,
-                                    detail::operand_of(terms));
-          return done("blocks");
-        });
-  }
+  const auto operands = [=](auto use) { return use(combine, detail::operand_of(terms)); };
+  return detail::make_job<host::reductions<call, order>, why_not_block_inputs<Input>>(count, init, operands);
 }
 
 template <class System, class T, class Combine, class Term, class... Inputs>
@@ -85,15 +56,9 @@ auto reduce_terms(std::ptrdiff_t count, const T& init, const Combine& combine, c
                                thrust::zip_function<Term>(term)));
   } else {
 #if THRUST_EXT_HAS_CUDA
-    if constexpr (!cuda::fits_result_page<T>) {
-      return left<reason::element>{};
-    } else {
-      const auto run = [=](auto& policy, T& found) {
-        return cuda::reduce_with_cub<std::is_same_v<Term, each_element>>(policy, count, found, combine, term,
-                                                                         inputs...);
-      };
-      return detail::make_job<1>(count, (sizeof(value_t<Inputs>) + ...), init, run);
-    }
+    using primitive =
+        cuda::reductions<T, std::is_same_v<Term, each_element>, (sizeof(value_t<Inputs>) + ...)>;
+    return detail::make_job<primitive>(count, init, [=](auto use) { return use(combine, term, inputs...); });
 #endif
   }
 }

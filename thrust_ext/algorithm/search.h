@@ -32,21 +32,18 @@ constexpr shown unless_wrapped(shown what) {
   return (std::is_reference_v<decltype(*std::declval<Inputs&>())> && ...) ? what : shown::const_copy;
 }
 
+template <class Fold, class... In>
+struct fold_call {
+  static constexpr fold_shape shape = shape_of_fold<Fold, In...>;
+  static constexpr size_t element_bytes = total_stored_bytes<In...>;
+};
+
 // The inputs are foldable. The job finds the fold's result.
 template <class System, class Fold, class... Inputs>
-auto fold_range([[maybe_unused]] std::ptrdiff_t count, [[maybe_unused]] const Fold& fold,
-                [[maybe_unused]] const Inputs&... inputs) {
-  constexpr verdict gain = detail::choose(System{}, shape_of_fold<Fold, fold_operand_t<Inputs>...>);
-  if constexpr (gain.why != reason::none) {
-    return left<gain.why>{};
-  } else {
-    const auto run = [=](auto& policy, typename Fold::result& found) {
-      return detail::fold_on(System{}, policy, found, static_cast<size_t>(count), fold,
-                             detail::operand_of<handed::value>(inputs)...);
-    };
-    return detail::make_job<gain.least_count>(count, total_stored_bytes<fold_operand_t<Inputs>...>,
-                                              typename Fold::result(), run);
-  }
+auto fold_range(std::ptrdiff_t count, const Fold& fold, const Inputs&... inputs) {
+  const auto operands = [=](auto use) { return use(fold, detail::operand_of<handed::value>(inputs)...); };
+  return detail::make_job<typename System::template folds<fold_call<Fold, fold_operand_t<Inputs>...>>>(
+      count, typename Fold::result(), operands);
 }
 
 template <class Value>

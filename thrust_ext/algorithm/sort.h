@@ -2,13 +2,11 @@
 #pragma once
 
 #include <thrust_ext/algorithm/blocks.h>
-#include <thrust_ext/system/host/sort/merge.h>
-#include <thrust_ext/system/host/sort/radix_sort.h>
 #include <thrust_ext/system/host/sort/sort.h>
 #include <thrust_ext/system/host/sort/table.h>
 
 #if THRUST_EXT_HAS_CUDA
-#include <thrust_ext/algorithm/radix_columns.h>
+#include <thrust_ext/system/cuda/sort/sort.h>
 #endif
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -22,108 +20,106 @@ inline constexpr bool sorts_by_radix = host::has_code<Key> && is_plain_order<Key
 template <class System, class Key, class Less>
 inline constexpr bool mends_sort = !System::is_cuda && std::is_arithmetic_v<Key> && sorts_by_radix<Key, Less>;
 
-template <class Key, class Less>
-inline constexpr bool stock_sorts_by_radix =
-    has_number_code<Key> &&
-    (std::is_same_v<Less, stock_operators::less<Key>> || std::is_same_v<Less, stock_operators::greater<Key>>);
-
-// If so, the thread's floating-point state could show in stock's order.
-template <class Key, class Less>
-inline constexpr bool may_compare_floats =
-    !sorts_by_radix<Key, Less> || (of_type<Key>.has(expression::floats) && !stock_sorts_by_radix<Key, Less>);
-
-template <class Key, class Less>
-using coder_for = host::radix_coder<Key, of_functor<Less>.kind == operation::greater>;
-
-template <class Executor, class Keys, class Values, class Less>
-reason why_in_stocks_order([[maybe_unused]] size_t count) {
-  if constexpr (applies_program_code<Less, Keys> || is_opaque<values_or_bytes<Values>>) {
-    const bool stock_shares = count >= Executor::stock_min_shared_sort && Executor::threads() > 1;
-    return detail::unless(stock_shares || detail::may_reorder(), reason::order);
-  } else {
-    return reason::none;
-  }
-}
-
-template <class Values>
-struct row_value {
-  using type = value_t<Values>;
-  static constexpr size_t bytes = sizeof(type);
-};
-
-template <>
-struct row_value<no_values> {
-  using type = no_values;
-  static constexpr size_t bytes = 0;
-};
-
 THRUST_EXT_NO_EXEC_CHECK
 template <class Iterator>
 THRUST_EXT_HOST_DEVICE std::ptrdiff_t count_between(const Iterator& first, const Iterator& last) {
   return last - first;
 }
 
-template <class System, class Keys, class Values, class Less>
-auto sort_on_host([[maybe_unused]] const Keys& first, [[maybe_unused]] const Keys& last,
-                  [[maybe_unused]] const Values& values, [[maybe_unused]] const Less& less) {
+template <class Keys, class Values, class Less>
+struct sort_call {
   using key = value_t<Keys>;
-  using executor = typename System::executor;
-  constexpr bool by_radix = sorts_by_radix<key, Less>;
-  constexpr reason why_not_known = detail::first_of(why_not_block_inputs<Keys, values_or_bytes<Values>>,
-                                                    why_not_block_outputs<Keys, values_or_bytes<Values>>);
-  constexpr verdict gain = detail::choose(
-      System{},
-      sort_shape{functor_traits<bool, Less, operand_t<Keys>>::shape, by_radix, !std::is_arithmetic_v<key>});
-  constexpr bool may_be_missorted = stock_sorts_by_radix<key, Less> && host::stock_may_missort<key>;
-  constexpr reason why = may_be_missorted ? reason::none : detail::first_of(why_not_known, gain.why);
+  using values = values_or_bytes<Values>;
+  static constexpr bool has_values = !std::is_same_v<Values, no_values>;
+  using value = std::conditional_t<has_values, value_t<values>, no_values>;
+
+  static constexpr size_t element_bytes = sizeof(key) + (has_values ? sizeof(value) : 0);
+  static constexpr functor_shape less = functor_traits<bool, Less, operand_t<Keys>>::shape;
+  static constexpr bool by_radix = sorts_by_radix<key, Less>;
+  static constexpr bool is_descending = of_functor<Less>.kind == operation::greater;
+  static constexpr bool stock_is_radix =
+      has_number_code<key> && (std::is_same_v<Less, stock_operators::less<key>> ||
+                               std::is_same_v<Less, stock_operators::greater<key>>);
+  // If so, the thread's floating-point state could show in stock's order.
+  static constexpr bool may_compare_floats =
+      !by_radix || (of_type<key>.has(expression::floats) && !stock_is_radix);
+  static constexpr bool has_program_code = applies_program_code<Less, Keys> || is_opaque<values>;
+  static constexpr reason why_unknown =
+      detail::first_of(why_not_block_inputs<Keys, values>, why_not_block_outputs<Keys, values>);
+};
+
+// The job refers to its arguments, which a sequential call from a kernel may not allow the host to copy.
+template <class System, class Keys, class Values, class Less, std::enable_if_t<!System::is_cuda, int> = 0>
+auto sort_rows(const Keys& first, const Keys& last, const Values& values, const Less& less) {
+  const auto operands = [&first, &values, less](auto use) {
+    return use(first, values, detail::table_of(first, values), less);
+  };
+  return detail::make_job<host::sorts<typename System::executor, sort_call<Keys, Values, Less>>>(
+      detail::count_between(first, last), false, operands);
+}
+
+#if THRUST_EXT_HAS_CUDA
+// The arrays of a contiguous range, or of a zip of such ranges.
+template <class Iterator, class Parts = typename anatomy<Iterator>::parts>
+struct columns;
+
+template <class Iterator, class... Parts>
+struct columns<Iterator, type_list<Parts...>> {
+  static constexpr reason why = nesting_of<Iterator> == nesting::zip && sizeof...(Parts) > 1
+                                    ? detail::first_of(why_not_plain<Parts>...)
+                                    : reason::iterator;
+
+  static auto of(const Iterator& first) { return of(first, std::index_sequence_for<Parts...>{}); }
+
+  template <size_t... Index>
+  static auto of(const Iterator& first, std::index_sequence<Index...> /*indices*/) {
+    return ::cuda::std::make_tuple(detail::raw_pointer(anatomy<Iterator>::template part<Index>(first))...);
+  }
+};
+
+template <class Iterator>
+struct columns<Iterator, type_list<>> {
+  static constexpr reason why = why_not_plain<Iterator>;
+
+  static auto of(const Iterator& first) { return ::cuda::std::make_tuple(detail::raw_pointer(first)); }
+};
+
+template <>
+struct columns<no_values> {
+  static constexpr reason why = reason::none;
+
+  static ::cuda::std::tuple<> of(no_values /*none*/) { return {}; }
+};
+
+// Stock merge-sorts plain keys under the standard library's operators, which shows where there are NaNs.
+template <class Less, class Key>
+inline constexpr bool is_standard_order =
+    std::is_same_v<Less, std::less<Key>> || std::is_same_v<Less, std::less<>> ||
+    std::is_same_v<Less, std::greater<Key>> || std::is_same_v<Less, std::greater<>>;
+
+template <class System, class Keys, class Values, class Less, std::enable_if_t<System::is_cuda, int> = 0>
+auto sort_rows([[maybe_unused]] const Keys& first, [[maybe_unused]] const Keys& last,
+               [[maybe_unused]] const Values& values, const Less& /*less*/) {
+  using key = value_t<Keys>;
+  constexpr bool is_radix_order =
+      is_plain_order<key, Less> && !(std::is_arithmetic_v<key> && is_standard_order<Less, key>);
+  constexpr reason why = detail::first_of(columns<Keys>::why, columns<Values>::why,
+                                          detail::unless(is_radix_order, reason::functor));
   if constexpr (why != reason::none) {
     return left<why>{};
   } else {
-    const std::ptrdiff_t count = detail::count_between(first, last);
-    constexpr size_t row_bytes = sizeof(key) + row_value<Values>::bytes;
-    const auto run = [&first, &values, less, count](auto& policy, bool& /*found*/) {
-      using Policy = std::remove_reference_t<decltype(policy)>;
-      if (may_compare_floats<key, Less> && !host::has_default_float_state()) {
-        return declined(reason::rounding);
-      }
-      const auto length = static_cast<size_t>(count);
-      const reason why_stocks = why_not_known != reason::none
-                                    ? why_not_known
-                                    : detail::why_in_stocks_order<executor, Keys, Values, Less>(length);
-      if (why_stocks != reason::none) {
-        if constexpr (!may_be_missorted) {
-          return declined(why_stocks);
-        } else if (!host::has_missorted_key<key>(detail::operand_of(first), length)) {
-          return declined(why_stocks);
-        }
-      }
-      host::sort_buffer<key, typename row_value<Values>::type, Policy> buffer(policy, first, values, length);
-      const host::sides<decltype(detail::table_of(first, values)), decltype(buffer.rows())> rows{
-          detail::table_of(first, values), buffer.rows()};
-      if constexpr (by_radix) {
-        // A sort that is ours only because stock's would be wrong stays on this thread.
-        const size_t least_shared =
-            why_stocks != reason::none ? SIZE_MAX : host::min_shared_radix_elements_on<executor>;
-        host::radix_sort<executor, coder_for<key, Less>, row_bytes>(rows, length, least_shared);
-      } else {
-        host::merge_sort<executor>(rows, length, host::min_shared_merge_elements, less);
-      }
-      return done(by_radix ? "radix" : "merges");
-    };
-    return detail::make_job<gain.least_count>(count, row_bytes, false, run);
+    using primitive = cuda::sorts<of_functor<Less>.kind == operation::greater,
+                                  decltype(columns<Keys>::of(first)), decltype(columns<Values>::of(values))>;
+    return detail::make_job<primitive>(last - first, false, [=](auto use) {
+      const cuda::sort_permissions permissions{detail::may_wait(use.policy),
+                                               has_held_scratch<plain_t<decltype(use.policy)>, byte>};
+      return ::cuda::std::apply(
+          [&](auto*... all) { return use(permissions, all...); },
+          ::cuda::std::tuple_cat(columns<Keys>::of(first), columns<Values>::of(values)));
+    });
   }
 }
-
-template <class System, class... Arguments>
-auto sort_rows(const Arguments&... arguments) {
-  if constexpr (!System::is_cuda) {
-    return detail::sort_on_host<System>(arguments...);
-  } else {
-#if THRUST_EXT_HAS_CUDA
-    return detail::sort_columns(arguments...);
 #endif
-  }
-}
 
 // A job refers to its values, so these must outlive it.
 THRUST_EXT_PER_LIBRARY inline constexpr no_values without_values;

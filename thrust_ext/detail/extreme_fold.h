@@ -52,7 +52,7 @@ struct extreme_fold {
 
   // Contiguous stretches leave the index of the stretch that holds each extreme. This moves it on to the
   // element. `in` is at the range's start.
-  static void settle(result& found, const T* in) {
+  static void locate(result& found, const T* in) {
     for (size_t at = 0; at < sought_count; ++at) {
       while (in[found.indices[at]] != found.values[at] && !is_nan(found.values[at])) {
         ++found.indices[at];

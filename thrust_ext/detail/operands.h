@@ -180,10 +180,6 @@ struct no_output {
   THRUST_EXT_HOST_DEVICE no_output operator+(difference_type /*count*/) const { return {}; }
 };
 
-// What the trace counts for each element: the output, or where there is none the inputs.
-template <class Out, class... In>
-inline constexpr size_t traced_bytes = stored_bytes<Out> != 0 ? stored_bytes<Out> : total_stored_bytes<In...>;
-
 // Like stock, this works on a new copy of each iterator, and so of any functor inside it.
 THRUST_EXT_NO_EXEC_CHECK
 template <class Out, class Op, class... In>

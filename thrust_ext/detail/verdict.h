@@ -41,47 +41,32 @@ constexpr reason unless(bool holds, reason otherwise) {
   return holds ? reason::none : otherwise;
 }
 
-// The loop or kernel that runs a call.
-enum class path : std::uint8_t {
-  stock,
-  // The primitive has only one.
-  usual,
-  // A sort on CUDA that moves indices in place of its values.
-  gather,
-  // A map on the host. The streamed ones gain only where the output is larger than the cache.
-  vectors,
-  streamed_vectors,
-  streamed,
-};
+// A map on the host has several loops. The streamed ones gain only where the output is larger than the cache.
+enum class path : std::uint8_t { usual, vectors, streamed_vectors, streamed };
 
 // What the types of a call decide.
 struct verdict {
-  path way;
-  size_t least_count;
   reason why;
+  size_t least_count;
+  path way;
 };
 
-constexpr verdict take(path way, size_t least_count = 1) {
-  return {way, least_count, reason::none};
+constexpr verdict take(size_t least_count = 1, path way = path::usual) {
+  return {reason::none, least_count, way};
 }
 
 constexpr verdict leave(reason why) {
-  return {path::stock, SIZE_MAX, why};
+  return {why, SIZE_MAX, path::usual};
 }
 
-// What became of a call that the verdict let through. One that is declined has written nothing.
+// What became of a call. One that is not taken has written nothing.
 struct outcome {
-  reason why;
-  const char* traced_path;
+  reason why = reason::none;
+  const char* traced_path = "stock";
+
+  constexpr outcome(const char* path) : traced_path(path) {}  // NOLINT(*-explicit-*)
+  constexpr outcome(reason refusal) : why(refusal) {}         // NOLINT(*-explicit-*)
 };
-
-constexpr outcome done(const char* traced_path) {
-  return {reason::none, traced_path};
-}
-
-constexpr outcome declined(reason why) {
-  return {why, "stock"};
-}
 
 struct functor_shape {
   // It has no effect and reads no memory, so nothing can tell when or where it ran.
@@ -94,11 +79,6 @@ struct functor_shape {
   // It tells stock that it does not look at the addresses of its arguments.
   bool proclaims_copyable;
   unsigned operations;
-};
-
-struct fill_shape {
-  size_t element_bytes;
-  bool may_share_padding;
 };
 
 struct map_shape {
@@ -120,27 +100,6 @@ struct map_shape {
   // This looks at the call operator, which the host cannot do for a `__device__` lambda. It is false on CUDA,
   // and for cheap functors.
   bool has_movable_result;
-};
-
-// A call that the host runs on blocks.
-struct block_shape {
-  functor_shape functor;
-  bool stock_is_parallel;
-  // Whether the second pass does the work of the first again, as in a scan.
-  bool repeats_work;
-};
-
-struct sort_shape {
-  functor_shape less;
-  bool by_radix;
-  bool has_compound_keys;
-};
-
-// A sort on CUDA, whose keys are numbers and whose values are plain data.
-struct radix_shape {
-  footprint keys;
-  footprint values;
-  bool has_float_keys;
 };
 
 enum class fold_kind : std::uint8_t { search, sum, extreme };

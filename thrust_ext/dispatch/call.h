@@ -1,13 +1,11 @@
-// The one way in. Thrust finds our overload of an algorithm, which runs the algorithm's job or calls stock.
+// Decides whether a call is ours, and then runs its job or calls stock. Nothing else calls stock.
 #pragma once
 
 #include <thrust_ext/dispatch/functors/inner_calls.h>
 #include <thrust_ext/dispatch/iterators/lowering.h>
 #include <thrust_ext/dispatch/job.h>
-#include <thrust_ext/dispatch/kept_waits.h>
-#include <thrust_ext/dispatch/passing_on.h>
 #include <thrust_ext/dispatch/routes.h>
-#include <thrust_ext/report/trace.h>
+#include <thrust_ext/dispatch/systems.h>
 #if THRUST_EXT_HAS_CUDA
 #include <thrust_ext/dispatch/scratch.h>
 #endif
@@ -78,16 +76,40 @@ __attribute__((noinline)) auto run_stock_apart(Policy& policy, passed<Arguments>
   return Name::run_stock(policy, arguments...);
 }
 
+template <class Primitive, class Policy, class Found>
+struct job_runner {
+  using primitive = Primitive;
+
+  Policy& policy;
+  Found& found;
+  size_t count;
+
+  template <class... Operands>
+  THRUST_EXT_ALWAYS_INLINE outcome operator()(Operands&&... operands) const {
+    const reason why = Primitive::why_not_now(count, operands...);
+    return why != reason::none ? outcome(why) : outcome(Primitive::run(policy, found, count, operands...));
+  }
+};
+
+template <class Job, class Policy>
+THRUST_EXT_ALWAYS_INLINE outcome try_job(Job& work, Policy& policy) {
+  if (work.count < std::ptrdiff_t{Job::least_count}) {
+    return reason::size;
+  }
+  using runner = job_runner<typename Job::primitive, Policy, decltype(work.found)>;
+  return detail::is_disabled()
+             ? reason::disabled
+             : work.with_operands(runner{policy, work.found, static_cast<size_t>(work.count)});
+}
+
 template <class Name, class Policy, class... Arguments>
 __attribute__((noinline)) auto run_job_or_stock(Policy& policy, passed<Arguments>... arguments) {
   using system = system_of<Policy>;
   using result = decltype(Name::run_stock(policy, arguments...));
   auto work = detail::job_of<algorithm<Name, system>>(arguments...);
-  const kept_waits<Policy, Arguments...> kept;
-  const watch call(system{}, Name::text, detail::count_from(work.count) * work.element_bytes, reason::size);
-  if (work.count >= std::ptrdiff_t{decltype(work)::least_count} &&
-      call.settle(detail::is_disabled() ? detail::declined(reason::disabled)
-                                        : work.run(policy, work.found))) {
+  const watch call(system{}, Name::text,
+                   detail::count_from(work.count) * decltype(work)::primitive::element_bytes, reason::size);
+  if (call.record(detail::try_job(work, policy))) {
     return static_cast<result>(work.finish(work.found));
   }
   // A negative count means nothing to do, as in the standard library. Some of stock's loops would never end.
@@ -148,75 +170,24 @@ namespace wrapped {
 template <class Name, class Policy, class... Arguments>
 auto run_mended(stock_policy<Policy&>& stock, const Arguments&... arguments) {
   auto work = algorithm<Name, system_of<Policy>>::rewrite(arguments...);
-  if (detail::count_from(work.count) >= work.least_count && !detail::is_disabled() &&
-      work.run(stock.policy, work.found).why == reason::none) {
+  if (detail::try_job(work, stock.policy).why == reason::none) {
     return work.finish(work.found);
   }
   using base = typename policy_system<Policy>::template stock_base<stock_policy<Policy&>>;
   return Name::run_as(static_cast<base&>(stock), arguments...);
 }
 
-#define THRUST_EXT_MEND_WRAPPED(name, least_arguments)                                                       \
-  template <class Policy, class... Arguments,                                                                \
-            std::enable_if_t<sizeof...(Arguments) >= (least_arguments) &&                                    \
-                                 mends_stock<void, algorithm<names::name, system_of<Policy>>, Arguments...>, \
-                             int> = 0>                                                                       \
-  auto name(stock_policy<Policy&>& stock, const Arguments&... arguments) {                                   \
-    return wrapped::run_mended<names::name>(stock, arguments...);                                            \
-  }
-THRUST_EXT_MEND_WRAPPED(inclusive_scan, 4)
-THRUST_EXT_MEND_WRAPPED(exclusive_scan, 5)
-#undef THRUST_EXT_MEND_WRAPPED
-
 }  // namespace wrapped
 
-namespace overloads {
-
-// Our overload of an algorithm. It beats stock's, which takes a base of the policy. It is const and variadic,
-// so it loses to any overload that the program has for the policy's own type. A call from a kernel goes to
-// stock.
-#define THRUST_EXT_OVERLOAD_ROW(name, ...)                                                          \
-  THRUST_EXT_NO_EXEC_CHECK                                                                          \
-  template <class Policy, class... Arguments,                                                       \
-            std::enable_if_t<why_left<names::name, Policy, Arguments...> == reason::none, int> = 0> \
-  THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE auto name(const Policy& policy,                   \
-                                                            const Arguments&... arguments) {        \
-    if constexpr (THRUST_EXT_HAS_DEVICE_CODE) {                                                     \
-      if (!THRUST_EXT_ON_HOST) {                                                                    \
-        return names::name::run_stock(const_cast<Policy&>(policy), arguments...);                   \
-      }                                                                                             \
-    }                                                                                               \
-    return detail::run_call<names::name>(const_cast<Policy&>(policy), arguments...);                \
+// Stock has parallel scans and a parallel `copy_if` only for TBB's tag, which stands for no policy.
+template <class Name, class Tag, class... Arguments>
+auto run_with_tag(Tag& tag, const Arguments&... arguments) {
+  if constexpr (why_left<Name, Tag, Arguments...> == reason::none) {
+    return detail::run_call<Name>(tag, arguments...);
+  } else {
+    return Name::run_as(Tag(), arguments...);
   }
-
-THRUST_EXT_ROUTES(THRUST_EXT_OVERLOAD_ROW)
-
-// A call that is not ours must keep its waits too, so this passes it on. With THRUST_EXT_EXPLAIN, the
-// overloads of explain.h do that.
-#if THRUST_EXT_HAS_CUDA && !defined(THRUST_EXT_EXPLAIN)
-#define THRUST_EXT_KEEP_WAITS(name, ...)                                                                    \
-  THRUST_EXT_NO_EXEC_CHECK                                                                                  \
-  template <class Policy, class... Arguments, std::enable_if_t<keeps_waits<Policy, Arguments...>, int> = 0, \
-            class = decltype(detail::starts_with_range(std::declval<Arguments>()...)),                      \
-            std::enable_if_t<(__VA_ARGS__), int> = 0>                                                       \
-  THRUST_EXT_HOST_DEVICE auto name(const Policy& policy, const Arguments&... arguments)                     \
-      -> decltype(name(std::declval<passed_on<Policy>&>(), arguments...)) {                                 \
-    const kept_waits<Policy, Arguments...> kept;                                                            \
-    return name(static_cast<passed_on<Policy>&>(const_cast<Policy&>(policy)), arguments...);                \
-  }
-#define THRUST_EXT_KEEP_ROUTED_WAITS(name, ...) \
-  THRUST_EXT_KEEP_WAITS(name, why_left<names::name, Policy, Arguments...> != reason::none)
-#define THRUST_EXT_KEEP_UNROUTED_WAITS(name, ...) THRUST_EXT_KEEP_WAITS(name, sizeof(Policy) != 0)
-
-THRUST_EXT_ROUTES(THRUST_EXT_KEEP_ROUTED_WAITS)
-THRUST_EXT_UNROUTED(THRUST_EXT_KEEP_UNROUTED_WAITS)
-#endif
-
-}  // namespace overloads
+}
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END
-
-#ifdef THRUST_EXT_EXPLAIN
-#include <thrust_ext/report/explain.h>
-#endif

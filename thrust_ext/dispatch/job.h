@@ -37,22 +37,27 @@ struct left {
   }
 };
 
-// `run(policy, found)` does the work and returns its outcome. `finish(found)` then gives what the algorithm
-// returns.
-template <size_t LeastCount, class Found, class Run, class Finish>
+// A primitive has three members beside its loop or kernel:
+//   gain                                     a verdict, from the types alone.
+//   why_not_now(count, operands...)          a reason against the call that only the run can show.
+//   run(policy, found, count, operands...)   does the work, and returns the path for the trace.
+//
+// `with_operands(use)` returns `use(operands...)`. It is called only if the range is not empty.
+// `finish(found)` gives what the algorithm returns.
+template <class Primitive, reason Why, class Found, class WithOperands, class Finish>
 struct job {
-  static constexpr reason why = reason::none;
-  static constexpr size_t least_count = LeastCount;
+  using primitive = Primitive;
+  static constexpr reason why = detail::first_of(Why, Primitive::gain.why);
+  static constexpr size_t least_count = Primitive::gain.least_count;
 
   std::ptrdiff_t count;
-  size_t element_bytes;
   Found found;
-  Run run;
+  WithOperands with_operands;
   Finish finish;
 
   template <class Other>
-  job<LeastCount, Found, Run, Other> returning(Other other) const {
-    return {count, element_bytes, found, run, other};
+  job<Primitive, Why, Found, WithOperands, Other> returning(Other other) const {
+    return {count, found, with_operands, other};
   }
 };
 
@@ -77,10 +82,11 @@ struct offset_from {
 template <class Iterator>
 offset_from(Iterator) -> offset_from<Iterator>;
 
-template <size_t LeastCount, class Found, class Run>
-job<LeastCount, Found, Run, as_found> make_job(std::ptrdiff_t count, size_t element_bytes, const Found& found,
-                                               const Run& run) {
-  return {count, element_bytes, found, run, {}};
+// `Why` is any reason against the call's iterators.
+template <class Primitive, reason Why = reason::none, class Found, class WithOperands>
+job<Primitive, Why, Found, WithOperands, as_found> make_job(std::ptrdiff_t count, const Found& found,
+                                                            const WithOperands& with_operands) {
+  return {count, found, with_operands, {}};
 }
 
 // The count of an algorithm such as `fill_n`.

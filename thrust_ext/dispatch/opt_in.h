@@ -2,7 +2,7 @@
 #pragma once
 
 #include <thrust/detail/allocator_aware_execution_policy.h>
-#include <thrust_ext/dispatch/call.h>
+#include <thrust_ext/dispatch/overloads.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::overloads {

@@ -1,7 +1,7 @@
 // Shows our overloads to argument-dependent lookup on Thrust's policies, and on those that derive from them.
 #pragma once
 
-#include <thrust_ext/dispatch/tbb_tag.h>
+#include <thrust_ext/dispatch/overloads.h>
 
 #define THRUST_EXT_ROUTE(name, ...) using ::thrust_ext::detail::overloads::name;
 

@@ -27,7 +27,7 @@ THRUST_EXT_PER_LIBRARY inline constexpr reason_text reason_texts[] = {
     {"iterator",
      "contiguous ranges are taken, and on a parallel system zips, transforms and reversals of them"},
     {"overlap", "an input overlaps the output; write to another range"},
-    {"memory", "with your own functor, this call is taken only in the device's own memory"},
+    {"memory", "this call is taken only in the device's own memory"},
     {"element", "the element, or the value, is not a number or a plain struct of a size that is taken"},
     {"functor", "a library operator or a placeholder expression, such as _1 * 2, would be taken"},
     {"order", "stock makes this call in order on one thread, and your code may rely on that"},

@@ -1,7 +1,6 @@
 // The record of a call, which the trace and the report are made of.
 #pragma once
 
-#include <thrust_ext/dispatch/systems.h>
 #include <thrust_ext/report/switches.h>
 
 namespace thrust_ext::process_2 {
@@ -36,7 +35,7 @@ THRUST_EXT_PER_LIBRARY THRUST_EXT_QUICK_TO_COMPILE void begin_call(const char* a
   }
 }
 
-THRUST_EXT_QUICK_TO_COMPILE void settle_call(unsigned why, const char* path) noexcept {
+THRUST_EXT_QUICK_TO_COMPILE void record_outcome(unsigned why, const char* path) noexcept {
   if (current_call.depth == 1) {
     current_call.why = why;
     current_call.path = path;
@@ -74,10 +73,6 @@ namespace detail {
 
 static_assert(process::reason_count == static_cast<unsigned>(reason::disabled) + 1);
 
-THRUST_EXT_QUICK_TO_COMPILE bool works_for_another_call() noexcept {
-  return __atomic_load_n(&process::calls_with_workers, __ATOMIC_RELAXED) != 0 && detail::is_worker_thread();
-}
-
 // Whether the user has said that the program's code may run in another order than on stock. Ask this last,
 // because the report takes a no to mean that the switch would have made the call faster.
 inline bool may_reorder() {
@@ -86,38 +81,6 @@ inline bool may_reorder() {
   }
   return detail::is_pure();
 }
-
-// Lives through one call. While no switch is set, it costs a test at each end.
-class watch {
- public:
-  template <class System>
-  THRUST_EXT_ALWAYS_INLINE watch(System /*system*/, const char* algorithm, size_t bytes, reason why)
-      : is_on_(detail::is_watched()) {
-    if (__builtin_expect(is_on_, false)) {
-      const bool is_inner = std::is_same_v<System, host::seq_system> && detail::works_for_another_call();
-      process::begin_call(is_inner ? nullptr : algorithm, System::name, bytes, static_cast<unsigned>(why),
-                          System::uses_workers);
-    }
-  }
-  watch(const watch&) = delete;
-  watch& operator=(const watch&) = delete;
-  THRUST_EXT_ALWAYS_INLINE ~watch() {
-    if (__builtin_expect(is_on_, false)) {
-      process::end_call();
-    }
-  }
-
-  // Returns whether the call was taken.
-  THRUST_EXT_ALWAYS_INLINE bool settle(outcome how) const {
-    if (__builtin_expect(is_on_, false)) {
-      process::settle_call(static_cast<unsigned>(how.why), how.traced_path);
-    }
-    return how.why == reason::none;
-  }
-
- private:
-  bool is_on_;
-};
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -16,8 +16,8 @@ namespace detail::host {
 
 // Fills many spans on the host. Threads share out the bytes, not the spans.
 template <class Executor, class Policy, class T, bool OneValueEach>
-outcome fill_batch_on(host_system<Executor> /*system*/, Policy& /*policy*/,
-                      const span_list<T, OneValueEach>& list) {
+const char* fill_batch_on(host_system<Executor> /*system*/, Policy& /*policy*/,
+                          const span_list<T, OneValueEach>& list) {
   const size_t bytes = list.elements() * sizeof(T);
   const size_t middle = list.run_of(list.elements() / 2);
   const store_kind kind =
@@ -40,13 +40,17 @@ outcome fill_batch_on(host_system<Executor> /*system*/, Policy& /*policy*/,
       next += count;
     }
   });
-  return done(name_of(kind));
+  return name_of(kind);
 }
 
 }  // namespace detail::host
 
 namespace detail {
 using host::fill_batch_on;
+#if THRUST_EXT_HAS_CUDA
+using cuda::fill_batch_on;
+#endif
+
 template <class Spans>
 using span_element_t = std::remove_pointer_t<decltype((*std::begin(std::declval<const Spans&>())).data())>;
 
@@ -71,7 +75,7 @@ void fill_spans([[maybe_unused]] const char* algorithm, Policy& policy, const Sp
   if constexpr (fills_runs<Policy, T>) {
     if (list.size() != 0 && !shares_padding && !(OneValueEach && list.has_overlap())) {
       const watch call(system_of<Policy>{}, algorithm, list.elements() * sizeof(T), reason::none);
-      call.settle(detail::fill_batch_on(system_of<Policy>{}, policy, list));
+      call.record(detail::fill_batch_on(system_of<Policy>{}, policy, list));
       return;
     }
   }

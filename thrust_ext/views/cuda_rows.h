@@ -10,12 +10,12 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
 
 template <class Policy, class T>
-outcome fill_view_on(system /*system*/, Policy& policy, const layout<1>& shape, T* out, const T& value) {
+const char* fill_view_on(system /*system*/, Policy& policy, const layout<1>& shape, T* out, const T& value) {
   cuda::launch<fill_view_kernel>(view_fill_plan<period_of<T>>(reinterpret_cast<byte*>(out), shape, sizeof(T),
                                                               cuda::make_word_pattern(value)),
                                  cuda::stream_of(policy));
   cuda::finish(policy);
-  return done(shape.has_contiguous_rows({{sizeof(T)}}) ? "rows" : "strided");
+  return shape.has_contiguous_rows({{sizeof(T)}}) ? "rows" : "strided";
 }
 
 template <class Call, class Policy, size_t Views, class Inputs, class T, class Op, class... In>
@@ -28,18 +28,13 @@ outcome map_rows_on(system /*system*/, [[maybe_unused]] Policy& policy,
       cuda::launch<transform_view_kernel>(view_map_plan<T, In...>(shape, out, in...), cuda::stream_of(policy),
                                           op);
       cuda::finish(policy);
-      return done("rows");
+      return "rows";
     }
   }
-  return declined(reason::as_fast);
+  return reason::as_fast;
 }
 
 }  // namespace detail::cuda
-
-namespace detail {
-using cuda::fill_view_on;
-using cuda::map_rows_on;
-}  // namespace detail
 
 namespace detail::cuda {
 
@@ -56,7 +51,7 @@ void launch_batch(const span_list<T, OneValueEach>& list, cudaStream_t stream) {
 }
 
 template <class Policy, class T, bool OneValueEach>
-outcome fill_batch_on(system /*system*/, Policy& policy, const span_list<T, OneValueEach>& list) {
+const char* fill_batch_on(system /*system*/, Policy& policy, const span_list<T, OneValueEach>& list) {
   // A launch copies all of its parameters, used or not, so short lists have a kernel of their own.
   constexpr size_t capacity = batch_capacity(sizeof(T), OneValueEach);
   constexpr size_t short_capacity = smaller(64, capacity);
@@ -66,12 +61,9 @@ outcome fill_batch_on(system /*system*/, Policy& policy, const span_list<T, OneV
     cuda::launch_batch<capacity>(list, cuda::stream_of(policy));
   }
   cuda::finish(policy);
-  return done("wide");
+  return "wide";
 }
 
 }  // namespace detail::cuda
 
-namespace detail {
-using cuda::fill_batch_on;
-}  // namespace detail
 THRUST_EXT_NAMESPACE_END

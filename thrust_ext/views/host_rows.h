@@ -8,6 +8,15 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
 
+// Rows of at least this size gain from a pattern. Elements that `fill_short` vectorises do so much later.
+constexpr size_t min_pattern_row_bytes(size_t element_bytes) {
+  return element_bytes == 1 ? SIZE_MAX : element_bytes % 4 == 0 || element_bytes == 2 ? 512 : 32;
+}
+
+// Short rows that miss the cache are bound by how many of those misses overlap.
+inline constexpr size_t max_prefetched_row_bytes = 2 * line_bytes;
+inline constexpr size_t prefetched_rows_ahead = 16;
+
 // Calls `visit(offset_bytes, count)` for each row, or part of one, among elements [begin, end).
 template <size_t Views, class Visit>
 THRUST_EXT_ALWAYS_INLINE void for_each_row(const layout<Views>& shape, size_t begin, size_t end,
@@ -43,8 +52,8 @@ store_kind choose_row_stores(const layout<Views>& shape, T* out) {
 }
 
 template <class Executor, class Policy, class T>
-outcome fill_view_on(host_system<Executor> /*system*/, Policy& /*policy*/, const layout<1>& shape, T* out,
-                     const T& value) {
+const char* fill_view_on(host_system<Executor> /*system*/, Policy& /*policy*/, const layout<1>& shape, T* out,
+                         const T& value) {
   const size_t pitch_bytes = shape.dimensions[0].pitch_bytes.of[0];
   const size_t row_bytes = shape.dimensions[0].extent * sizeof(T);
   const bool is_strided = pitch_bytes != sizeof(T);
@@ -88,7 +97,7 @@ outcome fill_view_on(host_system<Executor> /*system*/, Policy& /*policy*/, const
       }
     });
   });
-  return done(is_strided ? "strided" : "rows");
+  return is_strided ? "strided" : "rows";
 }
 
 // An operand whose elements lie a fixed number of bytes apart.
@@ -107,9 +116,9 @@ template <class Call, class Executor, class Policy, size_t Views, size_t... View
 outcome map_rows_on(host_system<Executor> /*system*/, Policy& /*policy*/, const layout<Views>& shape,
                     std::index_sequence<View...> /*inputs*/, T* out, const Op& op, In*... in) {
   constexpr bool is_plain = is_plain_element<T> && (is_plain_element<In> && ...);
-  constexpr path way = is_plain ? Call::gain.way : path::stock;
+  constexpr bool has_loop = is_plain && Call::gain.why == reason::none;
   const bool has_rows = shape.has_contiguous_rows({{sizeof(T), sizeof(In)...}});
-  const bool uses_runs = way != path::stock && has_rows && shape.dimensions[0].extent >= group_elements<T>;
+  const bool uses_runs = has_loop && has_rows && shape.dimensions[0].extent >= group_elements<T>;
   const store_kind kind = !uses_runs || ((detail::address_of(in) == detail::address_of(out)) || ...)
                               ? store_kind::cached
                               : host::choose_row_stores<Executor>(shape, out);
@@ -120,10 +129,10 @@ outcome map_rows_on(host_system<Executor> /*system*/, Policy& /*policy*/, const 
     Op own_op = op;
     host::for_each_row(shape, begin, end, [=, &own_op](per_view<Views> offset, size_t count) {
       T* const row = detail::offset_by(out, offset.of[0]);
-      if constexpr (way != path::stock) {
+      if constexpr (has_loop) {
         if (uses_runs) {
-          host::map_run<way != path::streamed>(kind, row, count, own_op,
-                                               detail::offset_by(in, offset.of[View + 1])...);
+          host::map_run<Call::gain.way != path::streamed>(kind, row, count, own_op,
+                                                          detail::offset_by(in, offset.of[View + 1])...);
           return;
         }
       }
@@ -132,13 +141,9 @@ outcome map_rows_on(host_system<Executor> /*system*/, Policy& /*policy*/, const 
                          strided<In>{detail::offset_by(in, offset.of[View + 1]), pitch.of[View + 1]}...);
     });
   });
-  return done(has_rows ? "rows" : "strided");
+  return has_rows ? "rows" : "strided";
 }
 
 }  // namespace detail::host
 
-namespace detail {
-using host::fill_view_on;
-using host::map_rows_on;
-}  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -9,6 +9,9 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
 
+// Shorter rows of a view have so many heads and tails that writing them apart from the bodies is slower.
+inline constexpr size_t min_edges_first_row_bytes = 4096;
+
 // Stores the bytes [begin, end) of an aligned word that lie in its part at `Offset`, in the widest stores.
 template <unsigned Offset, unsigned Bytes, class Memory>
 THRUST_EXT_HOST_DEVICE void store_within(byte* to, const word<max_word_bytes>& value, unsigned begin,

@@ -15,6 +15,13 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
+using host::fill_view_on;
+using host::map_rows_on;
+#if THRUST_EXT_HAS_CUDA
+using cuda::fill_view_on;
+using cuda::map_rows_on;
+#endif
+
 template <class Value>
 struct constant {
   Value value;
@@ -56,7 +63,7 @@ struct element_transform<std::index_sequence<View...>, T, Op, In...> {
 template <class Policy, size_t Views, class T, class Op, class... In>
 bool map_rows(const char* algorithm, Policy& policy, const layout<Views>& shape, T* out, Op& op, In*... in) {
   const watch call(system_of<Policy>{}, algorithm, shape.elements() * sizeof(T), reason::none);
-  return call.settle(detail::map_rows_on<map_call<system_of<Policy>, T*, Op, In*...>>(
+  return call.record(detail::map_rows_on<maps_on<system_of<Policy>, T*, Op, In*...>>(
       system_of<Policy>{}, policy, shape, std::index_sequence_for<In...>{}, out, op, in...));
 }
 
@@ -135,8 +142,8 @@ THRUST_EXT_HOST_DEVICE void fill_nested(const pitched_view<T, Rank>& view, T* fi
 template <class Policy, class T>
 void fill_rows(Policy& policy, const layout<1>& shape, T* out, const T& value) {
   const watch call(system_of<Policy>{}, "fill", shape.elements() * sizeof(T), reason::none);
-  call.settle(shape.rank == 1 && shape.has_contiguous_rows({{sizeof(T)}})
-                  ? detail::fill_on(system_of<Policy>{}, policy, out, shape.elements(), value)
+  call.record(shape.rank == 1 && shape.has_contiguous_rows({{sizeof(T)}})
+                  ? system_of<Policy>::template fills<T>::run(policy, 0, shape.elements(), out, value)
                   : detail::fill_view_on(system_of<Policy>{}, policy, shape, out, value));
 }
 

@@ -1,14 +1,36 @@
-// Checking CUDA's statuses, and waiting as stock Thrust does.
+// The CUDA system: checking its statuses, and waiting as stock Thrust does.
 #pragma once
 
 #include <thrust/system/cuda/config.h>
 #include <thrust/system/cuda/detail/util.h>
-#include <thrust_ext/system/cuda/gains.h>
+#include <thrust_ext/detail/verdict.h>
+#include <thrust_ext/system/cuda/words.h>
 #include <cstdio>
 #include <string>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
+
+// Each of these primitives has a folder of its own.
+template <class T>
+struct fills;
+template <class Call>
+struct maps;
+template <class Call>
+struct folds;
+
+struct system {
+  template <class T>
+  using fills = cuda::fills<T>;
+  template <class Call>
+  using maps = cuda::maps<Call>;
+  template <class Call>
+  using folds = cuda::folds<Call>;
+  static constexpr const char* name = "cuda";
+  static constexpr bool is_cuda = true;
+  static constexpr bool is_parallel = true;
+  static constexpr bool uses_workers = false;
+};
 
 // Throws thrust::system_error.
 inline void check(cudaError_t status, const char* what) {
@@ -87,6 +109,14 @@ inline int checked_ptx_version() {
     cuda::check(status, ("thrust_ext: " + cause).c_str());
   }
   return version;
+}
+
+// Our kernels fetch further ahead than stock's, which costs page faults in any other memory.
+template <class... In>
+bool are_in_device_memory(const In&... in) {
+  bool all = true;
+  (detail::for_each_run(in, [&](auto each) { all = all && cuda::is_in_device_memory(each.first); }), ...);
+  return all;
 }
 
 }  // namespace detail::cuda

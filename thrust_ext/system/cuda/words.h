@@ -3,10 +3,27 @@
 
 #include <thrust_ext/detail/arithmetic.h>
 #include <thrust_ext/detail/pattern.h>
-#include <thrust_ext/system/cuda/tuning.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
+
+inline constexpr unsigned block_threads = 256;
+inline constexpr unsigned warp_threads = 32;
+inline constexpr unsigned block_warps = block_threads / warp_threads;
+inline constexpr size_t max_word_bytes = 16;
+inline constexpr size_t sector_bytes = 32;
+// A body that starts on a 16-byte boundary alone makes every warp share two sectors with its neighbours.
+inline constexpr size_t body_alignment_bytes = 128;
+// Before sm_70, each thread copies a small parameter to its stack if it is read at a varying index. One
+// thread moves such a pattern to shared memory instead, a constant index at a time.
+inline constexpr size_t max_unrolled_pattern_bytes = 128;
+
+// About as many threads as the largest GPUs run at once. A lane gets more work only once every one has some,
+// because the functor may be heavy. Not const, so that tests can reach the tiles with small ranges.
+THRUST_EXT_PER_LIBRARY inline size_t& resident_threads() {
+  static size_t threads = size_t{1} << 18;
+  return threads;
+}
 
 template <size_t Bytes>
 struct alignas(Bytes) word {

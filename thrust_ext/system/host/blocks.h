@@ -2,12 +2,35 @@
 // compaction or a sort is a few such passes, with what the blocks found combined in order between them.
 #pragma once
 
+#include <thrust_ext/report/trace.h>
 #include <thrust_ext/system/host/executors/serial.h>
-#include <thrust_ext/system/host/tuning.h>
+#include <thrust_ext/system/host/float_mode.h>
+#include <thrust_ext/system/host/processor.h>
 #include <memory>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
+
+// The least that a thread folds with a known functor. A few such tasks are done sooner than shared out.
+inline constexpr size_t fold_task_bytes = 16 * kib;
+inline constexpr size_t unshared_fold_tasks = 4;
+// On TBB, fewer elements gain nothing by staying with their threads.
+inline constexpr size_t min_placed_elements = 256;
+inline constexpr size_t max_blocks = 256;
+inline constexpr size_t blocks_per_thread = 4;
+// An algorithm of two passes takes a long range in rounds, so that the second finds its elements in the
+// cache. A long compaction has longer rounds.
+inline constexpr size_t marked_round_elements = 512 * kib;
+inline constexpr size_t long_round_elements = 2 * mib;
+inline constexpr size_t scan_block_bytes = 64 * kib;
+// With a cheap functor, one thread does this many elements in less time than two parallel passes take to
+// start.
+inline constexpr size_t max_unshared_elements = 16 * kib;
+inline constexpr size_t min_block_elements = kib;
+// Where stock runs on one thread, sharing the work gains from here on.
+inline constexpr size_t min_shared_elements = 128 * kib;
+// Where stock is parallel too, a shorter range has too few masks to share out a heavy functor.
+inline constexpr size_t min_unknown_block_elements = 4 * kib;
 
 // A few values lie on the stack, and more on the heap. They never come from the policy, whose memory may
 // have just the size that stock needs.
@@ -70,6 +93,38 @@ void for_blocks(const block_cut& cut, const Work& work, bool is_short = false, p
 inline size_t blocks_for(size_t threads) {
   return threads == 1 ? 1 : smaller(max_blocks, threads * blocks_per_thread);
 }
+
+// For a call that stock shares among threads too. If there is only one, it calls an unknown functor in order.
+template <class Executor>
+THRUST_EXT_ALWAYS_INLINE reason why_not_beside_stock(const functor_shape& op) {
+  return !host::suits_float_state(op)
+             ? reason::rounding
+             : detail::unless(!Executor::is_parallel || op.is_known || Executor::threads() > 1,
+                              reason::threads);
+}
+
+// The base of a primitive on blocks. `Call` has what the types say of the call.
+template <class Call, bool StockIsParallel, bool StockKeepsOrder, size_t LeastThreads = 2>
+struct on_blocks : Call {
+  using executor = typename Call::executor;
+  static constexpr verdict gain = !rounds_as_stock(Call::functor) ? leave(reason::flags)
+                                  : !StockIsParallel
+                                      ? take(min_shared_elements)
+                                      : take(Call::functor.is_cheap ? 1 : min_unknown_block_elements);
+
+  template <class... Operands>
+  static reason why_not_now(size_t /*count*/, const Operands&... /*operands*/) {
+    constexpr functor_shape functor = Call::functor;
+    if (const reason why = host::why_not_beside_stock<executor>(functor); why != reason::none) {
+      return why;
+    }
+    if (!StockIsParallel && (executor::threads() < LeastThreads || !executor::may_add_threads())) {
+      return reason::threads;
+    }
+    return detail::unless(!Call::has_program_code || !StockKeepsOrder || detail::may_reorder(),
+                          reason::order);
+  }
+};
 
 }  // namespace detail::host
 THRUST_EXT_NAMESPACE_END

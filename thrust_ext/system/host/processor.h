@@ -2,7 +2,7 @@
 // allow.
 #pragma once
 
-#include <thrust_ext/system/host/tuning.h>
+#include <thrust_ext/detail/arithmetic.h>
 
 // Defining THRUST_EXT_PORTABLE selects the path that every other processor and operating system takes.
 #if defined(__x86_64__) && defined(__SSE2__) && defined(__linux__) && !defined(THRUST_EXT_PORTABLE) && \
@@ -14,6 +14,32 @@
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
+
+inline constexpr size_t kib = 1024;
+inline constexpr size_t mib = 1024 * kib;
+inline constexpr size_t line_bytes = 64;
+inline constexpr size_t page_bytes = 4 * kib;
+
+// With these flags stock's own loops can have vectors as wide as ours, and nothing to set up.
+#ifdef __AVX2__
+inline constexpr bool stock_has_wide_vectors = true;
+#else
+inline constexpr bool stock_has_wide_vectors = false;
+#endif
+
+// With -Os, the compiler calls each small function of a map's loop in place of inlining it.
+#ifdef __OPTIMIZE_SIZE__
+inline constexpr bool is_optimised_for_size = true;
+#else
+inline constexpr bool is_optimised_for_size = false;
+#endif
+
+// About what a core's own caches hold.
+inline constexpr size_t near_cache_bytes_per_thread = 4 * mib;
+// For a processor that does not tell the size of its last cache.
+inline constexpr size_t usual_cache_bytes = 32 * mib;
+// A buffer that fits this is on the stack.
+inline constexpr size_t max_stack_buffer_bytes = 2 * kib;
 
 struct processor {
   bool has_avx2 = false;

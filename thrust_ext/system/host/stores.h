@@ -1,12 +1,20 @@
 // The host's wide word is a cache line. These are the ways to store one, and which suits a run.
 #pragma once
 
+#include <thrust_ext/detail/operands.h>
 #include <thrust_ext/system/host/processor.h>
 #include <cstring>
 #include <utility>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
+
+// A prefetch can take this long, if it walks a virtual machine's page tables and they are in no cache.
+inline constexpr std::uint64_t max_prefetch_ticks = 10000;
+// Shorter runs share too many of their lines with their neighbours for streaming to pay.
+inline constexpr size_t min_streamed_run_bytes = kib;
+// How far ahead of a loop its lines are fetched.
+inline constexpr size_t prefetch_distance_bytes = 2 * kib;
 
 #if THRUST_EXT_X86
 // Whether a page has never been touched, which makes a read fault. The system call that would tell may get a
@@ -50,19 +58,25 @@ constexpr const char* name_of(store_kind kind) {
   return kind == store_kind::streamed ? "streamed" : kind == store_kind::untouched ? "untouched" : "cached";
 }
 
-// For one run of an output of `total_bytes`. An output that the cache can hold stays there for its reader,
-// even if the inputs do not fit beside it. `first` is not const, or g++ would warn that it may be read unset.
+// An output that the cache can hold stays there for its reader, even if the inputs do not fit beside it.
 template <class Executor>
-__attribute__((noinline)) store_kind choose_stores(void* first, size_t bytes, size_t total_bytes) {
-  const processor& host = this_processor();
+__attribute__((noinline)) bool suits_streaming(size_t output_bytes) {
+  const processor& cpu = this_processor();
   // Asking for the number of threads takes longer than a small call does.
-  if (host.holds(total_bytes, 1)) {
-    return store_kind::cached;
+  if (cpu.holds(output_bytes, 1)) {
+    return false;
   }
   const size_t threads = Executor::threads();
-  return host.holds(total_bytes, threads) || threads < host.min_streaming_threads ? store_kind::cached
-         : is_untouched(first, bytes)                                             ? store_kind::untouched
-                                                                                  : store_kind::streamed;
+  return !cpu.holds(output_bytes, threads) && threads >= cpu.min_streaming_threads;
+}
+
+// For one run of an output of `total_bytes`. `first` is not const, or g++ would warn that it may be read
+// unset.
+template <class Executor>
+store_kind choose_stores(void* first, size_t bytes, size_t total_bytes) {
+  return !host::suits_streaming<Executor>(total_bytes) ? store_kind::cached
+         : is_untouched(first, bytes)                  ? store_kind::untouched
+                                                       : store_kind::streamed;
 }
 
 // Vector extensions, because <immintrin.h> is slow to compile and these suit any processor.
@@ -149,6 +163,27 @@ class store_fence {
  private:
   store_kind kind_;
 };
+
+// The processor's own prefetcher starts afresh on each page, and falls behind while results are stored. A zip
+// is left to it if the functor may look at only one part.
+template <size_t Elements, bool ReadsEveryRun = true, class Operand>
+THRUST_EXT_ALWAYS_INLINE void prefetch_input(const Operand& operand) {
+  if (!ReadsEveryRun && footprint_of<Operand>.runs > 1) {
+    return;
+  }
+  detail::for_each_run(operand, [](auto each) __attribute__((always_inline)) {
+    constexpr size_t element_bytes = sizeof(*each.first);
+    for (size_t offset = 0; element_bytes <= line_bytes && offset < Elements * element_bytes;
+         offset += line_bytes) {
+      const size_t ahead = prefetch_distance_bytes + offset;
+      host::prefetch<false>(detail::address_of(each.first) +
+                            (each.way == direction::forward ? ahead : -ahead));
+    }
+  });
+}
+
+template <class T, class Operand>
+inline constexpr bool points_to = std::is_same_v<Operand, T*> || std::is_same_v<Operand, const T*>;
 
 }  // namespace detail::host
 THRUST_EXT_NAMESPACE_END

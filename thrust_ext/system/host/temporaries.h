@@ -8,6 +8,9 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
 
+// From this size on, the C library maps every allocation anew.
+inline constexpr size_t min_fresh_buffer_bytes = 32 * mib;
+
 // Whether a T can be assigned to memory that holds none yet, and need not be destroyed.
 template <class T>
 inline constexpr bool is_storable =

@@ -7,6 +7,22 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
 
+struct fill_tuning {
+  size_t word_bytes;  // 4, 8 or 16
+  size_t words_per_thread;
+};
+
+// Threads that read different parts of a kernel parameter take turns, so a pattern with a longer period
+// than this is first copied to shared memory.
+inline constexpr size_t max_unshared_period = 24;
+
+// With few words to a thread, the stores that are under way lie close together, which is fastest. A large
+// pattern gets more, to spread the cost of copying it to shared memory.
+THRUST_EXT_HOST_DEVICE constexpr fill_tuning tune_fill(size_t period, size_t word_bytes = max_word_bytes) {
+  const size_t bytes_per_thread = period <= max_unshared_period ? 32 : period <= 1024 ? 64 : 256;
+  return {word_bytes, bytes_per_thread / word_bytes};
+}
+
 // A thread picks its word from the pattern once, and stores it `WordsPerThread` times, one stride apart.
 // A stride is the fewest blocks' words that hold whole periods. Together those blocks write one sweep.
 template <size_t Period, size_t WordBytes = tune_fill(Period).word_bytes,

@@ -8,6 +8,18 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
 
+// An unknown predicate may take longer on some parts of the range. A count launches this many times the
+// blocks that fit the GPU, so that the waiting ones even that out.
+inline constexpr size_t unknown_count_waves = 4;
+inline constexpr size_t min_unknown_lane_stretches = 4;
+// Before CCCL 3.3, stock searches this many elements at a time.
+inline constexpr size_t stock_search_interval = size_t{1} << 20;
+// One launch looks at a few million elements past a match. That costs a heavy predicate little only after
+// this many intervals.
+inline constexpr size_t unknown_search_intervals = 32;
+// One block takes this many turns of a known functor in the time that several need to combine their results.
+inline constexpr size_t max_lone_block_turns = 2;
+
 inline size_t resident_blocks(const void* kernel) {
   checked_ptx_version();
   int processors = 0;
@@ -95,22 +107,32 @@ class fold_launcher {
   size_t max_blocks_;
 };
 
-template <class Policy, class Fold, class... In>
-outcome fold_on(system /*system*/, Policy& policy, typename Fold::result& found, size_t count, Fold fold,
-                In... in) {
-  constexpr bool needs_short_range = cuda::gains_only_when_short(shape_of_fold<Fold, In...>);
-  if (needs_short_range && count > stock_search_interval) {
-    return declined(reason::as_fast);
+template <class Call>
+struct folds : Call {
+  static constexpr bool is_search = Call::shape.kind == fold_kind::search;
+  // From CCCL 3.3 on, stock needs fewer launches for a long search than we do, and stops sooner in a heavy
+  // predicate. A count gains nothing without fetching ahead, which an unknown functor of a zip forbids.
+  static constexpr bool takes_any_functor =
+      is_search ? !stock_searches_in_one_launch : !Call::shape.has_zipped_input;
+  static constexpr verdict gain =
+      Call::shape.functor.is_known || takes_any_functor ? take() : leave(reason::functor);
+
+  template <class Fold, class... In>
+  static reason why_not_now(size_t count, const Fold& /*fold*/, const In&... in) {
+    if (is_search && stock_searches_in_one_launch && count > stock_search_interval) {
+      return reason::as_fast;
+    }
+    return detail::unless(!is_search || cuda::are_in_device_memory(in...), reason::memory);
   }
-  const fold_launcher<Fold, In...> launcher(count);
-  call_memory<Policy> memory(policy, sizeof(found), launcher.scratch_bytes());
-  found = launcher.run(memory, count, fold, in...);
-  return done("fold");
-}
+
+  template <class Policy, class Fold, class... In>
+  static const char* run(Policy& policy, typename Fold::result& found, size_t count, Fold fold, In... in) {
+    const fold_launcher<Fold, In...> launcher(count);
+    call_memory<Policy> memory(policy, sizeof(found), launcher.scratch_bytes());
+    found = launcher.run(memory, count, fold, in...);
+    return "fold";
+  }
+};
 
 }  // namespace detail::cuda
-
-namespace detail {
-using cuda::fold_on;
-}  // namespace detail
 THRUST_EXT_NAMESPACE_END

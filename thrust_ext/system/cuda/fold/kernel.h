@@ -6,11 +6,25 @@
 
 #include <thrust_ext/detail/folds.h>
 #include <thrust_ext/system/cuda/map/kernel.h>
-#include <thrust_ext/system/cuda/tuning.h>
+#include <thrust_ext/system/cuda/words.h>
 #include <cuda/std/tuple>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
+
+// Stock's count gives a lane this many elements.
+inline constexpr unsigned min_fold_lane_elements = 8;
+
+// How many elements a lane of a fold takes in one turn. A sector's worth keeps the memory busy. Two sectors
+// spread the cost of a tile further, but would take cache that an unknown functor may need.
+THRUST_EXT_HOST_DEVICE constexpr unsigned fold_lane_elements(size_t element_bytes, bool is_known) {
+  return static_cast<unsigned>(
+      larger(min_fold_lane_elements, (is_known ? 2 : 1) * sector_bytes / element_bytes / 8 * 8));
+}
+
+// Elements up to this size are brought into the first cache together. Larger ones fill whole lines without
+// help.
+inline constexpr size_t max_touched_fold_bytes = 3;
 
 // Turns follow one another along the range, and the blocks take them in rounds.
 class fold_turns {

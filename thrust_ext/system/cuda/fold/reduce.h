@@ -29,26 +29,38 @@ void run_cub(Policy& policy, std::ptrdiff_t count, T& result, const Call& call) 
   memory.read(__builtin_addressof(result));
 }
 
-// `total` holds the initial value, and then the result.
-template <bool IsPlain, class Policy, class T, class Combine, class Term, class... Inputs>
-outcome reduce_with_cub(Policy& policy, std::ptrdiff_t count, T& total, Combine combine,
-                        [[maybe_unused]] Term term, Inputs... inputs) {
-  using reduction = CUB_NS_QUALIFIER::DeviceReduce;
-  cuda::run_cub(policy, count, total,
-                [&](void* scratch, size_t& bytes, T* out, auto items, cudaStream_t stream) {
-                  if constexpr (IsPlain) {
-                    return reduction::Reduce(scratch, bytes, inputs..., out, items, combine, total, stream);
-                  } else if constexpr (sizeof...(Inputs) == 1) {
-                    return reduction::TransformReduce(scratch, bytes, inputs..., out, items, combine, term,
-                                                      total, stream);
-                  } else {
-                    const auto products = thrust::make_transform_iterator(
-                        thrust::make_zip_iterator(inputs...), thrust::make_zip_function(term));
-                    return reduction::Reduce(scratch, bytes, products, out, items, combine, total, stream);
-                  }
-                });
-  return done("cub");
-}
+// A plain reduction has no functor for its terms.
+template <class T, bool IsPlain, size_t ElementBytes>
+struct reductions {
+  static constexpr size_t element_bytes = ElementBytes;
+  static constexpr verdict gain = fits_result_page<T> ? take() : leave(reason::element);
+
+  template <class... Operands>
+  static reason why_not_now(size_t /*count*/, const Operands&... /*operands*/) {
+    return reason::none;
+  }
+
+  // `total` holds the initial value, and then the result.
+  template <class Policy, class Combine, class Term, class... Inputs>
+  static const char* run(Policy& policy, T& total, size_t count, Combine combine, [[maybe_unused]] Term term,
+                         Inputs... inputs) {
+    using reduction = CUB_NS_QUALIFIER::DeviceReduce;
+    const auto call = [&](void* scratch, size_t& bytes, T* out, auto items, cudaStream_t stream) {
+      if constexpr (IsPlain) {
+        return reduction::Reduce(scratch, bytes, inputs..., out, items, combine, total, stream);
+      } else if constexpr (sizeof...(Inputs) == 1) {
+        return reduction::TransformReduce(scratch, bytes, inputs..., out, items, combine, term, total,
+                                          stream);
+      } else {
+        const auto products = thrust::make_transform_iterator(thrust::make_zip_iterator(inputs...),
+                                                              thrust::make_zip_function(term));
+        return reduction::Reduce(scratch, bytes, products, out, items, combine, total, stream);
+      }
+    };
+    cuda::run_cub(policy, static_cast<std::ptrdiff_t>(count), total, call);
+    return "cub";
+  }
+};
 
 }  // namespace detail::cuda
 THRUST_EXT_NAMESPACE_END

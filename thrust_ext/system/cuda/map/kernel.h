@@ -12,6 +12,28 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
 
+// A warp maps a tile in up to `rounds` rounds. In each, every lane computes `round_elements` results.
+struct map_tuning {
+  size_t round_elements;
+  size_t rounds;
+};
+
+// A lane moves about two words of the larger side: less leaves the memory idle, and more spreads out the
+// accesses of the running blocks. A round of byte results is still half a word to a lane.
+THRUST_EXT_HOST_DEVICE constexpr map_tuning tune_map(size_t output_bytes, size_t input_bytes) {
+  constexpr size_t max_round_elements = 8;
+  size_t elements = output_bytes == 1 ? max_round_elements : 1;
+  while (2 * elements * larger(output_bytes, input_bytes) <= max_word_bytes) {
+    elements *= 2;
+  }
+  return {smaller(elements, max_round_elements), 2 * ceil_div(elements, max_round_elements)};
+}
+
+// A round's results must fit the shared memory, and its inputs the first cache.
+THRUST_EXT_HOST_DEVICE constexpr bool fits_tile(size_t output_bytes, size_t input_bytes) {
+  return output_bytes <= 128 && input_bytes <= 2 * larger(output_bytes, max_word_bytes);
+}
+
 // The tuning follows from the element types alone, because the host must know it.
 template <class Out, class... In>
 inline constexpr map_tuning tile_tuning =
@@ -175,7 +197,6 @@ class map_plan {
         tile_elements_(static_cast<unsigned>(detail::smaller(rounds, max_tile_rounds<Out, In...>) *
                                              round_elements<Out, In...>)) {}
 
-  bool is_wide() const { return cuda::starts_word(detail::advanced(out_, head_)); }
   size_t blocks() const { return ceil_div(1 + ceil_div(count_ - head_, tile_elements_), block_warps); }
 
   template <class Memory, class Op>

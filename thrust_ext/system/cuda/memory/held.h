@@ -2,7 +2,7 @@
 // the program may destroy them at any time.
 #pragma once
 
-#include <thrust_ext/detail/settings.h>
+#include <thrust_ext/report/switches.h>
 #include <thrust_ext/system/cuda/contexts.h>
 #include <thrust_ext/system/cuda/memory/pool.h>
 #include <thrust_ext/system/cuda/status.h>
@@ -13,6 +13,10 @@
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
+
+// Registering a page takes about as long as this many calls lose without one.
+inline constexpr unsigned results_to_earn_page = 32;
+inline constexpr size_t result_page_bytes = 4096;
 
 // Empty where the default holds.
 inline std::optional<size_t> scratch_bytes_from(const char* setting) {

@@ -7,6 +7,18 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
 
+// The driver serves smaller allocations from shared blocks of this size. Larger ones come from our pool.
+inline constexpr size_t driver_block_bytes = size_t{2} << 20;
+inline constexpr size_t scratch_alignment_bytes = 256;
+// A pool grows in these steps. Other processes cannot take its idle memory, so its size is bounded.
+inline constexpr size_t pool_granule_bytes = size_t{32} << 20;
+inline constexpr size_t device_bytes_per_held_byte = 256;
+// The pool is started once the requests have lost as much time without it as its start takes. A large
+// request loses a cudaMalloc and a cudaFree. A small one loses a wait, and only within a `nosync_scope`.
+inline constexpr size_t pool_start_microseconds = 10'240;
+inline constexpr size_t large_malloc_microseconds = 160;
+inline constexpr size_t skipped_wait_microseconds = 20;
+
 enum class lending : std::uint8_t {
   // Any stream may use the buffer, and returning it waits for the device, as stock's cudaFree does.
   with_wait,

@@ -78,11 +78,6 @@ struct copied_column {
   }
 };
 
-template <bool IsMarked = true, class In, class Out>
-copied_column<IsMarked, In, Out> column(In in, Out out) {
-  return {in, out};
-}
-
 // Moves a round's marked elements up to the earlier ones. While one block would overwrite what another has
 // yet to read, they go through the room before `buffer_end`, unless that is null.
 template <class Executor, class Range, class T>
@@ -135,19 +130,6 @@ __attribute__((noinline)) size_t compact(size_t count, const Marker& marker, Col
   return round.before(0);
 }
 
-// On OpenMP, stock calls the predicate on every element before it moves any, so an unknown one may read the
-// range.
-template <class Call, class Marker, class... Columns>
-size_t compact_in_place(size_t count, const Marker& marker, Columns&&... columns) {
-  using executor = typename Call::executor;
-  if constexpr (executor::stock_compacts_by_scans && !Call::functor.is_known) {
-    block_values<std::uint64_t> masks(ceil_div(count, mask_bits));
-    return host::compact<Call>(count, host::mark_whole<executor>(marker, count, masks.data()), columns...);
-  } else {
-    return host::compact<Call>(count, marker, columns...);
-  }
-}
-
 // The unmarked elements wait at the front of a buffer. Its back always has room for a round's marked ones.
 template <class T, class Range>
 struct partitioned_column {
@@ -157,24 +139,71 @@ struct partitioned_column {
 
   template <class Executor>
   void move(const marked_round& round) const {
-    host::column<false>(range, buffer).template move<Executor>(round);
+    copied_column<false, Range, T*>{range, buffer}.template move<Executor>(round);
     host::move_to_front<Executor>(round, range, buffer + count);
   }
 };
 
-template <class Call, class T, class Policy, class Marker, class Range>
-size_t partition_stably(Policy& policy, size_t count, const Marker& marker, Range range) {
-  using executor = typename Call::executor;
-  temporary<T, Policy> buffer(policy, count);
-  const size_t marked =
-      host::compact<Call>(count, marker, partitioned_column<T, Range>{range, buffer.data(), count});
-  if (marked != 0 && marked != count) {
-    const size_t blocks = count - marked <= max_unshared_elements ? 1 : host::blocks_for(executor::threads());
-    host::copy_in_blocks<executor>(buffer.data(), block_cut::even(count - marked, blocks),
-                                   detail::advanced(range, marked));
+// A range of T that is compacted where it is.
+template <class T, class Range>
+struct own_column {
+  Range in;
+  Range out = in;
+};
+
+template <class Call>
+using compaction_base =
+    on_blocks<Call, Call::system::stock_shares_copy_if, !Call::system::stock_shares_copy_if>;
+
+template <class Call>
+struct copying_compactions : compaction_base<Call> {
+  template <class Policy, class Marker, class... Columns>
+  static const char* run(Policy& /*policy*/, size_t& kept, size_t count, const Marker& marker,
+                         const Columns&... columns) {
+    kept = host::compact<Call>(count, marker, columns...);
+    return "blocks";
   }
-  return marked;
-}
+};
+
+template <class Call>
+struct compactions_in_place : compaction_base<Call> {
+  template <class Policy, class Marker, class... T, class... Ranges>
+  static const char* run(Policy& policy, size_t& kept, size_t count, const Marker& marker,
+                         const own_column<T, Ranges>&... columns) {
+    const auto compact_by = [&](const auto& marks) {
+      return host::compact<Call>(count, marks,
+                                 column_in_place<T, Policy, Ranges>(policy, columns.in, count)...);
+    };
+    // On OpenMP, stock calls the predicate on every element before it moves any, so an unknown one may read
+    // the range.
+    if constexpr (Call::executor::stock_compacts_by_scans && !Call::functor.is_known) {
+      block_values<std::uint64_t> masks(ceil_div(count, mask_bits));
+      kept = compact_by(host::mark_whole<typename Call::executor>(marker, count, masks.data()));
+    } else {
+      kept = compact_by(marker);
+    }
+    return "blocks";
+  }
+};
+
+template <class Call>
+struct stable_partitions : compaction_base<Call> {
+  template <class Policy, class Marker, class T, class Range>
+  static const char* run(Policy& policy, size_t& marked, size_t count, const Marker& marker,
+                         const own_column<T, Range>& column) {
+    using executor = typename Call::executor;
+    temporary<T, Policy> buffer(policy, count);
+    marked =
+        host::compact<Call>(count, marker, partitioned_column<T, Range>{column.in, buffer.data(), count});
+    if (marked != 0 && marked != count) {
+      const size_t blocks =
+          count - marked <= max_unshared_elements ? 1 : host::blocks_for(executor::threads());
+      host::copy_in_blocks<executor>(buffer.data(), block_cut::even(count - marked, blocks),
+                                     detail::advanced(column.in, marked));
+    }
+    return "blocks";
+  }
+};
 
 }  // namespace detail::host
 THRUST_EXT_NAMESPACE_END

@@ -3,8 +3,7 @@
 #pragma once
 
 #include <thrust_ext/detail/number_code.h>
-#include <thrust_ext/system/host/compact/masks.h>
-#include <thrust_ext/system/host/map/loops.h>
+#include <thrust_ext/system/host/compact/marks.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
@@ -77,6 +76,25 @@ THRUST_EXT_FLAT_CODE size_t compact_in_order(Predicate predicate, const Tested* 
   }
   return static_cast<size_t>(out - first_out);
 }
+
+// Runs in order the calls that `Shared` refuses.
+template <class Shared>
+struct or_in_order : Shared {
+  template <class... Operands>
+  static reason why_not_now(size_t /*count*/, const Operands&... /*operands*/) {
+    return reason::none;
+  }
+
+  template <class Policy, bool Wanted, shown What, class Op, class In, class Column>
+  static const char* run(Policy& policy, size_t& kept, size_t count,
+                         const marks_answers<Wanted, What, Op, In>& marker, const Column& column) {
+    if (Shared::why_not_now(count) == reason::none) {
+      return Shared::run(policy, kept, count, marker, column);
+    }
+    kept = host::compact_in_order<Wanted>(marker.op, marker.in, column.in, count, column.out);
+    return "in_order";
+  }
+};
 
 }  // namespace detail::host
 THRUST_EXT_NAMESPACE_END

@@ -6,7 +6,6 @@
 #include <thrust_ext/detail/folds.h>
 #include <thrust_ext/system/host/blocks.h>
 #include <thrust_ext/system/host/compact/masks.h>
-#include <thrust_ext/system/host/map/loops.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {

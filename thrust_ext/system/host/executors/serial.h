@@ -7,10 +7,24 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
 
+// Each of these primitives has a folder of its own.
+template <class Executor, class T>
+struct fills;
+template <class Executor, class Call>
+struct maps;
+template <class Executor, class Call>
+struct folds;
+
 // The host algorithms serve every `host_system`. The executor shares out their work.
 template <class Executor>
 struct host_system {
   using executor = Executor;
+  template <class T>
+  using fills = host::fills<Executor, T>;
+  template <class Call>
+  using maps = host::maps<Executor, Call>;
+  template <class Call>
+  using folds = host::folds<Executor, Call>;
   static constexpr const char* name = Executor::name;
   static constexpr bool is_cuda = false;
   static constexpr bool is_parallel = Executor::is_parallel;

@@ -3,11 +3,29 @@
 
 #include <thrust_ext/detail/arithmetic.h>
 #include <thrust_ext/detail/pattern.h>
-#include <thrust_ext/system/host/gains.h>
+#include <thrust_ext/system/host/executors/serial.h>
+#include <thrust_ext/system/host/float_mode.h>
 #include <thrust_ext/system/host/stores.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
+
+// Up to here, choosing stores and making a pattern cost more than they save.
+constexpr size_t max_short_fill_bytes(size_t element_bytes) {
+  const bool copies_in_vectors = element_bytes % 4 == 0 && element_bytes > line_bytes;
+  return larger(copies_in_vectors ? 8 * kib : kib, 16 * element_bytes);
+}
+
+// Up to here the drop-in fills with stock's own loop on one thread.
+constexpr size_t max_inline_fill_bytes(size_t element_bytes) {
+  return stock_has_wide_vectors && line_bytes % element_bytes == 0 ? 64 * kib
+                                                                   : 2 * max_short_fill_bytes(element_bytes);
+}
+
+// Up to here a fill of one repeated byte goes straight to memset.
+inline constexpr size_t max_direct_memset_bytes = 128 * kib;
+// Less than this takes about as long as handing it to another thread.
+inline constexpr size_t fill_task_bytes = 128 * kib;
 
 template <size_t Period>
 using line_pattern = pattern<Period, line_bytes>;
@@ -76,7 +94,7 @@ THRUST_EXT_FLAT_CODE THRUST_EXT_VECTORISED void fill_part(store_kind kind, byte*
 }
 
 template <class Executor, size_t Period>
-outcome fill_bytes(byte* first, size_t bytes, const line_pattern<Period>& value) {
+const char* fill_bytes(byte* first, size_t bytes, const line_pattern<Period>& value) {
   const store_kind kind = host::choose_stores<Executor>(first, bytes, bytes);
   // In the cache, the C library's memset has stores that the compiler does not emit. On new pages they are
   // slower.
@@ -89,7 +107,7 @@ outcome fill_bytes(byte* first, size_t bytes, const line_pattern<Period>& value)
     }
   };
   Executor::split(bytes, fill_task_bytes, fill, leaves_cache(kind) ? placement::free : placement::as_stock);
-  return done(uses_memset ? "memset" : name_of(kind));
+  return uses_memset ? "memset" : name_of(kind);
 }
 
 template <class T>
@@ -129,7 +147,7 @@ THRUST_EXT_ALWAYS_INLINE void fill_short(T* out, size_t count, const T& element)
 }
 
 template <class Executor, class T>
-__attribute__((noinline)) outcome fill_patterned(T* out, size_t count, const T& element) {
+__attribute__((noinline)) const char* fill_patterned(T* out, size_t count, const T& element) {
   return host::fill_bytes<Executor>(reinterpret_cast<byte*>(out), count * sizeof(T),
                                     detail::make_pattern<line_bytes>(element));
 }
@@ -137,36 +155,43 @@ __attribute__((noinline)) outcome fill_patterned(T* out, size_t count, const T& 
 // If the value is a literal zero, the compiler turns stock's loop into a memset. To keep up with that, a
 // short fill of one repeated byte goes straight to memset.
 template <class Executor, class T>
-__attribute__((noinline)) outcome fill_long(T* out, size_t count, T element) {
+__attribute__((noinline)) const char* fill_long(T* out, size_t count, T element) {
   const byte* const bytes = &reinterpret_cast<const byte&>(element);
   if (count <= max_direct_memset_bytes / sizeof(T) && std::memcmp(bytes, bytes + 1, sizeof(T) - 1) == 0) {
     std::memset(static_cast<void*>(out), bytes[0], count * sizeof(T));
-    return done("memset");
+    return "memset";
   }
   return host::fill_patterned<Executor>(out, count, element);
 }
 
-template <class Executor, class Policy, class T, class Value>
-THRUST_EXT_ALWAYS_INLINE outcome fill_on(host_system<Executor> /*system*/, Policy& /*policy*/, T* out,
-                                         size_t count, const Value& value) {
+template <class Executor, class T>
+struct fills {
+  static constexpr size_t element_bytes = sizeof(T);
+  // On one thread, the compiler fits stock's loop to a short fill.
+  static constexpr verdict gain =
+      detail::take(Executor::is_parallel ? 1 : max_inline_fill_bytes(sizeof(T)) / sizeof(T) + 1);
+
   // Stock's threads each convert the value, in their own floating-point state.
-  constexpr bool rounds =
-      !std::is_same_v<T, Value> && (std::is_floating_point_v<T> || std::is_floating_point_v<Value>);
-  if (Executor::is_parallel && rounds && !host::has_default_float_state()) {
-    return declined(reason::rounding);
+  template <class Value>
+  static reason why_not_now(size_t /*count*/, T* /*out*/, const Value& /*value*/) {
+    constexpr bool rounds =
+        !std::is_same_v<T, Value> && (std::is_floating_point_v<T> || std::is_floating_point_v<Value>);
+    return detail::unless(!Executor::is_parallel || !rounds || host::has_default_float_state(),
+                          reason::rounding);
   }
-  if (!Executor::is_parallel || count > max_short_fill_bytes(sizeof(T)) / sizeof(T)) {
-    return host::fill_long<Executor>(out, count, static_cast<T>(value));
+
+  template <class Policy, class Value>
+  THRUST_EXT_ALWAYS_INLINE static const char* run(Policy& /*policy*/, std::ptrdiff_t /*found*/, size_t count,
+                                                  T* out, const Value& value) {
+    if (!Executor::is_parallel || count > max_short_fill_bytes(sizeof(T)) / sizeof(T)) {
+      return host::fill_long<Executor>(out, count, static_cast<T>(value));
+    }
+    // Seeing a small array here, the compiler would warn of stores that only a longer one reaches.
+    asm("" : "+r"(out));
+    host::fill_short(out, count, static_cast<T>(value));
+    return "short";
   }
-  // Seeing a small array here, the compiler would warn of stores that only a longer one reaches.
-  asm("" : "+r"(out));
-  host::fill_short(out, count, static_cast<T>(value));
-  return done("short");
-}
+};
 
 }  // namespace detail::host
-
-namespace detail {
-using host::fill_on;
-}  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -3,12 +3,21 @@
 
 #include <thrust_ext/detail/folds.h>
 #include <thrust_ext/system/host/blocks.h>
-#include <thrust_ext/system/host/gains.h>
-#include <thrust_ext/system/host/map/loops.h>
+#include <thrust_ext/system/host/stores.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
-namespace detail {
-namespace host {
+namespace detail::host {
+
+// On one thread, stock folds up to this many elements.
+inline constexpr size_t min_fold_elements = 512;
+// Searching and counting with an unknown predicate gain from here on. Below, starting the threads is most of
+// the time.
+inline constexpr size_t min_unknown_search_elements = 16 * kib;
+inline constexpr size_t min_unknown_count_elements = 512 * kib;
+// Stock's parallel search looks for a match after each interval of this many elements.
+inline constexpr size_t stock_search_interval = mib;
+inline constexpr size_t search_turns_per_thread = 16;
+inline constexpr size_t max_search_turn_bytes = 256 * kib;
 
 template <class Fold>
 using result_t = typename Fold::result;
@@ -135,30 +144,63 @@ result_t<Fold> fold_in_parallel(size_t count, Fold& fold, In... in) {
   }
 }
 
-template <class Executor, class Policy, class Fold, class... In>
-THRUST_EXT_ALWAYS_INLINE outcome fold_on(host_system<Executor> /*system*/, Policy& /*policy*/,
-                                         result_t<Fold>& found, size_t count, Fold fold, In... in) {
-  constexpr functor_shape functor = Fold::traits::shape;
-  if (!host::suits_float_state(functor)) {
-    return declined(reason::rounding);
+template <class Executor>
+constexpr verdict choose_fold(const fold_shape& fold) {
+  const functor_shape& op = fold.functor;
+  // Stock's loop ends at once on an early match, where vectors must first be set up.
+  if (!Executor::is_parallel && fold.kind == fold_kind::search) {
+    return leave(reason::algorithm);
   }
-  if constexpr (Executor::is_parallel) {
-    if (host::is_in_order_on_stock<Executor>(functor)) {
-      return declined(reason::threads);
-    }
-    found = host::fold_in_parallel<Executor>(count, fold, in...);
-  } else {
-    found = host::fold_part(Fold(fold), 0, count, in...);
+
+  if (fold.has_nested_input && (!Executor::is_parallel || fold.kind == fold_kind::extreme)) {
+    return leave(reason::iterator);
   }
-  if constexpr (Fold::kind == fold_kind::extreme) {
-    Fold::settle(found, in...);
+  if (!Executor::is_parallel && !op.is_cheap) {
+    return leave(reason::functor);
   }
-  return done("fold");
+  if (!rounds_as_stock(op) || (is_optimised_for_size && !op.is_cheap)) {
+    return leave(reason::flags);
+  }
+  if (!Executor::is_parallel) {
+    // Stock's inline loop sees the literals of a longer expression, and may do less work for it.
+    const bool stock_simplifies = op.gains_from_literals && op.operations > 1;
+    // It also keeps the larger of two 64-bit integers sooner than vectors do.
+    const bool has_slow_vectors = fold.kind == fold_kind::extreme && fold.in.bytes == 8 && !op.uses_floats;
+    return stock_simplifies || has_slow_vectors ? leave(reason::as_fast)
+                                                : detail::take(min_fold_elements + 1);
+  }
+  if (op.is_cheap) {
+    return detail::take();
+  }
+  // Stock's search carries an index throughout. It counts in 64 bits, which slows only short elements.
+  return fold.kind == fold_kind::search                      ? detail::take(min_unknown_search_elements)
+         : fold.kind == fold_kind::sum && fold.in.bytes <= 2 ? detail::take(min_unknown_count_elements)
+                                                             : leave(reason::functor);
 }
 
-}  // namespace host
+template <class Executor, class Call>
+struct folds : Call {
+  static constexpr verdict gain = host::choose_fold<Executor>(Call::shape);
 
-using host::fold_on;
+  template <class... Operands>
+  static reason why_not_now(size_t /*count*/, const Operands&... /*operands*/) {
+    constexpr functor_shape functor = Call::shape.functor;
+    return host::why_not_beside_stock<Executor>(functor);
+  }
 
-}  // namespace detail
+  template <class Policy, class Fold, class... In>
+  static const char* run(Policy& /*policy*/, result_t<Fold>& found, size_t count, Fold fold, In... in) {
+    if constexpr (Executor::is_parallel) {
+      found = host::fold_in_parallel<Executor>(count, fold, in...);
+    } else {
+      found = host::fold_part(fold, 0, count, in...);
+    }
+    if constexpr (Fold::kind == fold_kind::extreme) {
+      Fold::locate(found, in...);
+    }
+    return "fold";
+  }
+};
+
+}  // namespace detail::host
 THRUST_EXT_NAMESPACE_END

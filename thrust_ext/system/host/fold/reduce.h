@@ -45,52 +45,77 @@ inline block_cut cut_between_pairs(size_t count, size_t blocks) {
                               round_up(length, length >= 8 * sum_tile_elements ? sum_tile_elements : 2));
 }
 
-// The result is in `total`, which starts as the initial value.
+// The result is in `total`, which starts as the initial value. A short range stays on this thread.
 template <class Call, sum_order Order, class Adder, class In, class T>
-__attribute__((noinline)) void reduce(size_t count, Adder adder, T& total, In in) {
-  using executor = typename Call::executor;
-  constexpr size_t least_block =
-      detail::larger(4, fold_task_bytes / detail::larger(sizeof(T), stored_bytes<In>));
-  // A chain of floating-point sums takes several times as long as a loop in vectors.
-  constexpr bool is_chain = Order != sum_order::any && Order != sum_order::in_pairs;
-  // With one stored element to a block, the threads would have no functor to call.
-  const bool is_short = Call::functor.is_cheap ? count <= (is_chain ? 1 : unshared_fold_tasks) * least_block
-                                               : std::is_pointer_v<In> && count <= min_sum_blocks;
-  size_t blocks = 1;
-  if constexpr (Order == sum_order::as_stock) {
-    blocks = executor::stock_reduce_blocks();
-  } else if (!is_short) {
-    blocks = host::reduce_blocks<Call, T>(count, least_block);
-  }
-  const block_cut cut = Order == sum_order::any || Order == sum_order::as_stock
-                            ? block_cut::even(count, blocks)
-                            : cut_between_pairs(count, blocks);
+void reduce(const block_cut& cut, bool is_short, placement where, Adder adder, T& total, In in) {
   block_values<std::optional<T>> values(cut.blocks);
   std::optional<T>* const sums = values.data();
   const T* const start = Order == sum_order::from_init ? __builtin_addressof(total) : nullptr;
   const auto sum_block = [=](size_t block, size_t begin, size_t end) {
-    if constexpr (Order == sum_order::in_pairs) {
-      static_cast<void>(start);
-      host::fold_block_in_pairs<Call>(sums[block], adder, detail::advanced(in, begin), end - begin);
-    } else {
-      host::fold_block<Call>(sums[block], adder, start, detail::advanced(in, begin), end - begin);
-    }
+    host::fold_block<Call, Order == sum_order::in_pairs>(sums[block], adder, start,
+                                                         detail::advanced(in, begin), end - begin);
   };
-  // Parts stay with their threads only where that keeps them in a cache.
-  const bool is_free =
-      !is_short && (count < min_placed_elements ||
-                    (Order == sum_order::any && Call::functor.is_known &&
-                     !this_processor().holds(count * stored_bytes<In>, executor::threads())));
-  host::for_blocks<executor>(cut, sum_block, is_short, is_free ? placement::free : placement::as_stock);
-  // Stock adds the initial value first on OpenMP, and last on TBB.
-  T& running = executor::stock_sums_in_order ? total : *sums[0];
-  for (size_t block = executor::stock_sums_in_order ? 0 : 1; block != cut.blocks; ++block) {
+  host::for_blocks<typename Call::executor>(cut, sum_block, is_short, where);
+  constexpr bool adds_init_first = Order == sum_order::as_stock;
+  T& running = adds_init_first ? total : *sums[0];
+  for (size_t block = adds_init_first ? 0 : 1; block != cut.blocks; ++block) {
     running = adder.add(running, *sums[block]);
   }
-  if constexpr (!executor::stock_sums_in_order) {
+  if constexpr (!adds_init_first) {
     total = adder.add(total, running);
   }
 }
+
+template <class Call, sum_order Order>
+struct reductions : on_blocks<Call, true, false> {
+  using base = on_blocks<Call, true, false>;
+  using executor = typename Call::executor;
+  // Stock's sums vary from run to run on TBB, so there all are ours, and have one order.
+  static constexpr bool fixes_order = Order != sum_order::any && Order != sum_order::as_stock;
+  // On TBB, stock adds the blocks' sums in parallel too, which suits a heavy operator on a short range.
+  static constexpr verdict gain =
+      fixes_order || (executor::stock_sums_in_order && base::gain.why == reason::none) ? take() : base::gain;
+
+  template <class... Operands>
+  static reason why_not_now(size_t count, const Operands&... /*operands*/) {
+    if constexpr (fixes_order) {
+      constexpr functor_shape functor = Call::functor;
+      // On one thread, stock's sums do not vary.
+      return !host::suits_float_state(functor)
+                 ? reason::rounding
+                 : detail::unless(executor::threads() > 1 || detail::may_reorder(), reason::order);
+    } else {
+      return base::why_not_now(count);
+    }
+  }
+
+  template <class Policy, class T, class Op, class In>
+  __attribute__((noinline)) static const char* run(Policy& /*policy*/, T& total, size_t count, Op op, In in) {
+    constexpr size_t least_block =
+        detail::larger(4, fold_task_bytes / detail::larger(sizeof(T), stored_bytes<In>));
+    // A chain of floating-point sums takes several times as long as a loop in vectors.
+    constexpr bool is_chain = Order != sum_order::any && Order != sum_order::in_pairs;
+    // With so few elements each block would hold one, so the caller would do every addition anyway.
+    const bool is_short = Call::functor.is_cheap ? count <= (is_chain ? 1 : unshared_fold_tasks) * least_block
+                                                 : std::is_pointer_v<In> && count <= min_sum_blocks;
+    size_t blocks = 1;
+    if constexpr (Order == sum_order::as_stock) {
+      blocks = executor::stock_reduce_blocks();
+    } else if (!is_short) {
+      blocks = host::reduce_blocks<Call, T>(count, least_block);
+    }
+    // Parts stay with their threads only where that keeps them in a cache.
+    const bool is_free =
+        !is_short && (count < min_placed_elements ||
+                      (Order == sum_order::any && Call::functor.is_known &&
+                       !this_processor().holds(count * stored_bytes<In>, executor::threads())));
+    const auto shared = host::for_threads<executor, Call::functor.is_known>(op);
+    host::reduce<Call, Order>(fixes_order ? cut_between_pairs(count, blocks) : block_cut::even(count, blocks),
+                              is_short, is_free ? placement::free : placement::as_stock,
+                              adder<T, plain_t<decltype(shared)>, false>{shared}, total, in);
+    return "blocks";
+  }
+};
 
 }  // namespace detail::host
 THRUST_EXT_NAMESPACE_END

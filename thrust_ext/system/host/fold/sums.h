@@ -4,11 +4,20 @@
 #pragma once
 
 #include <thrust_ext/detail/folds.h>
-#include <thrust_ext/system/host/map/loops.h>
+#include <thrust_ext/system/host/stores.h>
 #include <optional>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
+
+// On TBB these fix the order of a floating-point sum, so they do not depend on the threads.
+inline constexpr size_t min_sum_blocks = 16;
+inline constexpr size_t max_short_sum_blocks = 64;
+inline constexpr size_t max_block_values_bytes = 16 * kib;
+inline constexpr size_t sum_tile_elements = 128;
+// Below these, stock's TBB `reduce_by_key` and its OpenMP scans run on one thread.
+inline constexpr size_t stock_min_shared_runs = 10'000;
+inline constexpr size_t stock_min_shared_scan = 1024;
 
 enum class scan_kind : std::uint8_t { inclusive, exclusive };
 
@@ -135,11 +144,14 @@ struct adder {
   }
 };
 
-// These three run one of the loops above in a function of its own, on a copy of the operator.
-template <class Call, class Adder, class In, class T = typename Adder::sum>
-void fold_block(std::optional<T>& result, const Adder& shared, const T* carry, const In& in, size_t count) {
+// These two run one of the loops above in a function of its own, on a copy of the operator.
+template <class Call, bool InPairs = false, class Adder, class In, class T = typename Adder::sum>
+void fold_block(std::optional<T>& result, const Adder& shared, [[maybe_unused]] const T* carry, const In& in,
+                size_t count) {
   host::run_loop<Call::functor.is_known>([&] {
-    if constexpr (Call::functor.is_cheap && std::is_integral_v<T>) {
+    if constexpr (InPairs) {
+      result.emplace(Adder(shared).fold_in_pairs(in, count));
+    } else if constexpr (Call::functor.is_cheap && std::is_integral_v<T>) {
       result.emplace(Adder(shared).fold_long(carry, in, count));
     } else {
       result.emplace(Adder(shared).fold(carry, in, count));
@@ -147,14 +159,20 @@ void fold_block(std::optional<T>& result, const Adder& shared, const T* carry, c
   });
 }
 
-template <class Call, class Adder, class In, class T = typename Adder::sum>
-void fold_block_in_pairs(std::optional<T>& result, const Adder& shared, const In& in, size_t count) {
-  host::run_loop<Call::functor.is_known>([&] { result.emplace(Adder(shared).fold_in_pairs(in, count)); });
-}
-
 template <scan_kind Kind, class Adder, class In, class Out, class T = typename Adder::sum>
 THRUST_EXT_FLAT_CODE T scan_block(Adder own, const T* carry, In in, Out out, size_t count) {
   return own.template scan<Kind>(carry, in, out, count);
+}
+
+struct no_init {};
+
+template <class T, class Init>
+std::optional<T> carry_from([[maybe_unused]] const Init& init) {
+  if constexpr (std::is_same_v<Init, no_init>) {
+    return std::nullopt;
+  } else {
+    return detail::converted<T>(init);
+  }
 }
 
 }  // namespace detail::host

@@ -8,6 +8,9 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
 
+// Results that are streamed out gather in a buffer of about this size.
+inline constexpr size_t result_buffer_bytes = 512;
+
 // A group is the fewest elements that make whole lines.
 template <class T>
 inline constexpr size_t group_elements = line_bytes / alignment_of(sizeof(T), line_bytes);
@@ -84,27 +87,6 @@ THRUST_EXT_VECTOR_CODE void map_groups(T* __restrict out, size_t groups, size_t&
                      host::through<in_place{Input} == Place>(out, in)...);
   THRUST_EXT_END_VECTOR_CODE();
 }
-
-// The processor's own prefetcher starts afresh on each page, and falls behind while results are stored. A zip
-// is left to it if the functor may look at only one part.
-template <size_t Elements, bool ReadsEveryRun = true, class Operand>
-THRUST_EXT_ALWAYS_INLINE void prefetch_input(const Operand& operand) {
-  if (!ReadsEveryRun && footprint_of<Operand>.runs > 1) {
-    return;
-  }
-  detail::for_each_run(operand, [](auto each) __attribute__((always_inline)) {
-    constexpr size_t element_bytes = sizeof(*each.first);
-    for (size_t offset = 0; element_bytes <= line_bytes && offset < Elements * element_bytes;
-         offset += line_bytes) {
-      const size_t ahead = prefetch_distance_bytes + offset;
-      host::prefetch<false>(detail::address_of(each.first) +
-                            (each.way == direction::forward ? ahead : -ahead));
-    }
-  });
-}
-
-template <class T, class Operand>
-inline constexpr bool points_to = std::is_same_v<Operand, T*> || std::is_same_v<Operand, const T*>;
 
 template <class T, class Operand>
 auto for_vectors(const Operand& operand) {

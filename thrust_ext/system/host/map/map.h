@@ -1,11 +1,80 @@
 // The map on the host: what only the run can show, and how threads share the work.
 #pragma once
 
-#include <thrust_ext/system/host/gains.h>
+#include <thrust_ext/system/host/blocks.h>
 #include <thrust_ext/system/host/map/loops.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
+
+// On one thread, a smaller output is written by stock's own loop, which the compiler fits to the call.
+inline constexpr size_t min_map_bytes = stock_has_wide_vectors ? near_cache_bytes_per_thread : 2 * kib;
+// With an unknown functor, a shorter loop takes little longer than starting the threads.
+inline constexpr size_t min_unknown_loop_elements = 64 * kib;
+
+// Stock's threads share out even a few elements, which takes longer than a cheap functor does.
+constexpr verdict choose_array_map(bool is_parallel, const map_shape& map) {
+  // A gather is bound by its loads, and the buffer of a streamed output costs it up to a fifth.
+  if (map.out_bytes > line_bytes || map.is_gather) {
+    return leave(reason::as_fast);
+  }
+  // Nearly all of the time then goes to reading, which stock does as well.
+  if (map.in.bytes > 8 * map.out_bytes) {
+    return leave(reason::as_fast);
+  }
+  if (is_parallel && map.functor.is_cheap) {
+    return detail::take(1, path::vectors);
+  }
+  if (map.functor.is_cheap) {
+    // Stock's loop steps a counter or repeats a constant as well as ours: it may even become a memset.
+    const bool gains_in_cache =
+        map.inputs != 0 && (map.reads_only_memory || map.narrows_index) && !stock_has_wide_vectors;
+    return map.functor.gains_from_literals
+               ? leave(reason::as_fast)
+               : detail::take(min_map_bytes / map.out_bytes,
+                              gains_in_cache ? path::vectors : path::streamed_vectors);
+  }
+  // A functor of the index gains little, and loses if it reads the output through a pointer of its own.
+  const bool may_stream = is_parallel && map.in.bytes != 0 && map.has_movable_result;
+  return may_stream ? detail::take(result_buffer_bytes / map.out_bytes, path::streamed)
+                    : leave(reason::functor);
+}
+
+template <class Executor>
+constexpr verdict choose_map(const map_shape& map) {
+  if (!Executor::is_parallel && (map.out_bytes == 0 || map.has_nested_input)) {
+    return leave(map.out_bytes == 0 ? reason::algorithm : reason::iterator);
+  }
+  if (!rounds_as_stock(map.functor) || is_optimised_for_size) {
+    return detail::leave(Executor::is_parallel || map.functor.is_known ? reason::flags : reason::functor);
+  }
+  // An unknown functor may look at only one part of a zip, and we would fetch them all.
+  if (!map.functor.is_known && map.in.runs > 3 && map.out_bytes != 0) {
+    return leave(reason::functor);
+  }
+  if (map.out_bytes != 0) {
+    return host::choose_array_map(Executor::is_parallel, map);
+  }
+  // A loop with no output is stock's own. On TBB it gains if its parts stay with their threads.
+  if (!Executor::stock_is_static) {
+    return detail::take(min_placed_elements);
+  }
+  // Stock's OpenMP threads share the iterators, so they must read them again after each byte that the functor
+  // stores. Ours have copies.
+  const bool visits_bytes = Executor::stock_shares_functor && map.in.widest_bytes == 1 && map.in.bytes > 1;
+  return visits_bytes ? detail::take(map.functor.is_cheap ? 1 : min_unknown_loop_elements)
+                      : leave(reason::as_fast);
+}
+
+// Less than this takes about as long as handing it to another thread. Bytes count once for each operation.
+inline constexpr size_t map_task_bytes = 64 * kib;
+
+// An unknown functor may be heavy, so its work is split as finely as stock's.
+constexpr size_t grain_of(const map_shape& map) {
+  return map.functor.is_cheap
+             ? map_task_bytes / (larger(1, map.out_bytes + map.in.bytes) * larger(1, map.functor.operations))
+             : 1;
+}
 
 template <class Out, class Operand>
 bool is_same_array([[maybe_unused]] const Out& out, [[maybe_unused]] const Operand& operand) {
@@ -16,62 +85,74 @@ bool is_same_array([[maybe_unused]] const Out& out, [[maybe_unused]] const Opera
   }
 }
 
-template <class Call, class Out, class Op, class... In>
-THRUST_EXT_ALWAYS_INLINE void map_part([[maybe_unused]] store_kind kind, const Out& out, size_t count,
-                                       const Op& op, const In&... in) {
-  if constexpr (std::is_pointer_v<Out>) {
-    host::map_run<Call::gain.way != path::streamed>(kind, out, count, op, in...);
-  } else {
-    host::run_loop<Call::shape.functor.is_known>([&] {
-      size_t visited = 0;
-      Op own_op = op;
-      host::map_elements(out, count, visited, own_op, in...);
-    });
-  }
-}
+template <class Executor, class Call>
+struct maps : Call {
+  static constexpr verdict gain = host::choose_map<Executor>(Call::shape);
 
-template <class Call, class Executor, class Out, class Op, class... In>
-__attribute__((noinline)) outcome map_range(Out out, size_t count, Op op, In... in) {
-  constexpr map_shape map = Call::shape;
-  constexpr path way = Call::gain.way;
-  store_kind kind = store_kind::cached;
-  if constexpr (std::is_pointer_v<Out>) {
-    // An output that is also an input is in the cache already, so streaming it would save no read.
-    if (!(detail::overlap(out, in, count) || ...)) {
-      kind = host::choose_stores<Executor>(out, count * sizeof(*out), count * sizeof(*out));
-    } else if (((!host::is_same_array(out, in) && detail::overlap(out, in, count)) || ...)) {
-      return declined(reason::overlap);
+  template <class Out, class Op, class... In>
+  static reason why_not_now(size_t count, const Out& out, const Op& /*op*/, const In&... in) {
+    if (((detail::overlap(out, in, count) && !host::is_same_array(out, in)) || ...)) {
+      return reason::overlap;
+    }
+    if (gains_only_by_streaming(count) &&
+        (is_in_place(out, in...) || !host::suits_streaming<Executor>(count * stored_bytes<Out>))) {
+      return reason::cached;
+    }
+    constexpr functor_shape functor = Call::shape.functor;
+    return host::why_not_beside_stock<Executor>(functor);
+  }
+
+  template <class Policy, class Out, class Op, class... In>
+  __attribute__((noinline)) static const char* run(Policy& /*policy*/, std::ptrdiff_t /*found*/, size_t count,
+                                                   Out out, Op op, In... in) {
+    store_kind kind = store_kind::cached;
+    if constexpr (std::is_pointer_v<Out>) {
+      kind = is_in_place(out, in...)
+                 ? kind
+                 : host::choose_stores<Executor>(out, count * sizeof(*out), count * sizeof(*out));
+    }
+    const auto work = [kind, out, op = host::for_threads<Executor, is_known>(op), in...](size_t begin,
+                                                                                         size_t end) {
+      const store_fence fence(kind);
+      map_part(kind, detail::advanced(out, begin), end - begin, op, detail::advanced(in, begin)...);
+    };
+    // An unknown functor may keep state for each thread.
+    Executor::split(count, grain, work,
+                    is_known && leaves_cache(kind) ? placement::free : placement::as_stock);
+    return name_of(kind);
+  }
+
+ private:
+  static constexpr bool is_known = Call::shape.functor.is_known;
+  static constexpr size_t grain = host::grain_of(Call::shape);
+
+  // On TBB, a transform in the cache gains too, because its parts stay with their threads.
+  static bool gains_only_by_streaming(size_t count) {
+    const bool keeps_parts =
+        Executor::is_parallel && !Executor::stock_is_static && count >= min_placed_elements;
+    return (gain.way == path::streamed || gain.way == path::streamed_vectors) && !keeps_parts;
+  }
+
+  // An output that is also an input is in the cache already, so streaming it would save no read.
+  template <class Out, class... In>
+  static bool is_in_place([[maybe_unused]] const Out& out, const In&... in) {
+    return (host::is_same_array(out, in) || ...);
+  }
+
+  template <class Out, class Op, class... In>
+  THRUST_EXT_ALWAYS_INLINE static void map_part([[maybe_unused]] store_kind kind, const Out& out,
+                                                size_t count, const Op& op, const In&... in) {
+    if constexpr (std::is_pointer_v<Out>) {
+      host::map_run<gain.way != path::streamed>(kind, out, count, op, in...);
+    } else {
+      host::run_loop<is_known>([&] {
+        size_t visited = 0;
+        Op own_op = op;
+        host::map_elements(out, count, visited, own_op, in...);
+      });
     }
   }
-  if (!host::pays_with<Executor>(way, map, kind, count)) {
-    return declined(reason::cached);
-  }
-  if (host::is_in_order_on_stock<Executor>(map.functor)) {
-    return declined(reason::threads);
-  }
-  if (!host::suits_float_state(map.functor)) {
-    return declined(reason::rounding);
-  }
-  const auto work = [kind, out, op = host::for_threads<Executor, map.functor.is_known>(op), in...](
-                        size_t begin, size_t end) {
-    const store_fence fence(kind);
-    host::map_part<Call>(kind, detail::advanced(out, begin), end - begin, op, detail::advanced(in, begin)...);
-  };
-  // An unknown functor may keep state for each thread.
-  const bool is_free = map.functor.is_known && leaves_cache(kind);
-  Executor::split(count, host::grain_of(map), work, is_free ? placement::free : placement::as_stock);
-  return done(name_of(kind));
-}
-
-template <class Call, class Executor, class Policy, class Out, class Op, class... In>
-THRUST_EXT_ALWAYS_INLINE outcome map_on(host_system<Executor> /*system*/, Policy& /*policy*/, const Out& out,
-                                        size_t count, const Op& op, const In&... in) {
-  return host::map_range<Call, Executor>(out, count, op, in...);
-}
+};
 
 }  // namespace detail::host
-
-namespace detail {
-using host::map_on;
-}  // namespace detail
 THRUST_EXT_NAMESPACE_END

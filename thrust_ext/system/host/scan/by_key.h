@@ -266,5 +266,71 @@ bool covers_a_stock_block(const Marker& marker, size_t count) {
   return false;
 }
 
+// Stock runs these on one thread on every system.
+template <class Call, scan_kind Kind, bool Regroups>
+struct scans_by_key : on_blocks<Call, false, true, 3> {
+  template <class Marker, class Adder, class Init, class Keys, class In, class Out>
+  static reason why_not_now(size_t count, const Marker& marker, const Adder& /*adder*/, const Init& /*init*/,
+                            const Keys& keys, const In& in, const Out& out) {
+    if (const reason why = scans_by_key::on_blocks::why_not_now(count); why != reason::none) {
+      return why;
+    }
+    if (detail::overlap_out_of_step(out, in, count) || detail::overlap_out_of_step(out, keys, count)) {
+      return reason::overlap;
+    }
+    return detail::unless(Regroups || !host::has_long_groups(marker, count), reason::rounding);
+  }
+
+  template <class Policy, class Marker, class Adder, class Init, class Keys, class In, class Out>
+  static const char* run(Policy& /*policy*/, size_t /*found*/, size_t count, const Marker& marker,
+                         const Adder& adder, const Init& init, const Keys& /*keys*/, const In& in,
+                         const Out& out) {
+    host::scan_by_key<Call, Kind, Regroups>(count, marker, adder, host::carry_from<typename Adder::sum>(init),
+                                            in, out);
+    return "blocks";
+  }
+};
+
+// On OpenMP, stock compares the keys in parallel, and leaves the sums to a scan.
+template <class System>
+inline constexpr bool stock_sums_groups_in_order =
+    System::executor::stock_compacts_by_scans && !System::stock_shares_scans;
+
+// `Regroups` says that stock's bits allow any grouping, and `RegroupsIfPure` that THRUST_EXT_PURE does.
+template <class Call, bool Regroups, bool RegroupsIfPure>
+struct reductions_by_key : on_blocks<Call, true, stock_sums_groups_in_order<typename Call::system>> {
+  using base = typename reductions_by_key::on_blocks;
+  using executor = typename Call::executor;
+  // On TBB, stock sums some groups backwards, and is about as fast as we would be in that order.
+  static constexpr verdict gain = executor::stock_compacts_by_scans || base::gain.why != reason::none
+                                      ? base::gain
+                                  : Regroups ? take(stock_min_shared_runs)
+                                             : leave(reason::rounding);
+
+  template <class Marker, class Adder, class Keys, class In, class KeysOut, class Out>
+  static reason why_not_now(size_t count, [[maybe_unused]] const Marker& marker, const Adder& /*adder*/,
+                            const Keys& keys, const In& in, const KeysOut& keys_out, const Out& out) {
+    if (const reason why = base::why_not_now(count); why != reason::none) {
+      return why;
+    }
+    // Each output may overwrite its own input, but not the other.
+    if (detail::overlap(out, 1, keys, count) || detail::overlap(keys_out, 1, in, count)) {
+      return reason::overlap;
+    }
+    if constexpr (!Regroups && Call::system::stock_shares_scans) {
+      return detail::unless(
+          (RegroupsIfPure && detail::is_pure()) || !host::covers_a_stock_block<executor>(marker, count),
+          reason::rounding);
+    }
+    return reason::none;
+  }
+
+  template <class Policy, class... Operands>
+  static const char* run(Policy& /*policy*/, size_t& groups, size_t count, const Operands&... operands) {
+    groups = host::reduce_by_key<Call, Regroups>(count, operands...);
+    return "blocks";
+  }
+};
+
 }  // namespace detail::host
 THRUST_EXT_NAMESPACE_END

@@ -31,15 +31,11 @@ block_cut cut_scan(size_t count) {
   }
 }
 
-template <class Call, scan_kind Kind, bool Regroups, class Adder, class In, class Out,
+// `whole` is the cut of the first lap. With `ScansEarly`, a block whose carry is known already has one pass.
+template <class Call, scan_kind Kind, bool ScansEarly, class Adder, class In, class Out,
           class T = typename Adder::sum>
-__attribute__((noinline)) void scan(size_t count, Adder adder, std::optional<T> carry, In in, Out out) {
+void scan(size_t count, const block_cut& whole, Adder adder, std::optional<T> carry, In in, Out out) {
   using executor = typename Call::executor;
-  const block_cut whole = host::cut_scan<Call, T, Regroups>(count);
-  if (whole.blocks == 1 || ((Regroups || executor::stock_scans_in_a_team) && executor::threads() == 1)) {
-    host::scan_block<Kind>(adder, host::pointer_to(carry), in, out, count);
-    return;
-  }
   block_values<std::optional<T>> values(whole.blocks);
   std::optional<T>* const sums = values.data();
   for (size_t start = 0; start < count; start += whole.count) {
@@ -50,12 +46,9 @@ __attribute__((noinline)) void scan(size_t count, Adder adder, std::optional<T> 
       return host::scan_block<Kind>(adder, host::pointer_to(into), detail::advanced(from, begin),
                                     detail::advanced(to, begin), end - begin);
     };
-    // A block whose carry is known already needs no second pass. That saves a heavy operator's work where
-    // idle threads can help the others.
-    constexpr bool scans_early = Regroups && !Call::functor.is_cheap && !executor::stock_is_static;
     size_t scanned = 0;
     host::for_blocks<executor>(cut, [=, &scanned, &carry](size_t block, size_t begin, size_t end) {
-      if (scans_early && __atomic_load_n(&scanned, __ATOMIC_ACQUIRE) == block) {
+      if (ScansEarly && __atomic_load_n(&scanned, __ATOMIC_ACQUIRE) == block) {
         carry = scan_from(carry, begin, end);
         __atomic_store_n(&scanned, block + 1, __ATOMIC_RELEASE);
       } else {
@@ -74,6 +67,60 @@ __attribute__((noinline)) void scan(size_t count, Adder adder, std::optional<T> 
     });
   }
 }
+
+// `Regroups` says that the sums have the same bits in any grouping.
+template <class Call, class T, scan_kind Kind, bool Regroups>
+struct scans : on_blocks<Call, Call::system::stock_shares_scans, !Call::system::stock_shares_scans, 3> {
+  using base = typename scans::on_blocks;
+  using executor = typename Call::executor;
+  static constexpr bool stock_is_parallel = Call::system::stock_shares_scans;
+  // Stock's parallel OpenMP scans are wrong if the team is short, so all of those are ours.
+  static constexpr bool mends = executor::stock_scans_in_a_team;
+  // They cut a range alike on every run, and the program's code may rely on that.
+  static constexpr bool regroups = Regroups && !(mends && Call::has_program_code);
+  // On TBB, stock's sums vary from run to run. So all of those are ours too, and have one order.
+  static constexpr bool fixes_order = stock_is_parallel && !regroups;
+  static constexpr verdict gain = mends         ? take(stock_min_shared_scan)
+                                  : fixes_order ? take()
+                                  : regroups    ? base::gain
+                                                : leave(reason::rounding);
+
+  template <class Op, class Init, class In, class Out>
+  static reason why_not_now(size_t count, const Op& /*op*/, const Init& /*init*/, const In& in,
+                            const Out& out) {
+    if constexpr (mends) {
+      return detail::unless(executor::stock_scan_blocks() > 1, reason::threads);
+    } else {
+      if (const reason why = base::why_not_now(count); why != reason::none) {
+        return why;
+      }
+      // TBB's scan stays in order until a worker has come to help, which in a short range none may do.
+      if (stock_is_parallel && Call::has_program_code && count < min_shared_elements &&
+          !detail::may_reorder()) {
+        return reason::order;
+      }
+      const bool stock_is_steady = fixes_order && executor::threads() == 1 && !detail::is_pure();
+      return detail::overlap_out_of_step(out, in, count) ? reason::overlap
+                                                         : detail::unless(!stock_is_steady, reason::threads);
+    }
+  }
+
+  template <class Policy, class Op, class Init, class In, class Out>
+  __attribute__((noinline)) static const char* run(Policy& /*policy*/, size_t /*found*/, size_t count,
+                                                   const Op& op, const Init& init, In in, Out out) {
+    const adder<T, Op, Kind == scan_kind::exclusive && !stock_is_parallel> sums{op};
+    const std::optional<T> carry = host::carry_from<T>(init);
+    const block_cut cut = host::cut_scan<Call, T, regroups>(count);
+    if (cut.blocks == 1 || ((regroups || mends) && executor::threads() == 1)) {
+      host::scan_block<Kind>(sums, host::pointer_to(carry), in, out, count);
+    } else {
+      // Saving a heavy operator's second pass pays where idle threads can help the others.
+      host::scan<Call, Kind, regroups && !Call::functor.is_cheap && !executor::stock_is_static>(
+          count, cut, sums, carry, in, out);
+    }
+    return "blocks";
+  }
+};
 
 }  // namespace detail::host
 THRUST_EXT_NAMESPACE_END

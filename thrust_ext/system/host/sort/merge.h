@@ -10,6 +10,9 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
 
+// From here on, a merge tries whether the processor could guess its branches.
+inline constexpr size_t min_probed_merge_elements = 512;
+
 template <class Less, class A, class B>
 THRUST_EXT_ALWAYS_INLINE bool comes_before(Less& less, const A& a, size_t a_row, const B& b, size_t b_row) {
   return static_cast<bool>(detail::call(less, *a.key(a_row), *b.key(b_row)));
@@ -179,27 +182,41 @@ void plan_merge(const A& a, const B& b, merge_window rest, Less& less, const blo
   }
 }
 
-inline block_cut cut_merge(size_t count, size_t threads) {
-  return block_cut::even(count, smaller(blocks_for(threads), count / kib));
-}
-
 template <class Out, class In>
 bool tables_overlap(const Out& out, size_t out_count, const In& in, size_t in_count) {
   return detail::overlap(out.keys, out_count, in.keys, in_count) ||
          detail::overlap(out.values, out_count, in.values, in_count);
 }
 
-template <class Executor, class A, class B, class Out, class Less>
-__attribute__((noinline)) void merge(A a, size_t a_count, B b, size_t b_count, Out out, Less less) {
-  const block_cut cut = host::cut_merge(a_count + b_count, Executor::threads());
-  block_values<merge_block> plan(cut.blocks);
-  host::plan_merge(a, b, {0, a_count, 0, b_count}, less, cut, 0, cut.blocks, plan.data());
-  host::for_blocks<Executor>(cut, [&](size_t block, size_t begin, size_t /*end*/) {
-    const merge_block& part = plan[block];
-    host::merge_in_parts<false>(a + part.a_begin, part.a_count, b + part.b_begin, part.b_count, out + begin,
-                                less);
-  });
-}
+template <class Call>
+struct merges : on_blocks<Call, Call::executor::stock_shares_merges, !Call::executor::stock_shares_merges> {
+  using base = typename merges::on_blocks;
+  static constexpr verdict gain{
+      base::gain.why, detail::larger(base::gain.least_count, min_shared_merge_elements), path::usual};
+
+  template <class A, class B, class Out, class Less>
+  static reason why_not_now(size_t count, const A& a, size_t a_count, const B& b, const Out& out,
+                            const Less& /*less*/) {
+    const bool overlaps =
+        host::tables_overlap(out, count, a, a_count) || host::tables_overlap(out, count, b, count - a_count);
+    return overlaps ? reason::overlap : base::why_not_now(count);
+  }
+
+  template <class Policy, class A, class B, class Out, class Less>
+  __attribute__((noinline)) static const char* run(Policy& /*policy*/, size_t /*found*/, size_t count, A a,
+                                                   size_t a_count, B b, Out out, Less less) {
+    using executor = typename Call::executor;
+    const block_cut cut = block_cut::even(count, smaller(blocks_for(executor::threads()), count / kib));
+    block_values<merge_block> plan(cut.blocks);
+    host::plan_merge(a, b, {0, a_count, 0, count - a_count}, less, cut, 0, cut.blocks, plan.data());
+    host::for_blocks<executor>(cut, [&](size_t block, size_t begin, size_t /*end*/) {
+      const merge_block& part = plan[block];
+      host::merge_in_parts<false>(a + part.a_begin, part.a_count, b + part.b_begin, part.b_count, out + begin,
+                                  less);
+    });
+    return "blocks";
+  }
+};
 
 // Sorts rows that are in the range on one thread, and leaves them on the `target` side.
 template <class Sides, class Less>
@@ -218,8 +235,8 @@ void merge_sort_alone(const Sides& rows, size_t count, side target, Less& less) 
 
 // Each thread sorts a few stretches. Then all threads merge those in pairs, level by level.
 template <class Executor, class Sides, class Less>
-__attribute__((noinline)) void merge_sort(const Sides& rows, size_t count, size_t least_shared, Less less) {
-  const size_t threads = count < least_shared ? 1 : Executor::threads();
+__attribute__((noinline)) void merge_sort(const Sides& rows, size_t count, Less less) {
+  const size_t threads = Executor::threads();
   // The stretches are a power of two. If the threads are not, more stretches even out their shares.
   const size_t wanted =
       smaller(smaller((threads & (threads - 1)) == 0 ? threads : 3 * threads, max_blocks), count / 256);
@@ -233,29 +250,28 @@ __attribute__((noinline)) void merge_sort(const Sides& rows, size_t count, size_
           ? 4
           : 1;
   const block_cut cut = block_cut::even(count, stretches * blocks_each);
-  [[maybe_unused]] block_values<merge_block> plan(cut.blocks);
+  block_values<merge_block> plan(cut.blocks);
   host::for_blocks<Executor>(block_cut::even(stretches, stretches), [&](size_t stretch, size_t /*begin*/,
                                                                         size_t /*end*/) {
     const size_t begin = cut.begin_of(stretch * blocks_each);
     Less own = less;
     host::merge_sort_alone(rows + begin, cut.begin_of((stretch + 1) * blocks_each) - begin, sorted_on, own);
   });
-  if constexpr (Executor::is_parallel) {
-    for (; blocks_each != cut.blocks; blocks_each *= 2, sorted_on = other(sorted_on)) {
-      rows.from(sorted_on, [&](auto from, auto to) {
-        for (size_t first = 0; first != cut.blocks; first += 2 * blocks_each) {
-          const size_t middle = cut.begin_of(first + blocks_each);
-          const size_t last = first + 2 * blocks_each;
-          host::plan_merge(from, from, {cut.begin_of(first), middle, middle, cut.begin_of(last)}, less, cut,
-                           first, last, plan.data());
-        }
-        host::for_blocks<Executor>(cut, [&](size_t block, size_t begin, size_t /*end*/) {
-          const merge_block& part = plan[block];
-          host::merge_in_parts<true>(from + part.a_begin, part.a_count, from + part.b_begin, part.b_count,
-                                     to + begin, less);
-        });
+
+  for (; blocks_each != cut.blocks; blocks_each *= 2, sorted_on = other(sorted_on)) {
+    rows.from(sorted_on, [&](auto from, auto to) {
+      for (size_t first = 0; first != cut.blocks; first += 2 * blocks_each) {
+        const size_t middle = cut.begin_of(first + blocks_each);
+        const size_t last = first + 2 * blocks_each;
+        host::plan_merge(from, from, {cut.begin_of(first), middle, middle, cut.begin_of(last)}, less, cut,
+                         first, last, plan.data());
+      }
+      host::for_blocks<Executor>(cut, [&](size_t block, size_t begin, size_t /*end*/) {
+        const merge_block& part = plan[block];
+        host::merge_in_parts<true>(from + part.a_begin, part.a_count, from + part.b_begin, part.b_count,
+                                   to + begin, less);
       });
-    }
+    });
   }
 }
 

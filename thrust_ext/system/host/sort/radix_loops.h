@@ -2,13 +2,17 @@
 #pragma once
 
 #include <thrust_ext/detail/number_code.h>
+#include <thrust_ext/system/host/processor.h>
 #include <thrust_ext/system/host/sort/table.h>
 #include <thrust_ext/system/host/stores.h>
-#include <thrust_ext/system/host/tuning.h>
 #include <cuda/std/tuple>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
+
+// A pass of the radix sort looks at so many bits. It may take more if that ends the sort.
+inline constexpr unsigned digit_bits = 8;
+inline constexpr unsigned max_digit_bits = 11;
 
 // The bits of a key's code, or 0 if it has none.
 template <class Key>

@@ -10,6 +10,11 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
 
+// One thread sorts a range of this size in its cache. A larger one is first split by its top digit.
+inline constexpr size_t max_cached_sort_bytes = 768 * kib;
+// Up to here, splitting can lose to stock's plain passes if there is one thread, or if the keys are skewed.
+inline constexpr size_t max_unsplit_sort_elements = 2 * mib;
+
 // One thread's room for the counts of a digit, and for where each of its values starts.
 inline constexpr size_t counts_per_block = 2 * max_digit_values + 1;
 static_assert(max_cached_digits * digit_values <= counts_per_block);
@@ -155,10 +160,8 @@ class radix_sorter {
   }
 };
 
-// `least_shared` is the shortest range that several threads may work on.
 template <class Executor, class Coder, size_t RowBytes, class Sides>
-void radix_sort(const Sides& rows, size_t count, size_t least_shared) {
-  const size_t threads = count < least_shared ? 1 : Executor::threads();
+void radix_sort(const Sides& rows, size_t count, size_t threads) {
   const size_t blocks =
       threads == 1 ? 1 : smaller(smaller(2 * threads, max_blocks), count / min_sort_block_elements);
   block_values<size_t> counts(count <= max_radix_insertion ? 0 : blocks * counts_per_block);

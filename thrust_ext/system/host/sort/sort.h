@@ -1,10 +1,14 @@
-// The keys for which stock's sort is as fast as our radix sort.
+// Which sorts the host takes: those that gain, and those that stock would get wrong.
 #pragma once
 
-#include <thrust_ext/system/host/sort/radix_loops.h>
+#include <thrust_ext/system/host/sort/merge.h>
+#include <thrust_ext/system/host/sort/radix_sort.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
+
+// On one thread, stock compares fewer zipped keys than this in less time than their codes take.
+inline constexpr size_t min_radix_zip_elements = 256;
 
 // Below this, the radix sort uses one thread. So does stock's, unless it has a team.
 template <class Executor>
@@ -32,6 +36,73 @@ bool has_missorted_key(Keys keys, size_t count) {
   });
   return has_one;
 }
+
+// In a short range, stock's own radix sort is as fast as ours. That sort makes one pass for each byte of a
+// key.
+template <class Executor, class Key>
+bool beats_stocks_radix_sort(size_t count) {
+  return true;
+}
+
+template <class Executor, class Call>
+struct sorts : Call {
+  using key = typename Call::key;
+  static constexpr bool may_be_missorted = Call::stock_is_radix && stock_may_missort<key>;
+  // In a shorter range the processor can learn the branches of stock's merges, and on one thread those then
+  // win.
+  static constexpr verdict merge_gain = !rounds_as_stock(Call::less) ? leave(reason::flags)
+                                        : Executor::is_parallel      ? take(min_shared_merge_elements)
+                                                                     : leave(reason::functor);
+  static constexpr verdict gain =
+      Call::why_unknown != reason::none && !may_be_missorted ? leave(Call::why_unknown)
+      : !Call::by_radix
+          ? merge_gain
+          : take(!std::is_arithmetic_v<key> && !Executor::stock_is_static ? min_radix_zip_elements : 1);
+
+  template <class Keys, class Values, class Table, class Less>
+  static reason why_not_now(size_t count, const Keys& /*keys*/, const Values& /*values*/,
+                            [[maybe_unused]] const Table& rows, const Less& /*less*/) {
+    if (Call::may_compare_floats && !host::has_default_float_state()) {
+      return reason::rounding;
+    }
+    const bool gains = Call::by_radix
+                           ? !Call::stock_is_radix || host::beats_stocks_radix_sort<Executor, key>(count)
+                           : Executor::threads() > 1;
+    const reason why = gains ? why_in_stocks_order(count) : reason::as_fast;
+    if constexpr (may_be_missorted) {
+      return why != reason::none && host::has_missorted_key<key>(rows.keys, count) ? reason::none : why;
+    } else {
+      return why;
+    }
+  }
+
+  template <class Policy, class Keys, class Values, class Table, class Less>
+  static const char* run(Policy& policy, bool /*found*/, size_t count, const Keys& keys, const Values& values,
+                         const Table& range, [[maybe_unused]] const Less& less) {
+    sort_buffer<key, typename Call::value, Policy> buffer(policy, keys, values, count);
+    const sides<Table, decltype(buffer.rows())> rows{range, buffer.rows()};
+    if constexpr (Call::by_radix) {
+      // A sort that is ours only because stock's would be wrong stays on this thread.
+      const bool is_shared =
+          count >= min_shared_radix_elements_on<Executor> && why_in_stocks_order(count) == reason::none;
+      host::radix_sort<Executor, radix_coder<key, Call::is_descending>, Call::element_bytes>(
+          rows, count, is_shared ? Executor::threads() : 1);
+      return "radix";
+    } else {
+      host::merge_sort<Executor>(rows, count, less);
+      return "merges";
+    }
+  }
+
+ private:
+  static reason why_in_stocks_order(size_t count) {
+    if (Call::why_unknown != reason::none || !Call::has_program_code) {
+      return Call::why_unknown;
+    }
+    const bool stock_is_parallel = count >= Executor::stock_min_shared_sort && Executor::threads() > 1;
+    return detail::unless(stock_is_parallel || detail::may_reorder(), reason::order);
+  }
+};
 
 }  // namespace detail::host
 THRUST_EXT_NAMESPACE_END

@@ -10,6 +10,13 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
 
+// A sort leaves ranges this short to insertion.
+inline constexpr size_t max_radix_insertion = 48;
+inline constexpr size_t max_merge_insertion = 8;
+inline constexpr size_t min_shared_radix_elements = 16 * kib;
+inline constexpr size_t min_shared_merge_elements = 8 * kib;
+inline constexpr size_t min_sort_block_elements = 2 * kib;
+
 // The values of a call that has only keys.
 struct no_values {
   using difference_type = size_t;

@@ -1,7 +1,7 @@
 // With THRUST_EXT_EXPLAIN, the trace and the report also have the calls that are never ours.
 #pragma once
 
-#include <thrust_ext/dispatch/call.h>
+#include <thrust_ext/dispatch/overloads.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
