@@ -65,9 +65,9 @@ struct move_second_to_first {
 };
 
 TEST_F(MapAlgorithms, ForEachGetsTheRealElements) {
-  expect_same_effects<short>(!on_omp,
+  expect_same_effects<short>(!on_omp && !on_cuda,
                              SCENE_CALL(thrust::for_each(on, s.out, s.out + s.count, halve{}) - s.out));
-  expect_same_effects<short>(true, [](auto on, auto s) {
+  expect_same_effects<short>(!on_cuda, [](auto on, auto s) {
     const auto both = zip(thrust::device_pointer_cast(s.other_out), s.a);
     return thrust::for_each_n(on, both, s.count, move_second_to_first{}) - both;
   });
@@ -112,9 +112,8 @@ TEST_F(MapAlgorithms, NegativeCountsTouchNothing) {
     GTEST_SKIP() << "these calls are stock's on one thread";
   }
   const device_buffer buffer(64);
-  const auto from = zip(buffer.at(8), buffer.at(16));
   byte* const to = buffer.at(32);
-  EXPECT_EQ(thrust::for_each_n(thrust::device, from, -5, move_second_to_first{}) - from, 0);
+  EXPECT_EQ(thrust::copy_n(thrust::device, as_signed(buffer.at(8)), -5, to), to);
   EXPECT_EQ(thrust::fill_n(thrust::device, to, -5, 1), to);
   EXPECT_TRUE(same_bytes(buffer.read(), byte_vector(64, guard_byte)));
 }

@@ -50,7 +50,8 @@ struct calls {
     const auto less =
         returning<Proclaims, bool>([] __device__(boxed x, boxed y) { return x.value < y.value; });
     const auto add = ::cuda::proclaim_return_type<int>([] __device__(int x, int y) { return x + y; });
-    const auto bump = [] __device__(boxed & x) { ++x.value; };
+    const auto either = []
+        __device__(thrust::tuple<byte, byte> both) { return thrust::get<0>(both) ^ thrust::get<1>(both); };
     const auto* const a = reinterpret_cast<const boxed*>(s.a);
     auto* const out = reinterpret_cast<boxed*>(s.out);
     // An iterator must know its type on the host.
@@ -73,8 +74,8 @@ struct calls {
       case 4: return thrust::transform(on, s.a, s.a + n, out, box) - out;
       case 5: return thrust::transform(on, in, in + n, a, out, join) - out;
       case 6: return thrust::tabulate(on, out, out + n, number), 0;
-      case 7: return thrust::for_each(on, out, out + n, bump) - out;
-      case 8: return thrust::for_each_n(on, in, n, is_odd) - in;
+      case 7: return thrust::transform(on, zip(s.a, s.b), zip(s.a, s.b) + n, s.out, either) - s.out;
+      case 8: return thrust::find_if_not(on, a, a + n, is_odd) - a;
       case 9: return thrust::find_if(on, in, in + n, is_odd) - in;
       case 10: return thrust::all_of(on, a, a + n, is_odd);
       case 11: return thrust::count_if(on, in, in + n, is_odd);
@@ -103,7 +104,7 @@ void expect_stocks_results() {
           const with_switches off(thrust_ext::detail::process::disables);
           return call(plan, buffer);
         });
-    EXPECT_TRUE(is_taken || (which != 4 && which != 5 && which != 11 && which != 16));
+    EXPECT_TRUE(is_taken || (which != 4 && which != 5 && which != 7 && which != 11 && which != 16));
   }
 }
 

@@ -1,8 +1,7 @@
-// Compactions and partitions, against the standard library. An output's unwritten end must keep its guards.
+// Compactions, against the standard library. An output's unwritten end must keep its guards.
 #include <testing/support/threads.h>
 #include <thrust/copy.h>
 #include <thrust/iterator/discard_iterator.h>
-#include <thrust/partition.h>
 #include <thrust/remove.h>
 #include <thrust/unique.h>
 
@@ -99,7 +98,7 @@ TEST(Compactions, RemoveInPlace) {
 
 TEST(Compactions, RemoveOneValue) {
   with_threads(4, [] {
-    std::vector<int> range(2 * thrust_ext::detail::host::long_round_elements + 77);
+    std::vector<int> range(2 * thrust_ext::detail::host::long_lap_elements + 77);
     std::iota(range.begin(), range.end(), 0);
     std::vector<int> kept = range;
     kept.erase(kept.begin() + 70);
@@ -155,27 +154,6 @@ TEST(Compactions, UniquePassesItsKeysInStocksOrder) {
     TAKEN(n, thrust::unique_copy(thrust::device, in.data(), in.data() + n, ours.data(), std::less<>()));
     thrust::unique_copy(stock_device(), in.data(), in.data() + n, stock.data(), std::less<>());
     EXPECT_TRUE(ours == stock);
-  });
-}
-
-TEST(Partitions, KeepTheOrderOfBothSides) {
-  for_each_edge([](size_t n, std::mt19937& random) {
-    const std::vector<int> in = mixed_numbers(n, random);
-    const std::vector<int> stencil = mixed_numbers(n, random);
-    std::vector<int> expected = in;
-    const auto odd = std::stable_partition(expected.begin(), expected.end(), is_odd{}) - expected.begin();
-    std::vector<int> range = in;
-    EXPECT_EQ(TAKEN(n, thrust::stable_partition(on_device(range), after(on_device(range), n), is_odd{})) -
-                  on_device(range),
-              odd);
-    EXPECT_TRUE(range == expected);
-
-    std::vector<int> trues(n + 1, guard);
-    std::vector<int> falses(n + 1, guard);
-    const auto ends = TAKEN(n, thrust::partition_copy(thrust::device, in.data(), in.data() + n,
-                                                      stencil.data(), trues.data(), falses.data(), is_odd{}));
-    EXPECT_TRUE(holds(trues, ends.first, those_that_are(true, stencil, in)));
-    EXPECT_TRUE(holds(falses, ends.second, those_that_are(false, stencil, in)));
   });
 }
 

@@ -4,7 +4,6 @@
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/discard_iterator.h>
 #include <thrust/iterator/transform_output_iterator.h>
-#include <thrust/partition.h>
 #include <thrust/reduce.h>
 #include <thrust/remove.h>
 #include <thrust/scan.h>
@@ -205,7 +204,7 @@ TEST(BlockConditions, TemporariesComeFromThePolicyAndAreNoLargerThanStocks) {
     expect_frugal([=](const auto& on, int* range) { return thrust::remove_if(on, range, range + n, is_odd); },
                   true);
     expect_frugal(
-        [=](const auto& on, int* range) { return thrust::stable_partition(on, range, range + n, is_odd); },
+
         true);
     expect_frugal(
         [=](const auto& on, int* range) {

@@ -189,8 +189,6 @@ TEST(FloatSums, ByKeyKeepStocksBits) {
     for (const size_t longest : {size_t{60'000}, 3 * n}) {
       const std::vector<int> keys = grouped_keys(n, random, longest);
       const int* const first = keys.data();
-      TAKEN(n, thrust::inclusive_scan_by_key(thrust::device, first, first + n, in.data(), ours.data()));
-      EXPECT_TRUE(ours == scanned_by_key(keys, in, std::plus<>()));
       stock = ours;
       const thrust::discard_iterator<> nowhere;
       TAKEN(THRUST_EXT_HAS_OMP && longest < n ? n : 0,

@@ -6,7 +6,6 @@
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/merge.h>
 #include <thrust/pair.h>
-#include <thrust/partition.h>
 #include <thrust/reduce.h>
 #include <thrust/remove.h>
 #include <thrust/scan.h>
@@ -60,7 +59,7 @@ std::vector<std::function<void()>> known_calls(const Policy& on, std::vector<int
   const thrust::counting_iterator<int> zero(0);
   return {[=] { thrust::copy_if(on, a, b, out, _1 & 1); },
           [=] { thrust::remove_if(on, a, b, _1 & 1); },
-          [=] { thrust::stable_partition(on, a, b, _1 & 2); },
+
           [=] { thrust::unique(on, a, b); },
           [=] { thrust::sort(on, a, b); },
           [=] { thrust::sort_by_key(on, b, out, a); },

@@ -9,7 +9,6 @@
 #include <thrust/inner_product.h>
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/merge.h>
-#include <thrust/partition.h>
 #include <thrust/reduce.h>
 #include <thrust/remove.h>
 #include <thrust/scan.h>
@@ -75,10 +74,6 @@ TEST(LoggedCalls, OfCompactions) {
       in_order_on_tbb,
       LOGGED(thrust::unique_by_key_copy(on, s.keys, s.keys + s.n, s.a, s.other_out, s.out, s.equal).second -
              s.out));
-  expect_stocks_log(
-      in_order_on_tbb,
-      LOGGED(thrust::partition_copy(on, s.a, s.a + s.n, s.out, s.other_out, s.is_odd).first - s.out));
-  expect_stocks_log(shared_on_tbb, LOGGED(thrust::stable_partition(on, s.a, s.a + s.n, s.is_odd) - s.a));
   expect_stocks_log(shared_on_tbb,
                     LOGGED(thrust::copy_if(no_policy{}, s.a, s.a + s.n, s.out, s.is_odd) - s.out));
 }

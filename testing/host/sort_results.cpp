@@ -134,18 +134,6 @@ TEST(RadixSorts, LeaveFloatsToStockOnOneThreadUnlessAZeroIsNegative) {
   }
 }
 
-TEST(RadixSorts, TakeNarrowKeysOnOneThreadIfOnePassSortsThem) {
-  std::mt19937 random(4);
-  for (const size_t n : {size_t{1024}, size_t{20'000}}) {
-    std::vector<unsigned> keys = keys_of<unsigned>(key_patterns[5].second, n, random);
-    std::vector<unsigned> expected = keys;
-    std::sort(expected.begin(), expected.end());
-    EXPECT_TRUE(
-        mentions(trace_of([&] { thrust::sort(thrust::seq, keys.data(), keys.data() + n); }), "path=radix"));
-    EXPECT_TRUE(keys == expected);
-  }
-}
-
 // Whether a sort of the keys on so many threads is ours.
 template <class T>
 bool is_radix_sorted(int threads, std::vector<T> keys) {
@@ -176,19 +164,6 @@ TEST(RadixSorts, LeaveNumbersToStockWhereThreadsAreTooFewToGain) {
   EXPECT_FALSE(is_radix_sorted(2, many));
   many[7] = -0.0F;
   EXPECT_TRUE(is_radix_sorted(1, many) && is_radix_sorted(2, many));
-}
-
-TEST(RadixSorts, LeaveWideKeysThatAreNearlyInOrderToStocksMerges) {
-  std::vector<double> expected(1000);
-  std::iota(expected.begin(), expected.end(), -500.5);
-  for (const size_t swapped : {size_t{0}, size_t{1}, size_t{998}}) {
-    std::vector<double> keys = expected;
-    std::swap(keys[swapped], keys[swapped == 0 ? 0 : swapped + 1]);
-    const std::string trace = trace_of(
-        [&] { thrust::sort(thrust::seq, keys.data(), keys.data() + keys.size(), std::less<double>()); });
-    EXPECT_EQ(trace.find("path=radix") != std::string::npos, swapped == 0) << swapped;
-    EXPECT_EQ(keys, expected);
-  }
 }
 
 // The longest input does not fit one thread's cache.

@@ -54,7 +54,7 @@ inline void for_each_edge(const std::function<void(size_t, std::mt19937&)>& test
   std::mt19937 random(23);
   int threads = 0;
   for (const size_t edge : {size_t{1}, size_t{64}, host::min_block_elements, host::min_unknown_block_elements,
-                            host::max_unshared_elements, shared_size + 1, host::marked_round_elements}) {
+                            host::max_unshared_elements, shared_size + 1, host::marked_lap_elements}) {
     for (size_t count = edge - 1; count <= edge + 1; ++count) {
       SCOPED_TRACE(testing::Message() << count << " elements");
       with_threads(3 + threads++ % 5, [&] { test(count, random); });

@@ -24,10 +24,6 @@ struct map_call {
 template <class System, class Out, class Op, class... In>
 using maps_on = typename System::template maps<map_call<!System::is_cuda, Out, Op, In...>>;
 
-template <class System, class Output, class Op, class Zip, size_t... Part>
-auto map_unzipped(std::ptrdiff_t count, const Output& output, Op op, const Zip& zip,
-                  std::index_sequence<Part...> parts);
-
 // The job returns the end of the output. That may also be `no_output`.
 template <class System, class Output, class Op, class... Inputs>
 auto map([[maybe_unused]] std::ptrdiff_t count, [[maybe_unused]] const Output& output,
@@ -35,10 +31,6 @@ auto map([[maybe_unused]] std::ptrdiff_t count, [[maybe_unused]] const Output& o
   if constexpr (constexpr reason why = detail::first_of(why_not_plain<Output>, why_unreadable<Inputs>...);
                 why != reason::none) {
     return left<why>{};
-  } else if constexpr (!std::is_void_v<typename unzipped<Op>::type> && sizeof...(Inputs) == 1 &&
-                       ((nesting_of<Inputs> == nesting::zip) && ...)) {
-    return detail::map_unzipped<System>(count, output, op, inputs...,
-                                        std::make_index_sequence<(anatomy<Inputs>::parts::size + ...)>{});
   } else {
     const auto operands = [=](auto use) {
       return use(detail::operand_of(output), op, detail::operand_of(inputs)...);
@@ -47,13 +39,6 @@ auto map([[maybe_unused]] std::ptrdiff_t count, [[maybe_unused]] const Output& o
                                                                                           operands)
         .returning(offset_from{output});
   }
-}
-
-// A `zip_function` of a zip is its functor of the zip's parts.
-template <class System, class Output, class Op, class Zip, size_t... Part>
-auto map_unzipped(std::ptrdiff_t count, const Output& output, Op op, const Zip& zip,
-                  std::index_sequence<Part...> /*parts*/) {
-  return detail::map<System>(count, output, unzipped<Op>::of(op), anatomy<Zip>::template part<Part>(zip)...);
 }
 
 struct copy_element : ::cuda::std::identity {};
@@ -78,7 +63,7 @@ struct algorithm<names::transform, System> {
 };
 
 template <class System>
-struct algorithm<names::for_each, System> {
+struct algorithm<names::for_each, System, std::enable_if_t<!System::is_cuda>> {
   template <class Input, class Op>
   static auto rewrite(Input first, Input last, Op op) {
     return detail::map<System>(last - first, no_output{}, op, first).returning(offset_from{first});
@@ -86,7 +71,7 @@ struct algorithm<names::for_each, System> {
 };
 
 template <class System>
-struct algorithm<names::for_each_n, System> {
+struct algorithm<names::for_each_n, System, std::enable_if_t<!System::is_cuda>> {
   template <class Input, class Size, class Op, if_count<Size> = 0>
   static auto rewrite(Input first, Size count, Op op) {
     return detail::map<System>(static_cast<std::ptrdiff_t>(count), no_output{}, op, first)

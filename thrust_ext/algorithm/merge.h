@@ -1,7 +1,7 @@
 // merge and merge_by_key, on TBB and OpenMP.
 #pragma once
 
-#include <thrust_ext/algorithm/blocks.h>
+#include <thrust_ext/algorithm/block_calls.h>
 #include <thrust_ext/system/host/sort/merge.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -21,7 +21,7 @@ auto merge_rows(A a, A a_last, B b, B b_last, AValues a_values, BValues b_values
                                     copies_with_program_code<b_column, column>;
   using call = block_call<System, has_program_code, bool, Less, A, B, Keys>;
   // Stock's parallel merge is as fast as ours on keys that have constructors.
-  constexpr bool may_gain = !executor::stock_shares_merges || host::is_storable<value_t<A>>;
+  constexpr bool may_gain = !executor::stock_merges_in_parallel || host::is_storable<value_t<A>>;
   constexpr reason why =
       detail::first_of(why_not_block_inputs<A, B, a_column, b_column>, why_not_block_outputs<Keys, column>,
                        detail::unless(may_gain, reason::as_fast));

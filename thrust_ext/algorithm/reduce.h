@@ -1,7 +1,7 @@
 // reduce, transform_reduce and inner_product.
 #pragma once
 
-#include <thrust_ext/algorithm/blocks.h>
+#include <thrust_ext/algorithm/block_calls.h>
 #include <thrust_ext/system/host/fold/reduce.h>
 #if THRUST_EXT_HAS_CUDA
 #include <thrust_ext/system/cuda/fold/reduce.h>

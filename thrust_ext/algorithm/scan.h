@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cuda/std/__functional/invoke.h>
-#include <thrust_ext/algorithm/blocks.h>
+#include <thrust_ext/algorithm/block_calls.h>
 #include <thrust_ext/system/host/scan/by_key.h>
 #include <thrust_ext/system/host/scan/scan.h>
 
@@ -86,8 +86,8 @@ struct algorithm<names::transform_exclusive_scan, System, if_host_threads<System
 
 template <class Keys, class Equal>
 auto ends_of_groups(const Keys& keys, const Equal& equal, size_t count) {
-  return host::marks_lasts<Equal, operand_t<Keys, handed::value>>{
-      equal, detail::operand_of<handed::value>(keys), count};
+  return host::marks_lasts<Equal, operand_t<Keys, read_as::value>>{
+      equal, detail::operand_of<read_as::value>(keys), count};
 }
 
 template <class T, class Op, class Input, bool ConvertsTerms>
@@ -103,8 +103,10 @@ auto scan_groups(Keys keys, Keys keys_last, Input input, Output output, const In
   constexpr bool has_program_code =
       applies_program_code<Equal, Keys> || sums_with_program_code<T, Op, Input, Output>;
   using call = block_call<System, has_program_code, T, all_functors<Equal, Op>, Keys, Input, Output>;
-  using primitive = host::scans_by_key<call, Kind, detail::regroups<T, Op, value_t<Input>>()>;
-  constexpr reason why = detail::first_of(why_not_block_inputs<Keys, Input>, why_not_block_outputs<Output>);
+  using primitive = host::scans_by_key<call, Kind>;
+  constexpr reason why =
+      detail::first_of(why_not_block_inputs<Keys, Input>, why_not_block_outputs<Output>,
+                       detail::unless(detail::regroups<T, Op, value_t<Input>>(), reason::rounding));
   const auto operands = [=](auto use) {
     return use(detail::ends_of_groups(keys, equal, use.count),
                group_adder<T, Op, Input, Kind == host::scan_kind::exclusive>{op}, init,

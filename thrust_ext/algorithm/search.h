@@ -16,7 +16,7 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
 template <class Input>
-using fold_operand_t = operand_t<Input, handed::value>;
+using fold_operand_t = operand_t<Input, read_as::value>;
 
 // A fold gains by how it reads memory, so it takes no input that is only computed.
 template <class... Inputs>
@@ -28,8 +28,8 @@ using predicate_traits = functor_traits<bool, Op, fold_operand_t<Inputs>...>;
 
 // Stock cannot show a predicate the element behind a wrapped reference, such as a device_vector's.
 template <class... Inputs>
-constexpr shown unless_wrapped(shown what) {
-  return (std::is_reference_v<decltype(*std::declval<Inputs&>())> && ...) ? what : shown::const_copy;
+constexpr passed_as unless_wrapped(passed_as what) {
+  return (std::is_reference_v<decltype(*std::declval<Inputs&>())> && ...) ? what : passed_as::const_copy;
 }
 
 template <class Fold, class... In>
@@ -41,7 +41,7 @@ struct fold_call {
 // The inputs are foldable. The job finds the fold's result.
 template <class System, class Fold, class... Inputs>
 auto fold_range(std::ptrdiff_t count, const Fold& fold, const Inputs&... inputs) {
-  const auto operands = [=](auto use) { return use(fold, detail::operand_of<handed::value>(inputs)...); };
+  const auto operands = [=](auto use) { return use(fold, detail::operand_of<read_as::value>(inputs)...); };
   return detail::make_job<typename System::template folds<fold_call<Fold, fold_operand_t<Inputs>...>>>(
       count, typename Fold::result(), operands);
 }
@@ -89,16 +89,16 @@ template <class Value>
 using if_plain_value = std::enable_if_t<is_plain_element<Value> && std::is_copy_constructible_v<Value>, int>;
 
 template <class System, sought Sought, class... Inputs>
-constexpr shown shown_in_search() {
+constexpr passed_as argument_of_search() {
   constexpr bool has_pairs = Sought == sought::descent || sizeof...(Inputs) == 2;
   if constexpr (!System::is_cuda) {
-    return has_pairs ? shown::const_copy : detail::unless_wrapped<Inputs...>(shown::const_element);
+    return has_pairs ? passed_as::const_copy : detail::unless_wrapped<Inputs...>(passed_as::const_element);
   } else if constexpr (!has_pairs) {
-    return stock_searches_copies ? shown::copy : shown::element;
+    return stock_searches_copies ? passed_as::copy : passed_as::element;
   } else if constexpr (Sought == sought::descent ? stock_searches_copies : stock_mismatches_copies) {
-    return Sought == sought::descent ? shown::const_copy : shown::copy;
+    return Sought == sought::descent ? passed_as::const_copy : passed_as::copy;
   } else {
-    return detail::unless_wrapped<Inputs...>(shown::element);
+    return detail::unless_wrapped<Inputs...>(passed_as::element);
   }
 }
 
@@ -110,7 +110,7 @@ auto search(std::ptrdiff_t count, const Op& op, const Inputs&... inputs) {
   } else {
     using traits = std::conditional_t<Sought == sought::descent, predicate_traits<Op, Inputs..., Inputs...>,
                                       predicate_traits<Op, Inputs...>>;
-    using fold = search_fold<traits, Op, Sought, detail::shown_in_search<System, Sought, Inputs...>()>;
+    using fold = search_fold<traits, Op, Sought, detail::argument_of_search<System, Sought, Inputs...>()>;
     return detail::fold_range<System>(count - (Sought == sought::descent ? 1 : 0), fold{op}, inputs...);
   }
 }
@@ -224,7 +224,7 @@ struct algorithm<names::count_if, System> {
       // On CUDA, stock counts a predicate's answer of 2 twice.
       using answer = std::conditional_t<System::is_cuda, std::ptrdiff_t, bool>;
       using fold = count_fold<predicate_traits<Op, Input>, Op, answer,
-                              detail::unless_wrapped<Input>(shown::const_element)>;
+                              detail::unless_wrapped<Input>(passed_as::const_element)>;
       return detail::fold_range<System>(last - first, fold{op}, first);
     }
   }

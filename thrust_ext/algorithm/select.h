@@ -1,7 +1,7 @@
-// The compactions, on TBB and OpenMP: copy_if, remove, unique, partition and their variants.
+// The compactions, on TBB and OpenMP: copy_if, remove, unique and their variants.
 #pragma once
 
-#include <thrust_ext/algorithm/blocks.h>
+#include <thrust_ext/algorithm/block_calls.h>
 #include <thrust_ext/algorithm/search.h>
 #include <thrust_ext/system/host/compact/compact.h>
 #include <thrust_ext/system/host/compact/in_order.h>
@@ -12,7 +12,7 @@ namespace detail {
 // A compaction marks elements, and then moves each of its columns by the marks.
 
 // Marks the elements for which the predicate's answer is `Wanted`. On OpenMP, stock shows them as const.
-template <bool Wanted, handed As, class Stencil, class Predicate>
+template <bool Wanted, read_as As, class Stencil, class Predicate>
 struct answers {
   Stencil tested;
   Predicate op;
@@ -21,7 +21,8 @@ struct answers {
   template <class Call>
   auto marker() {
     using executor = typename Call::executor;
-    constexpr shown what = executor::stock_compacts_by_scans ? shown::const_element : shown::element;
+    constexpr passed_as what =
+        executor::stock_compacts_by_scans ? passed_as::const_element : passed_as::element;
     const auto shared = host::for_threads<executor, Call::functor.is_known>(op);
     return host::marks_answers<Wanted, what, plain_t<decltype(shared)>, operand_t<Stencil, As>>{
         shared, detail::operand_of<As>(tested)};
@@ -37,13 +38,13 @@ struct firsts {
 
   template <class Call>
   auto marker() const {
-    return host::marks_firsts<Equal, operand_t<Keys, handed::value>>{
-        op, detail::operand_of<handed::value>(tested)};
+    return host::marks_firsts<Equal, operand_t<Keys, read_as::value>>{
+        op, detail::operand_of<read_as::value>(tested)};
   }
 };
 
-// A column whose marked elements, or else its others, are copied to another range.
-template <class Input, class Output, bool IsMarked = true>
+// A column whose marked elements are copied to another range.
+template <class Input, class Output>
 struct copied {
   using input = Input;
   using output = Output;
@@ -54,8 +55,8 @@ struct copied {
   Output out;
 
   auto column() const {
-    return host::copied_column<IsMarked, operand_t<Input>, operand_t<Output>>{detail::operand_of(in),
-                                                                              detail::operand_of(out)};
+    return host::copied_column<operand_t<Input>, operand_t<Output>>{detail::operand_of(in),
+                                                                    detail::operand_of(out)};
   }
 };
 
@@ -80,7 +81,7 @@ template <class System, class Predicate, class Stencil, class Column>
 constexpr bool may_compact_in_order() {
   using Input = typename Column::input;
   using Output = typename Column::output;
-  if constexpr (System::stock_shares_copy_if || !of_functor<Predicate>.has(expression::unknown) ||
+  if constexpr (System::stock_selects_in_parallel || !of_functor<Predicate>.has(expression::unknown) ||
                 !is_plain_range<Stencil> || !is_plain_range<Output> ||
                 !(is_plain_range<Input> || is_counter<Input>)) {
     return false;
@@ -103,7 +104,7 @@ auto compact(std::ptrdiff_t count, Marks marks, Columns... columns) {
   using primitive = std::conditional_t<MayKeepOrder, host::or_in_order<Primitive<call>>, Primitive<call>>;
   // Stock's parallel form on TBB reads much of the range only once, which pays if elements are this large.
   constexpr bool stock_is_as_fast =
-      std::is_same_v<Primitive<call>, host::copying_compactions<call>> && System::stock_shares_copy_if &&
+      std::is_same_v<Primitive<call>, host::copying_compactions<call>> && System::stock_selects_in_parallel &&
       !System::executor::stock_compacts_by_scans && widest_stored_bytes<operand_t<Tested>> > host::line_bytes;
   constexpr reason why = detail::first_of(why_not_block_inputs<Tested>, Columns::why...,
                                           detail::unless(!stock_is_as_fast, reason::as_fast));
@@ -120,7 +121,7 @@ struct copying_compaction {
     constexpr bool in_order =
         detail::may_compact_in_order<System, Predicate, Stencil, copied<Input, Output>>();
     return detail::compact<System, host::copying_compactions, in_order>(
-               last - first, answers<Wanted, handed::raw, Stencil, Predicate>{stencil, predicate},
+               last - first, answers<Wanted, read_as::reference, Stencil, Predicate>{stencil, predicate},
                copied<Input, Output>{first, output})
         .returning(offset_from{output});
   }
@@ -148,7 +149,7 @@ struct algorithm<names::remove_copy, System, if_host_threads<System>> {
 };
 
 // Without a stencil, stock's predicate sees a copy of the range, and so values where a zip has references.
-template <class System, handed As, class Range, class Stencil, class Predicate>
+template <class System, read_as As, class Range, class Stencil, class Predicate>
 auto remove_where(Range first, Range last, Stencil stencil, Predicate predicate) {
   constexpr bool in_order = detail::may_compact_in_order<System, Predicate, Stencil, moved<Range>>();
   return detail::compact<System, host::compactions_in_place, in_order>(
@@ -160,12 +161,12 @@ template <class System>
 struct algorithm<names::remove_if, System, if_host_threads<System>> {
   template <class Range, class Predicate>
   static auto rewrite(Range first, Range last, Predicate predicate) {
-    return detail::remove_where<System, handed::value>(first, last, first, predicate);
+    return detail::remove_where<System, read_as::value>(first, last, first, predicate);
   }
 
   template <class Range, class Stencil, class Predicate>
   static auto rewrite(Range first, Range last, Stencil stencil, Predicate predicate) {
-    return detail::remove_where<System, handed::raw>(first, last, stencil, predicate);
+    return detail::remove_where<System, read_as::reference>(first, last, stencil, predicate);
   }
 };
 
@@ -173,8 +174,8 @@ template <class System>
 struct algorithm<names::remove, System, if_host_threads<System>> {
   template <class Range, class Value, if_plain_value<Value> = 0>
   static auto rewrite(Range first, Range last, const Value& value) {
-    return detail::remove_where<System, handed::value>(first, last, first,
-                                                       detail::equality_with<System, Range>(value));
+    return detail::remove_where<System, read_as::value>(first, last, first,
+                                                        detail::equality_with<System, Range>(value));
   }
 };
 
@@ -221,50 +222,6 @@ struct algorithm<names::unique_by_key_copy, System, if_host_threads<System>> {
                                                               copied<Values, Output>{values, output})
         .returning(detail::offsets_from(keys_output, output));
   }
-};
-
-template <class System>
-struct algorithm<names::stable_partition, System, if_host_threads<System>> {
-  template <class Range, class Stencil, class Predicate>
-  static auto rewrite(Range first, Range last, Stencil stencil, Predicate predicate) {
-    return detail::compact<System, host::stable_partitions>(
-               last - first, answers<true, handed::raw, Stencil, Predicate>{stencil, predicate},
-               moved<Range>{first})
-        .returning(offset_from{first});
-  }
-
-  template <class Range, class Predicate>
-  static auto rewrite(Range first, Range last, Predicate predicate) {
-    return algorithm::rewrite(first, last, first, predicate);
-  }
-};
-
-template <class System>
-struct copying_partition {
-  template <class Input, class Stencil, class Trues, class Falses, class Predicate>
-  static auto rewrite(Input first, Input last, Stencil stencil, Trues trues, Falses falses,
-                      Predicate predicate) {
-    return detail::compact<System, host::copying_compactions>(
-               last - first, answers<true, handed::raw, Stencil, Predicate>{stencil, predicate},
-               copied<Input, Trues>{first, trues}, copied<Input, Falses, false>{first, falses})
-        .returning([=](auto marked) {
-          return ::cuda::std::make_pair(
-              offset_from{trues}(marked),
-              offset_from{falses}(static_cast<decltype(marked)>(last - first) - marked));
-        });
-  }
-
-  template <class Input, class Trues, class Falses, class Predicate>
-  static auto rewrite(Input first, Input last, Trues trues, Falses falses, Predicate predicate) {
-    return copying_partition::rewrite(first, last, first, trues, falses, predicate);
-  }
-};
-
-template <class System>
-struct algorithm<names::partition_copy, System, if_host_threads<System>> : copying_partition<System> {};
-
-template <class System>
-struct algorithm<names::stable_partition_copy, System, if_host_threads<System>> : copying_partition<System> {
 };
 
 }  // namespace detail

@@ -1,7 +1,7 @@
 // sort, stable_sort and their _by_key forms. Stock's are all stable, and so are ours.
 #pragma once
 
-#include <thrust_ext/algorithm/blocks.h>
+#include <thrust_ext/algorithm/block_calls.h>
 #include <thrust_ext/system/host/sort/sort.h>
 #include <thrust_ext/system/host/sort/table.h>
 

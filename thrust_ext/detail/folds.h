@@ -38,14 +38,15 @@ struct stretch {
 inline constexpr unsigned contiguous_stretch_elements = 128;
 inline constexpr int max_lane_offset = 2048;
 
-// What stock shows a predicate. One that is overloaded, or that looks at addresses, can tell these apart.
-enum class shown : std::uint8_t { element, const_element, copy, const_copy };
+// How stock passes an element to a predicate. One that is overloaded, or that looks at addresses, can tell
+// these apart.
+enum class passed_as : std::uint8_t { element, const_element, copy, const_copy };
 
-constexpr bool is_const(shown what) {
-  return what == shown::const_element || what == shown::const_copy;
+constexpr bool is_const(passed_as what) {
+  return what == passed_as::const_element || what == passed_as::const_copy;
 }
-constexpr bool is_copy(shown what) {
-  return what == shown::copy || what == shown::const_copy;
+constexpr bool is_copy(passed_as what) {
+  return what == passed_as::copy || what == passed_as::const_copy;
 }
 
 // A result may refer to an argument, or be of a type that cannot be copied, so it is converted at once. A
@@ -70,7 +71,7 @@ THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE auto call_on(Op& op, Elements&&.
   }
 }
 
-template <class Answer, shown What>
+template <class Answer, passed_as What>
 struct predicate_call {
   // A nested operand gives values, unless the functor can only take the references that newer stock gives.
   THRUST_EXT_NO_EXEC_CHECK
@@ -121,7 +122,7 @@ enum class sought : std::uint8_t { match, mismatch, descent };
 
 inline constexpr size_t nowhere = SIZE_MAX;
 
-template <class Traits, class Op, sought Sought, shown What = shown::element>
+template <class Traits, class Op, sought Sought, passed_as What = passed_as::element>
 struct search_fold {
   using predicate = predicate_call<bool, What>;
   using traits = Traits;
@@ -172,7 +173,7 @@ struct search_fold {
 };
 
 // Adds up the predicate's answers, each converted to `Answer`.
-template <class Traits, class Op, class Answer, shown What = shown::element>
+template <class Traits, class Op, class Answer, passed_as What = passed_as::element>
 struct count_fold {
   using traits = Traits;
   using result = std::ptrdiff_t;

@@ -180,18 +180,5 @@ struct no_output {
   THRUST_EXT_HOST_DEVICE no_output operator+(difference_type /*count*/) const { return {}; }
 };
 
-// Like stock, this works on a new copy of each iterator, and so of any functor inside it.
-THRUST_EXT_NO_EXEC_CHECK
-template <class Out, class Op, class... In>
-THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void map_element(size_t index,
-                                                                 [[maybe_unused]] const Out& out, Op& op,
-                                                                 const In&... in) {
-  if constexpr (std::is_same_v<Out, no_output>) {
-    static_cast<void>(detail::call(op, *detail::advanced(in, index)...));
-  } else {
-    detail::assign_result(*detail::advanced(out, index), op, *detail::advanced(in, index)...);
-  }
-}
-
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

@@ -89,7 +89,6 @@ struct map_shape {
   size_t out_alignment;
   size_t inputs;
   bool has_nested_input;
-  bool has_zipped_input;
   // No input counts or repeats a value.
   bool reads_only_memory;
   // The call is a `tabulate` or a `sequence`.

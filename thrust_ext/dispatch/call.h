@@ -66,13 +66,13 @@ __attribute__((flatten)) THRUST_EXT_ALWAYS_INLINE auto job_of(const Arguments&..
 // How an argument is passed to a function that is not inlined. Small ones go by value, because a reference
 // would force the caller to keep them in memory.
 template <class T>
-using passed =
+using parameter_t =
     std::conditional_t<std::is_trivially_copy_constructible_v<T> && !std::is_volatile_v<T> && sizeof(T) <= 16,
                        T, const T&>;
 
 // In a function of its own, stock's call is compiled as it is without us.
 template <class Name, class Policy, class... Arguments>
-__attribute__((noinline)) auto run_stock_apart(Policy& policy, passed<Arguments>... arguments) {
+__attribute__((noinline)) auto run_stock_apart(Policy& policy, parameter_t<Arguments>... arguments) {
   return Name::run_stock(policy, arguments...);
 }
 
@@ -103,7 +103,7 @@ THRUST_EXT_ALWAYS_INLINE outcome try_job(Job& work, Policy& policy) {
 }
 
 template <class Name, class Policy, class... Arguments>
-__attribute__((noinline)) auto run_job_or_stock(Policy& policy, passed<Arguments>... arguments) {
+__attribute__((noinline)) auto run_job_or_stock(Policy& policy, parameter_t<Arguments>... arguments) {
   using system = system_of<Policy>;
   using result = decltype(Name::run_stock(policy, arguments...));
   auto work = detail::job_of<algorithm<Name, system>>(arguments...);

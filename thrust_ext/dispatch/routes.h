@@ -63,9 +63,6 @@
   ROW(unique_copy,              unique,    (generic, A, A, B), (host, A, A, B, C)) \
   ROW(unique_by_key,            unique,    (generic, A, A, B), (host, A, A, B, C)) \
   ROW(unique_by_key_copy,       unique,    (generic, A, A, B, C, D), (host, A, A, B, C, D, E)) \
-  ROW(partition_copy,           partition, (generic, A, A, B, C, D), (generic, A, A, B, C, D, E)) \
-  ROW(stable_partition,         partition, (host, A, A, B), (host, A, A, B, C)) \
-  ROW(stable_partition_copy,    partition, (host, A, A, B, C, D), (host, A, A, B, C, D, E)) \
   ROW(sort,                     sort,      (cuda, A, A), (cuda, A, A, B)) \
   ROW(stable_sort,              sort,      (cuda, A, A), (each, A, A, B)) \
   ROW(sort_by_key,              sort,      (cuda, A, A, B), (cuda, A, A, B, C)) \
@@ -79,13 +76,14 @@
   ROW(generate_n,   , (cuda, A, B, C)) \
   ROW(transform_if, , (cuda, A, A, B, C, D, E))
 #define THRUST_EXT_UNROUTED(ROW) THRUST_EXT_FOUNDATIONS(ROW) \
-  ROW(binary_search, ) ROW(equal_range, ) ROW(gather, ) ROW(gather_if, ) ROW(is_partitioned, ) ROW(lower_bound, ) \
-  ROW(partition, ) ROW(partition_point, ) ROW(reduce_into, ) ROW(replace, ) ROW(replace_copy, ) \
-  ROW(replace_copy_if, ) ROW(replace_if, ) ROW(reverse, ) ROW(scatter, ) ROW(scatter_if, ) ROW(set_difference, ) \
-  ROW(set_difference_by_key, ) ROW(set_intersection, ) ROW(set_intersection_by_key, ) \
-  ROW(set_symmetric_difference, ) ROW(set_symmetric_difference_by_key, ) ROW(set_union, ) \
-  ROW(set_union_by_key, ) ROW(shuffle, ) ROW(shuffle_copy, ) ROW(swap_ranges, ) ROW(transform_if_n, ) \
-  ROW(transform_n, ) ROW(unique_count, ) ROW(upper_bound, )
+  ROW(binary_search, ) ROW(equal_range, ) ROW(gather, ) ROW(gather_if, ) ROW(is_partitioned, ) \
+  ROW(lower_bound, ) ROW(partition, ) ROW(partition_copy, ) ROW(partition_point, ) ROW(reduce_into, ) \
+  ROW(replace, ) ROW(replace_copy, ) ROW(replace_copy_if, ) ROW(replace_if, ) ROW(reverse, ) ROW(scatter, ) \
+  ROW(scatter_if, ) ROW(set_difference, ) ROW(set_difference_by_key, ) ROW(set_intersection, ) \
+  ROW(set_intersection_by_key, ) ROW(set_symmetric_difference, ) ROW(set_symmetric_difference_by_key, ) \
+  ROW(set_union, ) ROW(set_union_by_key, ) ROW(shuffle, ) ROW(shuffle_copy, ) ROW(stable_partition, ) \
+  ROW(stable_partition_copy, ) ROW(swap_ranges, ) ROW(transform_if_n, ) ROW(transform_n, ) \
+  ROW(unique_count, ) ROW(upper_bound, )
 
 // The forms that stock overloads for TBB's tag itself, by value. Each has its result and its name, and
 // then the types, parameters and arguments that follow the first range.
@@ -208,12 +206,6 @@ struct foundation {
            overloads_unique_copy<void, Policy, Range, Range, Range, op> ||
            overloads_unique_by_key<void, Policy, Range, Range, Range, op> ||
            overloads_unique_by_key_copy<void, Policy, Range, Range, Range, Range, Range, op>;
-  }
-
-  static constexpr bool partition() {
-    return select() || reduce() ||
-           overloads_stable_partition_copy<void, Policy, Range, Range, Range, Range, op> ||
-           overloads_stable_partition_copy<void, Policy, Range, Range, Range, Range, Range, op>;
   }
 
   static constexpr bool merge() {

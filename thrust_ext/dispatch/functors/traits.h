@@ -77,7 +77,6 @@ constexpr map_shape shape_of_map() {
   shape.out_alignment = alignof(T);
   shape.inputs = sizeof...(In);
   shape.has_nested_input = (is_nested<In> || ...);
-  shape.has_zipped_input = ((footprint_of<In>.runs > 1) || ...);
   shape.reads_only_memory = ((stored_bytes<In> != 0) && ...);
   shape.is_generator = (std::is_same_v<In, index_operand> && ...);
   shape.is_gather = traits::computed.has(expression::indirection);

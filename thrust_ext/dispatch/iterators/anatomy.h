@@ -103,17 +103,6 @@ struct anatomy<::cuda::std::reverse_iterator<Base>> : wraps<nesting::reverse, Ba
   }
 };
 
-// A functor that spreads a tuple over the parameters of `type`.
-template <class Op>
-struct unzipped {
-  using type = void;
-};
-
-template <class Op>
-struct unzipped<thrust::zip_function<Op>> {
-  using type = Op;
-  static Op& of(thrust::zip_function<Op>& op) { return op.underlying_function(); }
-};
 template <class Op>
 inline constexpr expression of_functor<thrust::zip_function<Op>> = of_functor<Op> + expression{};
 
@@ -159,11 +148,6 @@ struct anatomy<::cuda::zip_iterator<Parts...>> : wraps<nesting::zip, Parts...> {
   }
 };
 
-template <class Op>
-struct unzipped<::cuda::zip_function<Op>> {
-  using type = Op;
-  static Op& of(::cuda::zip_function<Op>& op) { return op.__fun(); }
-};
 template <class Op>
 inline constexpr expression of_functor<::cuda::zip_function<Op>> = of_functor<Op> + expression{};
 #endif

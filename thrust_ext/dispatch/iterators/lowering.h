@@ -91,11 +91,11 @@ struct leaves {
   }
 };
 
-// How stock hands an element on: with Thrust's wrapped references made plain, or converted to the iterator's
+// How stock reads an element: with Thrust's wrapped references made plain, or converted to the iterator's
 // value type.
-enum class handed : std::uint8_t { raw, value };
+enum class read_as : std::uint8_t { reference, value };
 
-template <class Iterator, handed As>
+template <class Iterator, read_as As>
 struct nested_operand {
   using difference_type = size_t;
   static constexpr footprint memory = survey_of<Iterator>.memory;
@@ -116,7 +116,7 @@ struct nested_operand {
   THRUST_EXT_NO_EXEC_CHECK
   THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE decltype(auto) operator*() {
     using reference = decltype(*iterator);
-    if constexpr (As == handed::value &&
+    if constexpr (As == read_as::value &&
                   !std::is_same_v<plain_t<raw_reference_t<Iterator>>, value_t<Iterator>>) {
       value_t<Iterator> value = *iterator;
       return value;
@@ -128,7 +128,9 @@ struct nested_operand {
   }
 
   THRUST_EXT_NO_EXEC_CHECK
-  THRUST_EXT_HOST_DEVICE nested_operand<Iterator, handed::raw> unconverted() const { return {iterator}; }
+  THRUST_EXT_HOST_DEVICE nested_operand<Iterator, read_as::reference> unconverted() const {
+    return {iterator};
+  }
 
   template <class Visit>
   THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void for_each_run(Visit& visit) const {
@@ -136,7 +138,7 @@ struct nested_operand {
   }
 };
 
-template <class Iterator, handed As>
+template <class Iterator, read_as As>
 inline constexpr expression of_type<nested_operand<Iterator, As>> = survey_of<Iterator>.computed;
 
 template <class Iterator>
@@ -150,7 +152,7 @@ inline constexpr reason why_not_plain<no_output> = reason::none;
 
 // The range must not be empty.
 THRUST_EXT_NO_EXEC_CHECK
-template <handed As = handed::raw, class Iterator>
+template <read_as As = read_as::reference, class Iterator>
 THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE auto operand_of(const Iterator& first) {
   if constexpr (nesting_of<Iterator> != nesting::none) {
     return nested_operand<Iterator, As>{first};
@@ -163,7 +165,7 @@ THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE auto operand_of(const Iterator& 
   }
 }
 
-template <class Iterator, handed As = handed::raw>
+template <class Iterator, read_as As = read_as::reference>
 using operand_t = decltype(detail::operand_of<As>(std::declval<Iterator>()));
 
 // A nested operand is not dereferenced, which would compile its functor for the host.

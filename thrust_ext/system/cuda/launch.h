@@ -47,7 +47,7 @@ struct device_block {
     return reducer(storage).Reduce(work(thread), combiner, static_cast<int>(threads));
   }
 
-  // If so, the block sees what thread 0 of each other block wrote before this call.
+  // Returns whether this block is the last to finish. That block can read every other block's result.
   __device__ static bool ends_last(unsigned thread, unsigned& ended_blocks, unsigned blocks) {
     bool is_last = false;
     if (thread == 0) {
@@ -88,8 +88,8 @@ __device__ inline void await_earlier_kernel() {
 
 // clang-format off
 THRUST_EXT_KERNEL(fill); THRUST_EXT_KERNEL(fill_view); THRUST_EXT_KERNEL(fill_batch);
-THRUST_EXT_KERNEL(transform); THRUST_EXT_KERNEL(transform_view); THRUST_EXT_KERNEL(for_each);
-THRUST_EXT_KERNEL(search); THRUST_EXT_KERNEL(sum); THRUST_EXT_KERNEL(extremes); THRUST_EXT_KERNEL(generate);
+THRUST_EXT_KERNEL(transform); THRUST_EXT_KERNEL(transform_view); THRUST_EXT_KERNEL(generate);
+THRUST_EXT_KERNEL(search); THRUST_EXT_KERNEL(sum); THRUST_EXT_KERNEL(extremes);
 // clang-format on
 #undef THRUST_EXT_KERNEL
 

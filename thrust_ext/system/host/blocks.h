@@ -18,11 +18,6 @@ inline constexpr size_t unshared_fold_tasks = 4;
 inline constexpr size_t min_placed_elements = 256;
 inline constexpr size_t max_blocks = 256;
 inline constexpr size_t blocks_per_thread = 4;
-// An algorithm of two passes takes a long range in rounds, so that the second finds its elements in the
-// cache. A long compaction has longer rounds.
-inline constexpr size_t marked_round_elements = 512 * kib;
-inline constexpr size_t long_round_elements = 2 * mib;
-inline constexpr size_t scan_block_bytes = 64 * kib;
 // With a cheap functor, one thread does this many elements in less time than two parallel passes take to
 // start.
 inline constexpr size_t max_unshared_elements = 16 * kib;

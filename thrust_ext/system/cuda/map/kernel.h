@@ -36,9 +36,7 @@ THRUST_EXT_HOST_DEVICE constexpr bool fits_tile(size_t output_bytes, size_t inpu
 
 // The tuning follows from the element types alone, because the host must know it.
 template <class Out, class... In>
-inline constexpr map_tuning tile_tuning =
-    std::is_pointer_v<Out> ? cuda::tune_map(stored_bytes<Out>, total_stored_bytes<In...>)
-                           : cuda::tune_map(detail::larger(1, total_stored_bytes<In...>), 0);
+inline constexpr map_tuning tile_tuning = cuda::tune_map(stored_bytes<Out>, total_stored_bytes<In...>);
 
 template <class Out, class... In>
 inline constexpr auto round_elements =
@@ -56,14 +54,10 @@ struct tile {
 };
 
 // How many elements lie before an aligned body.
-template <class Out>
-size_t head_of([[maybe_unused]] const Out& out, [[maybe_unused]] size_t count) {
-  if constexpr (std::is_pointer_v<Out>) {
-    return detail::smaller(
-        count, detail::elements_to_boundary<sizeof(*out)>(detail::address_of(out), body_alignment_bytes));
-  } else {
-    return 0;
-  }
+template <class T>
+size_t head_of(T* out, size_t count) {
+  return detail::smaller(
+      count, detail::elements_to_boundary<sizeof(T)>(detail::address_of(out), body_alignment_bytes));
 }
 
 // Tile 0 is the head. The others cut up the rest of the run, and are empty past its end.
@@ -103,26 +97,9 @@ THRUST_EXT_HOST_DEVICE byte touch_sectors(const Operand& operand, unsigned count
   return seen;
 }
 
-// Besides widening the stores, a stage lets the compiler start all loads of a round before the first store.
-template <class Out, class Op, class... In>
-THRUST_EXT_HOST_DEVICE constexpr bool stages_results() {
-  if constexpr (std::is_pointer_v<Out>) {
-    using T = std::remove_pointer_t<Out>;
-    return assigns_as_bytes<T, call_result_t<Op, argument_t<In>...>> &&
-           (!stores_directly<T> || (is_nested<In> || ...));
-  } else {
-    return false;
-  }
-}
-
 // Elements that are less aligned than their size may never start a word.
-template <class Out>
-THRUST_EXT_HOST_DEVICE bool starts_word([[maybe_unused]] const Out& out) {
-  if constexpr (std::is_pointer_v<Out>) {
-    return detail::address_of(out) % max_word_bytes == 0;
-  } else {
-    return true;
-  }
+THRUST_EXT_HOST_DEVICE inline bool starts_word(const void* out) {
+  return detail::address_of(out) % max_word_bytes == 0;
 }
 
 // Stores a round's results, which have waited in shared memory, in wide words.
@@ -136,12 +113,23 @@ THRUST_EXT_HOST_DEVICE void store_round(byte* to, const byte* stage, unsigned la
   }
 }
 
-// Maps `count` elements, at most a tile and at least one. A pointer's rounds are wide if it starts a word.
+// Like stock, this works on a new copy of each iterator, and so of any functor inside it.
+THRUST_EXT_NO_EXEC_CHECK
+template <class T, class Op, class... In>
+THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void map_element(size_t index, T* out, Op& op,
+                                                                 const In&... in) {
+  detail::assign_result(out[index], op, *detail::advanced(in, index)...);
+}
+
+// Maps `count` elements, at most a tile and at least one. The rounds are wide if `out` starts a word.
 template <class Out, class Memory, class Op, class... In>
 THRUST_EXT_HOST_DEVICE void map_tile(Out out, unsigned count, unsigned thread, Memory memory, Op& op,
                                      In... in) {
   constexpr unsigned round = round_elements<Out, In...>;
-  constexpr bool is_staged = cuda::stages_results<Out, Op, In...>();
+  using T = std::remove_pointer_t<Out>;
+  // Besides widening the stores, a stage lets the compiler start all loads of a round before the first store.
+  constexpr bool is_staged = assigns_as_bytes<T, call_result_t<Op, argument_t<In>...>> &&
+                             (!stores_directly<T> || (is_nested<In> || ...));
   constexpr size_t stage_bytes = is_staged ? round * stored_bytes<Out> : warp_threads;
   byte* const stage =
       memory.template shared<block_warps * stage_bytes>() + thread / warp_threads * stage_bytes;
@@ -158,14 +146,11 @@ THRUST_EXT_HOST_DEVICE void map_tile(Out out, unsigned count, unsigned thread, M
   if (!is_staged || cuda::starts_word(out)) {
     THRUST_EXT_NO_UNROLL
     for (; done + round <= count; done += round) {
-      Out results = detail::advanced(out, done);
-      if constexpr (is_staged) {
-        results = reinterpret_cast<Out>(stage);
-      }
+      T* const results = is_staged ? reinterpret_cast<T*>(stage) : out + done;
       memory.each_lane(thread, [&](unsigned lane) {
         // No unrolling is forced here, so a heavy functor is not compiled once for each element.
         for (unsigned i = 0; i < round_elements<Out, In...>; i += warp_threads) {
-          detail::map_element(i, detail::advanced(results, lane), op, detail::advanced(in, done + lane)...);
+          cuda::map_element(i, results + lane, op, detail::advanced(in, done + lane)...);
         }
       });
       if constexpr (is_staged) {
@@ -180,7 +165,7 @@ THRUST_EXT_HOST_DEVICE void map_tile(Out out, unsigned count, unsigned thread, M
     memory.each_lane(thread, [&](unsigned lane) {
       THRUST_EXT_NO_UNROLL
       for (unsigned i = done + lane; i < count; i += warp_threads) {
-        detail::map_element(i, out, op, in...);
+        cuda::map_element(i, out, op, in...);
       }
     });
   }
@@ -212,7 +197,7 @@ class map_plan {
   template <class Memory, class Op, size_t... Input>
   THRUST_EXT_HOST_DEVICE void run(tile work, unsigned thread, Memory memory, Op& op,
                                   std::index_sequence<Input...> /*inputs*/) const {
-    cuda::map_tile(detail::advanced(out_, work.begin), work.count, thread, memory, op,
+    cuda::map_tile(out_ + work.begin, work.count, thread, memory, op,
                    detail::advanced(::cuda::std::get<Input>(in_), work.begin)...);
   }
 

@@ -49,14 +49,14 @@ constexpr verdict take_if(bool gains, bool is_early) {
   return gains ? take(is_early ? 1 : late_count) : leave(reason::as_fast);
 }
 
-// Whether stock has a wide path of its own for the map. That does not see through a zip.
+// Whether stock has a wide path of its own for the map.
 constexpr bool stock_is_wide(const map_shape& map) {
   const bool is_widened = (stock_widens_proclaimed_functors && map.functor.proclaims_copyable) ||
                           (stock_widens_generators && map.is_generator);
   const bool is_copied_in_bulk = stock_fetches_in_bulk && map.functor.proclaims_copyable &&
                                  map.in.bytes != 0 && map.reads_only_memory && !map.has_nested_input &&
                                  map.out_bytes <= 4;
-  return (is_widened && !map.has_zipped_input) || is_copied_in_bulk;
+  return is_widened || is_copied_in_bulk;
 }
 
 // The least count is for each thread that the GPU runs at once.
@@ -68,12 +68,7 @@ constexpr verdict choose_map(const map_shape& map) {
   }
   // Stock gives a functor of the index shorter blocks, which suit it better if it diverges or reads much.
   if (!is_known && in.bytes == 0) {
-    return leave(map.out_bytes == 1 || map.out_bytes == 2 ? reason::functor : reason::as_fast);
-  }
-  // In a `for_each` every run is fetched, even one that the functor only writes.
-  if (map.out_bytes == 0) {
-    const bool has_few_bytes = in.bytes <= 2 || (in.widest_bytes == 1 && in.runs <= 4);
-    return take_if(in.runs != 0 && has_few_bytes, /*is_early=*/false);
+    return leave(map.out_bytes <= 2 ? reason::functor : reason::as_fast);
   }
   const bool is_too_narrow = are_too_narrow_for_stock(map.out_bytes, in.bytes);
   if (map.has_nested_input) {
@@ -98,11 +93,6 @@ inline bool has_wide_bus() {
 }
 
 template <class Call>
-using map_kernel =
-    std::conditional_t<Call::shape.out_bytes == 0, for_each_kernel,
-                       std::conditional_t<Call::shape.is_generator, generate_kernel, transform_kernel>>;
-
-template <class Call>
 struct maps : Call {
   static constexpr verdict per_thread = cuda::choose_map(Call::shape);
   static constexpr verdict gain = per_thread.why == reason::none ? take() : per_thread;
@@ -117,8 +107,7 @@ struct maps : Call {
     if (!cuda::are_in_device_memory(out, in...)) {
       return reason::memory;
     }
-    return detail::unless(cuda::starts_word(detail::advanced(out, cuda::head_of(out, count))),
-                          reason::element);
+    return detail::unless(cuda::starts_word(out + cuda::head_of(out, count)), reason::element);
   }
 
   template <class Policy, class Out, class Op, class... In>
@@ -126,12 +115,10 @@ struct maps : Call {
                          const In&... in) {
     constexpr map_tuning tuning = tile_tuning<Out, In...>;
     const size_t waves = count / (resident_threads() * tuning.round_elements);
-    // A `for_each` may store little, and so needs more loads under way on any card.
-    const bool needs_long_tiles =
-        cuda::suits_long_tiles(tuning, waves) && (!std::is_pointer_v<Out> || cuda::has_wide_bus());
+    const bool needs_long_tiles = cuda::suits_long_tiles(tuning, waves) && cuda::has_wide_bus();
     const size_t rounds = needs_long_tiles ? tuning.rounds : cuda::short_tile_rounds(tuning, waves);
-    cuda::launch<map_kernel<Call>>(map_plan<Out, In...>(out, count, rounds, in...), cuda::stream_of(policy),
-                                   op);
+    using kernel = std::conditional_t<Call::shape.is_generator, generate_kernel, transform_kernel>;
+    cuda::launch<kernel>(map_plan<Out, In...>(out, count, rounds, in...), cuda::stream_of(policy), op);
     cuda::finish(policy);
     return "wide";
   }

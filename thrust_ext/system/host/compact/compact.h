@@ -1,4 +1,4 @@
-// Compactions on the host. Each round is marked, and then each block copies what it keeps.
+// Compactions on the host. Each lap is marked, and then each block copies what it keeps.
 #pragma once
 
 #include <thrust_ext/system/host/compact/marks.h>
@@ -27,11 +27,11 @@ void copy_in_blocks(In in, const block_cut& cut, Out out) {
   });
 }
 
-template <bool IsMarked, class In, class Out>
-THRUST_EXT_FLAT_CODE void copy_block(const marked_round& round, size_t begin, size_t end, In in, Out out) {
+template <class In, class Out>
+THRUST_EXT_FLAT_CODE void copy_block(const marked_lap& lap, size_t begin, size_t end, In in, Out out) {
   for (; begin < end; begin += mask_bits) {
     const In from = detail::advanced(in, begin);
-    std::uint64_t mask = round.mask_at<IsMarked>(begin, end);
+    std::uint64_t mask = lap.mask_at(begin);
     if (mask == UINT64_MAX) {
       host::copy_elements(from, mask_bits, out);
       out += mask_bits;
@@ -43,58 +43,56 @@ THRUST_EXT_FLAT_CODE void copy_block(const marked_round& round, size_t begin, si
   }
 }
 
-// Copies a round's marked or unmarked elements from `in`, which is at the round's start, to `out`, which is
+// Copies a lap's marked elements from `in`, which is at the lap's start, to `out`, which is
 // where the first of them goes.
-template <class Executor, bool IsMarked, class In, class Out>
-void copy_round(const marked_round& round, In in, Out out, bool is_in_order = false) {
-  const auto copy = [&round, in, out](size_t block, size_t begin, size_t end) {
-    const size_t skipped = round.before<IsMarked>(block) - round.before<IsMarked>(0);
-    host::copy_block<IsMarked>(round, begin, end, in, detail::advanced(out, skipped));
+template <class Executor, class In, class Out>
+void copy_lap(const marked_lap& lap, In in, Out out, bool is_in_order = false) {
+  const auto copy = [&lap, in, out](size_t block, size_t begin, size_t end) {
+    const size_t skipped = lap.before(block) - lap.before(0);
+    host::copy_block(lap, begin, end, in, detail::advanced(out, skipped));
   };
-  host::for_blocks<Executor>(round.cut(), copy, is_in_order);
+  host::for_blocks<Executor>(lap.cut(), copy, is_in_order);
 }
 
-template <bool IsMarked>
-size_t kept_in(const marked_round& round) {
-  return round.before<IsMarked>(round.cut().blocks) - round.before<IsMarked>(0);
+inline size_t kept_in(const marked_lap& lap) {
+  return lap.before(lap.cut().blocks) - lap.before(0);
 }
 
 // A column is a range that a compaction moves by the marks. This one goes to another range.
-template <bool IsMarked, class In, class Out>
+template <class In, class Out>
 struct copied_column {
   In in;
   Out out;
 
   template <class Executor>
-  void move(const marked_round& round) const {
-    if (const size_t kept = host::kept_in<IsMarked>(round); kept != 0) {
-      const In from = detail::advanced(in, round.start());
-      const Out to = detail::advanced(out, round.before<IsMarked>(0));
+  void move(const marked_lap& lap) const {
+    if (const size_t kept = host::kept_in(lap); kept != 0) {
+      const In from = detail::advanced(in, lap.start());
+      const Out to = detail::advanced(out, lap.before(0));
       // Thrust forbids an overlap, but where stock runs on one thread, a program can compact in place this
       // way.
-      host::copy_round<Executor, IsMarked>(round, from, to,
-                                           detail::overlap(to, kept, from, round.cut().count));
+      host::copy_lap<Executor>(lap, from, to, detail::overlap(to, kept, from, lap.cut().count));
     }
   }
 };
 
-// Moves a round's marked elements up to the earlier ones. While one block would overwrite what another has
+// Moves a lap's marked elements up to the earlier ones. While one block would overwrite what another has
 // yet to read, they go through the room before `buffer_end`, unless that is null.
 template <class Executor, class Range, class T>
-void move_to_front(const marked_round& round, Range range, T* buffer_end) {
-  const size_t kept = host::kept_in<true>(round);
-  const size_t kept_end = round.before(0) + kept;
-  if (kept == 0 || kept_end == round.start() + round.cut().count) {
+void move_to_front(const marked_lap& lap, Range range, T* buffer_end) {
+  const size_t kept = host::kept_in(lap);
+  const size_t kept_end = lap.before(0) + kept;
+  if (kept == 0 || kept_end == lap.start() + lap.cut().count) {
     return;
   }
-  const Range from = detail::advanced(range, round.start());
-  const Range to = detail::advanced(range, round.before(0));
-  const bool overlaps = kept_end > round.start();
-  if (overlaps && buffer_end != nullptr && round.cut().blocks > 1) {
-    host::copy_round<Executor, true>(round, from, buffer_end - kept);
-    host::copy_in_blocks<Executor>(buffer_end - kept, block_cut::even(kept, round.cut().blocks), to);
+  const Range from = detail::advanced(range, lap.start());
+  const Range to = detail::advanced(range, lap.before(0));
+  const bool overlaps = kept_end > lap.start();
+  if (overlaps && buffer_end != nullptr && lap.cut().blocks > 1) {
+    host::copy_lap<Executor>(lap, from, buffer_end - kept);
+    host::copy_in_blocks<Executor>(buffer_end - kept, block_cut::even(kept, lap.cut().blocks), to);
   } else {
-    host::copy_round<Executor, true>(round, from, to, overlaps);
+    host::copy_lap<Executor>(lap, from, to, overlaps);
   }
 }
 
@@ -104,12 +102,12 @@ class column_in_place {
  public:
   column_in_place(Policy& policy, Range range, size_t count)
       : range_(range),
-        room_(count <= max_unshared_elements ? 0 : smaller(count, compaction_round_elements(count))),
+        room_(count <= max_unshared_elements ? 0 : smaller(count, compaction_lap_elements(count))),
         buffer_(policy, room_) {}
 
   template <class Executor>
-  void move(const marked_round& round) {
-    host::move_to_front<Executor>(round, range_, buffer_.data() + room_);
+  void move(const marked_lap& lap) {
+    host::move_to_front<Executor>(lap, range_, buffer_.data() + room_);
   }
 
  private:
@@ -122,27 +120,13 @@ class column_in_place {
 template <class Call, class Marker, class... Columns>
 __attribute__((noinline)) size_t compact(size_t count, const Marker& marker, Columns&&... columns) {
   using executor = typename Call::executor;
-  marked_round round(count, executor::threads(), Call::functor.is_cheap, compaction_round_elements(count));
-  while (round.next()) {
-    round.mark<executor, Call::functor.is_known>(marker);
-    (columns.template move<executor>(round), ...);
+  marked_lap lap(count, executor::threads(), Call::functor.is_cheap, compaction_lap_elements(count));
+  while (lap.next()) {
+    lap.mark<executor, Call::functor.is_known>(marker);
+    (columns.template move<executor>(lap), ...);
   }
-  return round.before(0);
+  return lap.before(0);
 }
-
-// The unmarked elements wait at the front of a buffer. Its back always has room for a round's marked ones.
-template <class T, class Range>
-struct partitioned_column {
-  Range range;
-  T* buffer;
-  size_t count;
-
-  template <class Executor>
-  void move(const marked_round& round) const {
-    copied_column<false, Range, T*>{range, buffer}.template move<Executor>(round);
-    host::move_to_front<Executor>(round, range, buffer + count);
-  }
-};
 
 // A range of T that is compacted where it is.
 template <class T, class Range>
@@ -153,7 +137,7 @@ struct own_column {
 
 template <class Call>
 using compaction_base =
-    on_blocks<Call, Call::system::stock_shares_copy_if, !Call::system::stock_shares_copy_if>;
+    on_blocks<Call, Call::system::stock_selects_in_parallel, !Call::system::stock_selects_in_parallel>;
 
 template <class Call>
 struct copying_compactions : compaction_base<Call> {
@@ -181,25 +165,6 @@ struct compactions_in_place : compaction_base<Call> {
       kept = compact_by(host::mark_whole<typename Call::executor>(marker, count, masks.data()));
     } else {
       kept = compact_by(marker);
-    }
-    return "blocks";
-  }
-};
-
-template <class Call>
-struct stable_partitions : compaction_base<Call> {
-  template <class Policy, class Marker, class T, class Range>
-  static const char* run(Policy& policy, size_t& marked, size_t count, const Marker& marker,
-                         const own_column<T, Range>& column) {
-    using executor = typename Call::executor;
-    temporary<T, Policy> buffer(policy, count);
-    marked =
-        host::compact<Call>(count, marker, partitioned_column<T, Range>{column.in, buffer.data(), count});
-    if (marked != 0 && marked != count) {
-      const size_t blocks =
-          count - marked <= max_unshared_elements ? 1 : host::blocks_for(executor::threads());
-      host::copy_in_blocks<executor>(buffer.data(), block_cut::even(count - marked, blocks),
-                                     detail::advanced(column.in, marked));
     }
     return "blocks";
   }

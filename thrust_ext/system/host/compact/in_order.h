@@ -12,6 +12,9 @@ namespace detail::host {
 // the stencil are read together, and each is checked again in case the predicate has changed it since.
 inline constexpr size_t stencil_elements_ahead = 4;
 
+// The first 64 answers of so many decide whether the others are taken with branches.
+inline constexpr size_t sampled_span_elements = 16 * kib;
+
 // Stock's branches cost less than our stores unless both answers are this common among 64.
 inline constexpr int min_unguessed_answers = 14;
 
@@ -40,7 +43,7 @@ THRUST_EXT_FLAT_CODE size_t compact_in_order(Predicate predicate, const Tested* 
     return is_kept;
   };
   for (size_t index = 0; index != count;) {
-    const size_t end = smaller(count, index + stencil_stretch_elements);
+    const size_t end = smaller(count, index + sampled_span_elements);
     std::uint64_t answers = 0;
     for (const size_t sampled = smaller(end, index + mask_bits); index != sampled; ++index) {
       answers = 2 * answers + std::uint64_t{take_with_branch(index)};
@@ -85,7 +88,7 @@ struct or_in_order : Shared {
     return reason::none;
   }
 
-  template <class Policy, bool Wanted, shown What, class Op, class In, class Column>
+  template <class Policy, bool Wanted, passed_as What, class Op, class In, class Column>
   static const char* run(Policy& policy, size_t& kept, size_t count,
                          const marks_answers<Wanted, What, Op, In>& marker, const Column& column) {
     if (Shared::why_not_now(count) == reason::none) {

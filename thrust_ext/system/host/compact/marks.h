@@ -36,7 +36,7 @@ THRUST_EXT_ALWAYS_INLINE std::uint64_t mask_of(const std::int32_t (&flags)[mask_
 #endif
 }
 
-template <shown What, class Op, class... In>
+template <passed_as What, class Op, class... In>
 THRUST_EXT_ALWAYS_INLINE std::uint64_t mask_where(Op& op, size_t length, In... in) {
   // g++ vectorises more predicates if their answers are as wide as their arguments.
   std::conditional_t<widest_stored_bytes<In...> == 1 || widest_stored_bytes<In...> == 2, byte, std::int32_t>
@@ -54,7 +54,7 @@ THRUST_EXT_ALWAYS_INLINE std::uint64_t mask_where(Op& op, size_t length, In... i
 }
 
 // A marker returns the marks of up to 64 elements. This one marks those for which the predicate is `Wanted`.
-template <bool Wanted, shown What, class Op, class In>
+template <bool Wanted, passed_as What, class Op, class In>
 struct marks_answers {
   Op op;
   In in;
@@ -77,9 +77,9 @@ struct marks_firsts {
     const size_t skipped = begin == 0 ? 1 : 0;
     const In earlier = detail::advanced(keys, begin + skipped - 1);
     host::prefetch_input<mask_bits>(earlier);
-    return ~(
-        host::mask_where<shown::element>(are_equal, length - skipped, detail::advanced(earlier, 1), earlier)
-        << skipped);
+    return ~(host::mask_where<passed_as::element>(are_equal, length - skipped, detail::advanced(earlier, 1),
+                                                  earlier)
+             << skipped);
   }
 };
 
@@ -93,8 +93,8 @@ struct marks_lasts {
   THRUST_EXT_ALWAYS_INLINE std::uint64_t operator()(size_t begin, size_t length) {
     const In earlier = detail::advanced(keys, begin);
     host::prefetch_input<mask_bits>(earlier);
-    return ~host::mask_where<shown::element>(are_equal, smaller(length, count - begin - 1), earlier,
-                                             detail::advanced(earlier, 1));
+    return ~host::mask_where<passed_as::element>(are_equal, smaller(length, count - begin - 1), earlier,
+                                                 detail::advanced(earlier, 1));
   }
 };
 
@@ -120,15 +120,20 @@ marks_from_memory mark_whole(const Marker& marker, size_t count, std::uint64_t* 
   return {masks};
 }
 
-constexpr size_t compaction_round_elements(size_t count) {
-  return count >= 2 * long_round_elements ? long_round_elements : marked_round_elements;
+// An algorithm of two passes takes a long range in laps, so that the second finds its elements in the
+// cache. A long compaction has longer laps.
+inline constexpr size_t marked_lap_elements = 512 * kib;
+inline constexpr size_t long_lap_elements = 2 * mib;
+
+constexpr size_t compaction_lap_elements(size_t count) {
+  return count >= 2 * long_lap_elements ? long_lap_elements : marked_lap_elements;
 }
 
-// Takes a range one round at a time. Indices count from the start of the round.
-class marked_round {
+// Takes a range one lap at a time. Indices count from the start of the lap.
+class marked_lap {
  public:
-  // NOLINTNEXTLINE(*-member-init): a round sets the counts that it uses.
-  marked_round(size_t count, size_t threads, bool is_cheap, size_t longest = marked_round_elements)
+  // NOLINTNEXTLINE(*-member-init): a lap sets the counts that it uses.
+  marked_lap(size_t count, size_t threads, bool is_cheap, size_t longest = marked_lap_elements)
       : own_masks_(ceil_div(smaller(count, longest), mask_bits)),
         masks_(own_masks_.data()),
         longest_(longest),
@@ -137,10 +142,10 @@ class marked_round {
         least_length_(is_cheap ? min_block_elements : mask_bits) {
     marks_before_[0] = 0;
   }
-  marked_round(const marked_round&) = delete;
-  marked_round& operator=(const marked_round&) = delete;
+  marked_lap(const marked_lap&) = delete;
+  marked_lap& operator=(const marked_lap&) = delete;
 
-  // Goes on to the next round, if there is one.
+  // Goes on to the next lap, if there is one.
   bool next() {
     marks_before_[0] = marks_before_[cut_.blocks];
     start_ += cut_.count;
@@ -150,7 +155,7 @@ class marked_round {
     return length != 0;
   }
 
-  // Marks the round. The thread that has marked a block then calls `then(block, begin, end)`.
+  // Marks the lap. The thread that has marked a block then calls `then(block, begin, end)`.
   template <class Executor, bool IsKnown, class Marker, class Then>
   void mark(const Marker& marker, const Then& then) {
     host::for_blocks<Executor>(cut_, [this, marker, then](size_t block, size_t begin, size_t end) {
@@ -171,18 +176,11 @@ class marked_round {
   const block_cut& cut() const { return cut_; }
   size_t most_blocks() const { return max_blocks_; }
 
-  // How many marks, or unmarked elements, come before a block, in this round and all earlier ones.
-  template <bool IsMarked = true>
-  size_t before(size_t block) const {
-    return IsMarked ? marks_before_[block] : start_ + cut_.begin_of(block) - marks_before_[block];
-  }
+  // How many marks come before a block, in this lap and all earlier ones.
+  size_t before(size_t block) const { return marks_before_[block]; }
 
-  // The marks of the 64 elements from `index` on, of which those from `end` on have none.
-  template <bool IsMarked = true>
-  THRUST_EXT_ALWAYS_INLINE std::uint64_t mask_at(size_t index, size_t end) const {
-    const std::uint64_t mask = masks_[index / mask_bits];
-    return IsMarked ? mask : ~mask & low_bits(smaller(mask_bits, end - index));
-  }
+  // The marks of the 64 elements from `index` on.
+  std::uint64_t mask_at(size_t index) const { return masks_[index / mask_bits]; }
 
   // The index after a block's last mark, or `begin` if it has none.
   size_t after_last_mark(size_t begin, size_t end) const {

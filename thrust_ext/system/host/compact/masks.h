@@ -6,9 +6,6 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
 
-// A stencil is taken in stretches of this length. The first 64 elements of each decide whether the rest is
-// mapped with bit masks or with branches.
-inline constexpr size_t stencil_stretch_elements = 16 * kib;
 inline constexpr size_t max_sparse_mask_bits = 8;
 inline constexpr size_t min_elements_per_surprise = 10;
 

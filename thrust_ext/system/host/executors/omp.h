@@ -86,7 +86,7 @@ class first_error {
 struct team : host::stock_traits {
   static constexpr const char* name = "omp";
   static constexpr bool is_parallel = true;
-  static constexpr bool stock_shares_functor = true;
+  static constexpr bool stock_has_one_functor = true;
   static constexpr bool stock_is_static = true;
   static constexpr bool stock_sums_in_order = true;
   static constexpr bool stock_compacts_by_scans = true;

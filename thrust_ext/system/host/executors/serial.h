@@ -30,8 +30,8 @@ struct host_system {
   static constexpr bool is_parallel = Executor::is_parallel;
   static constexpr bool uses_workers = is_parallel;
   // Whether stock has a parallel form of its scans, and of `copy_if`.
-  static constexpr bool stock_shares_scans = Executor::stock_scans_in_a_team;
-  static constexpr bool stock_shares_copy_if = Executor::stock_compacts_by_scans;
+  static constexpr bool stock_scans_in_parallel = Executor::stock_scans_in_a_team;
+  static constexpr bool stock_selects_in_parallel = Executor::stock_compacts_by_scans;
 };
 
 // Whether the program could tell which thread does an item: by its results, or by where pages and lines lie.
@@ -59,7 +59,7 @@ work_reference reference_to(const Work& work) {
 // How stock works on an executor's system. The executor declares again those that hold there.
 struct stock_traits {
   // Whether stock's threads all call one functor.
-  static constexpr bool stock_shares_functor = false;
+  static constexpr bool stock_has_one_functor = false;
   // Whether stock gives each thread the same part of a range on every call.
   static constexpr bool stock_is_static = false;
   // Whether stock's parallel sums have the same order on every run.
@@ -67,7 +67,7 @@ struct stock_traits {
   // Whether stock builds its compactions and sums by key on scans of temporary arrays.
   static constexpr bool stock_compacts_by_scans = false;
   static constexpr bool stock_scans_in_a_team = false;
-  static constexpr bool stock_shares_merges = false;
+  static constexpr bool stock_merges_in_parallel = false;
   // Stock sorts a shorter range on the calling thread.
   static constexpr size_t stock_min_shared_sort = 2;
 };
@@ -75,7 +75,7 @@ struct stock_traits {
 // What each of our threads copies in order to call `op`. Where stock's threads share one object, ours do too.
 template <class Executor, bool IsKnown, class Op>
 auto for_threads(Op& op) {
-  if constexpr (Executor::stock_shares_functor && !IsKnown && !std::is_empty_v<Op>) {
+  if constexpr (Executor::stock_has_one_functor && !IsKnown && !std::is_empty_v<Op>) {
     return functor_reference<Op>{__builtin_addressof(op)};
   } else {
     return op;

@@ -99,7 +99,7 @@ __attribute__((noinline)) void run_isolated(size_t blocks, Reference work, bool 
 struct arena : host::stock_traits {
   static constexpr const char* name = "tbb";
   static constexpr bool is_parallel = true;
-  static constexpr bool stock_shares_merges = true;
+  static constexpr bool stock_merges_in_parallel = true;
   static constexpr size_t stock_min_shared_sort = 128 * host::kib;
 
   static size_t threads() { return tbb::allowed_threads(); }
@@ -136,8 +136,8 @@ using system = host::host_system<arena>;
 // The system of a call that names no policy. Stock's parallel scans and `copy_if` take only TBB's tag, so a
 // call with a policy gets the sequential ones.
 struct tag_system : system {
-  static constexpr bool stock_shares_scans = true;
-  static constexpr bool stock_shares_copy_if = true;
+  static constexpr bool stock_scans_in_parallel = true;
+  static constexpr bool stock_selects_in_parallel = true;
 };
 
 }  // namespace detail::tbb

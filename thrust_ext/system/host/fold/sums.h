@@ -15,9 +15,6 @@ inline constexpr size_t min_sum_blocks = 16;
 inline constexpr size_t max_short_sum_blocks = 64;
 inline constexpr size_t max_block_values_bytes = 16 * kib;
 inline constexpr size_t sum_tile_elements = 128;
-// Below these, stock's TBB `reduce_by_key` and its OpenMP scans run on one thread.
-inline constexpr size_t stock_min_shared_runs = 10'000;
-inline constexpr size_t stock_min_shared_scan = 1024;
 
 enum class scan_kind : std::uint8_t { inclusive, exclusive };
 

@@ -46,46 +46,23 @@ struct unstored_results {
 };
 
 // A loop's counter, which is added to `total` even if the functor throws.
-struct tally {
+struct loop_counter {
   size_t& total;
   size_t count = 0;
 
-  ~tally() { total += count; }
+  ~loop_counter() { total += count; }
 };
 
 // Stock's own loop. The operands step as its iterators do, so that the compiler sees what it sees there.
 template <class Out, class Op, class... In>
 THRUST_EXT_ALWAYS_INLINE void map_elements(Out out, size_t count, size_t& done, Op& op, In... in) {
-  for (tally at{done}; at.count != count; ++at.count, (static_cast<void>(++in), ...)) {
+  for (loop_counter at{done}; at.count != count; ++at.count, (static_cast<void>(++in), ...)) {
     if constexpr (std::is_same_v<Out, no_output>) {
       static_cast<void>(detail::call(op, *in...));
     } else {
       detail::assign_result(out[at.count], op, *in...);
     }
   }
-}
-
-// Which input of a map is the output itself. The output is `__restrict`, so the loop must read that input
-// through the output's pointer.
-enum class in_place : std::uint8_t { none = UINT8_MAX };
-
-template <bool IsOutput, class T, class Operand>
-THRUST_EXT_ALWAYS_INLINE Operand through([[maybe_unused]] T* out, [[maybe_unused]] const Operand& operand) {
-  if constexpr (IsOutput) {
-    return out;
-  } else {
-    return operand;
-  }
-}
-
-// At -O2 the compiler vectorises a loop only if it needs neither a check for aliasing nor a remainder.
-// Inlining this would lose the `__restrict`.
-template <in_place Place, class T, class Op, size_t... Input, class... In>
-THRUST_EXT_VECTOR_CODE void map_groups(T* __restrict out, size_t groups, size_t& done, Op op,
-                                       std::index_sequence<Input...> /*inputs*/, In... in) {
-  host::map_elements(out, groups * group_elements<T>, done, op,
-                     host::through<in_place{Input} == Place>(out, in)...);
-  THRUST_EXT_END_VECTOR_CODE();
 }
 
 template <class T, class Operand>
@@ -97,35 +74,21 @@ auto for_vectors(const Operand& operand) {
   }
 }
 
-template <class T, class Operand>
-bool suits_vectors([[maybe_unused]] size_t count, [[maybe_unused]] const Operand& operand) {
-  if constexpr (narrows_index<T, Operand>) {
-    return static_cast<size_t>(operand.index) + count <= INT32_MAX;
-  } else {
-    return true;
+// At -O2 the compiler vectorises a loop only if it needs neither a check for aliasing nor a remainder. So the
+// results of a group are all computed before the first is stored.
+template <class T, class Op, class... In>
+THRUST_EXT_VECTOR_CODE void map_groups(T* out, size_t groups, Op op, In... in) {
+  constexpr size_t length = group_elements<T>;
+  for (size_t begin = 0; begin != groups * length; begin += length) {
+    T results[length];
+    size_t done = 0;
+    host::map_elements(&results[0], length, done, op, detail::advanced(in, begin)...);
+    host::unrolled<sizeof(results) / line_bytes>([&](size_t line) {
+      host::copy_line(reinterpret_cast<byte*>(out + begin) + line * line_bytes,
+                      reinterpret_cast<byte*>(results) + line * line_bytes);
+    });
   }
-}
-
-// Does as many whole groups as it can.
-template <class T, class Op, size_t... Input, class... In>
-THRUST_EXT_ALWAYS_INLINE void map_in_vectors(T* out, size_t count, size_t& done, Op& op,
-                                             std::index_sequence<Input...> inputs, In... in) {
-  const size_t groups = count / group_elements<T>;
-  const int overlapping = (int{detail::overlap(out, in, count)} + ... + 0);
-  if (groups == 0 || overlapping > 1 || !(host::suits_vectors<T>(count, in) && ...)) {
-    return;
-  }
-  if (overlapping == 0) {
-    host::map_groups<in_place::none>(out, groups, done, op, inputs, host::for_vectors<T>(in)...);
-  }
-  [[maybe_unused]] const auto try_in_place = [&](auto place, auto operand) {
-    if constexpr (points_to<T, decltype(operand)>) {
-      if (operand == out) {
-        host::map_groups<in_place{place()}>(out, groups, done, op, inputs, in...);
-      }
-    }
-  };
-  (try_in_place(std::integral_constant<std::uint8_t, Input>{}, in), ...);
+  THRUST_EXT_END_VECTOR_CODE();
 }
 
 // Maps one run into an array. Past the cache, the results go through a buffer wherever whole lines can be
@@ -154,8 +117,9 @@ THRUST_EXT_FLAT_CODE void map_run(store_kind kind, T* out, size_t count, const O
     unstored_results<T> results{is_buffered ? buffer.bytes : nullptr, out + begin};
     if constexpr (InVectors) {
       if (runs_vector_code()) {
-        host::map_in_vectors(to, length, results.count, op, std::index_sequence_for<In...>{},
-                             detail::advanced(in, begin)...);
+        host::map_groups(to, length / group_elements<T>, op,
+                         host::for_vectors<T>(detail::advanced(in, begin))...);
+        results.count = length - length % group_elements<T>;
       }
     }
     host::map_elements(to + results.count, length - results.count, results.count, op,

@@ -61,7 +61,7 @@ constexpr verdict choose_map(const map_shape& map) {
   }
   // Stock's OpenMP threads share the iterators, so they must read them again after each byte that the functor
   // stores. Ours have copies.
-  const bool visits_bytes = Executor::stock_shares_functor && map.in.widest_bytes == 1 && map.in.bytes > 1;
+  const bool visits_bytes = Executor::stock_has_one_functor && map.in.widest_bytes == 1 && map.in.bytes > 1;
   return visits_bytes ? detail::take(map.functor.is_cheap ? 1 : min_unknown_loop_elements)
                       : leave(reason::as_fast);
 }
@@ -91,6 +91,9 @@ struct maps : Call {
 
   template <class Out, class Op, class... In>
   static reason why_not_now(size_t count, const Out& out, const Op& /*op*/, const In&... in) {
+    if (Call::shape.narrows_index && count > INT32_MAX) {
+      return reason::element;
+    }
     if (((detail::overlap(out, in, count) && !host::is_same_array(out, in)) || ...)) {
       return reason::overlap;
     }

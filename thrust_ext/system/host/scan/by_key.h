@@ -7,7 +7,7 @@
 #pragma once
 
 #include <thrust_ext/system/host/compact/compact.h>
-#include <thrust_ext/system/host/fold/sums.h>
+#include <thrust_ext/system/host/scan/scan.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
@@ -23,7 +23,7 @@ auto plain_start([[maybe_unused]] const T* from) {
 }
 
 template <scan_kind Kind, class Adder, class In, class Out, class T = typename Adder::sum>
-THRUST_EXT_FLAT_CODE void scan_groups(const marked_round& round, size_t begin, size_t end, Adder adder,
+THRUST_EXT_FLAT_CODE void scan_groups(const marked_lap& lap, size_t begin, size_t end, Adder adder,
                                       const T* carry, std::optional<T> init, In in, Out out) {
   [[maybe_unused]] const auto restart = host::plain_start<Adder>(host::pointer_to(init));
   T total = carry != nullptr ? *carry : detail::converted<T>(*in);
@@ -32,7 +32,7 @@ THRUST_EXT_FLAT_CODE void scan_groups(const marked_round& round, size_t begin, s
   }
   [[maybe_unused]] bool is_first = carry == nullptr;
   for (; begin < end; begin += mask_bits) {
-    std::uint64_t mask = round.mask_at(begin, end);
+    std::uint64_t mask = lap.mask_at(begin);
     for (size_t left = smaller(mask_bits, end - begin); left != 0;
          --left, mask >>= 1U, static_cast<void>(++in), ++out) {
       if constexpr (Adder::is_plain_sum) {
@@ -55,11 +55,11 @@ THRUST_EXT_FLAT_CODE void scan_groups(const marked_round& round, size_t begin, s
 }
 
 // Writes the sum of each group from `begin` to `end`, where one ends, and the key of the group after it.
-// `keys_left` is how far the range goes on from the round's start.
+// `keys_left` is how far the range goes on from the lap's start.
 template <class Adder, class Keys, class In, class KeysOut, class Out, class T = typename Adder::sum>
-THRUST_EXT_ALWAYS_INLINE void reduce_groups(const marked_round& round, size_t begin, size_t end,
-                                            size_t keys_left, Adder adder, const T* carry, Keys keys, In in,
-                                            KeysOut keys_out, Out out) {
+THRUST_EXT_ALWAYS_INLINE void reduce_groups(const marked_lap& lap, size_t begin, size_t end, size_t keys_left,
+                                            Adder adder, const T* carry, Keys keys, In in, KeysOut keys_out,
+                                            Out out) {
   const auto close_group = [&](size_t next, const T& sum) {
     detail::assign(*out, sum);
     ++out;
@@ -70,7 +70,7 @@ THRUST_EXT_ALWAYS_INLINE void reduce_groups(const marked_round& round, size_t be
   };
   [[maybe_unused]] auto open = host::plain_start<Adder>(carry);
   for (size_t first = begin; begin < end; begin += mask_bits) {
-    std::uint64_t mask = round.mask_at(begin, end);
+    std::uint64_t mask = lap.mask_at(begin);
     In from = detail::advanced(in, begin);
     if (mask == UINT64_MAX && first == begin && carry == nullptr && begin + mask_bits != keys_left) {
       // Groups of one element are only copied.
@@ -113,23 +113,21 @@ THRUST_EXT_ALWAYS_INLINE void reduce_groups(const marked_round& round, size_t be
   }
 }
 
-// Takes the rounds in order, and finds the carry into each block.
+// Takes the laps in order, and finds the carry into each block.
 template <class Call, bool Regroups, class Adder, class T = typename Adder::sum>
 class group_carries {
  public:
   // Each group starts from `init`, if there is one.
-  group_carries(const marked_round& round, const Adder& adder, const std::optional<T>& init)
-      : values_(round.most_blocks()), adder_(adder), init_(init), carry_(init) {}
+  group_carries(const marked_lap& lap, const Adder& adder, const std::optional<T>& init)
+      : values_(lap.most_blocks()), adder_(adder), init_(init), carry_(init) {}
 
-  // Marks the round, whose terms start at `in`. `sum_in_order(carry, begin, end)` returns the sum after a
-  // block.
-  template <class Marker, class In, class SumInOrder>
-  const std::optional<T>* find(marked_round& round, const Marker& marker, In in,
-                               const SumInOrder& sum_in_order) {
+  // Marks the lap, whose terms start at `in`.
+  template <class Marker, class In>
+  const std::optional<T>* find(marked_lap& lap, const Marker& marker, In in) {
     std::optional<T>* const sums = values_.data();
-    round.mark<typename Call::executor, Call::functor.is_known>(
-        marker, [this, &round, sums, in](size_t block, size_t begin, size_t end) {
-          const size_t open = round.after_last_mark(begin, end);
+    lap.mark<typename Call::executor, Call::functor.is_known>(
+        marker, [this, &lap, sums, in](size_t block, size_t begin, size_t end) {
+          const size_t open = lap.after_last_mark(begin, end);
           if (open == end) {
             sums[block] = init_;
           } else if (open != begin || Regroups) {
@@ -137,13 +135,14 @@ class group_carries {
                                    detail::advanced(in, open), end - open);
           }
         });
-    for (size_t block = 0; block != round.cut().blocks; ++block) {
-      if (round.before(block) == round.before(block + 1)) {
+    for (size_t block = 0; block != lap.cut().blocks; ++block) {
+      if (lap.before(block) == lap.before(block + 1)) {
         if constexpr (Regroups) {
           sums[block] = adder_.join(host::pointer_to(carry_), *sums[block]);
         } else {
-          sums[block] = sum_in_order(host::pointer_to(carry_), round.cut().begin_of(block),
-                                     round.cut().begin_of(block + 1));
+          const size_t begin = lap.cut().begin_of(block);
+          host::fold_block<Call>(sums[block], adder_, host::pointer_to(carry_), detail::advanced(in, begin),
+                                 lap.cut().begin_of(block + 1) - begin);
         }
       }
       sums[block] = std::exchange(carry_, std::move(sums[block]));
@@ -158,31 +157,27 @@ class group_carries {
   std::optional<T> carry_;
 };
 
-template <class Call, scan_kind Kind, bool Regroups, class Marker, class Adder, class In, class Out,
+template <class Call, scan_kind Kind, class Marker, class Adder, class In, class Out,
           class T = typename Adder::sum>
 __attribute__((noinline)) void scan_by_key(size_t count, const Marker& marker, const Adder& adder,
                                            const std::optional<T>& init, In in, Out out) {
   using executor = typename Call::executor;
-  marked_round round(count, executor::threads(), Call::functor.is_cheap);
-  group_carries<Call, Regroups, Adder> carries(round, adder, init);
-  while (round.next()) {
-    const In from = detail::advanced(in, round.start());
-    const Out to = detail::advanced(out, round.start());
-    const auto scan_one_group = [=](const T* carry, size_t begin, size_t end) {
-      return host::scan_block<Kind>(adder, carry, detail::advanced(from, begin), detail::advanced(to, begin),
-                                    end - begin);
-    };
-    const std::optional<T>* const into = carries.find(round, marker, from, scan_one_group);
-    const bool has_marks = round.before(0) != round.before(round.cut().blocks);
-    const auto finish = [=, &round](size_t block, size_t begin, size_t end) {
-      if (round.before(block) != round.before(block + 1)) {
-        host::scan_groups<Kind>(round, begin, end, adder, host::pointer_to(into[block]), init,
+  marked_lap lap(count, executor::threads(), Call::functor.is_cheap);
+  group_carries<Call, true, Adder> carries(lap, adder, init);
+  while (lap.next()) {
+    const In from = detail::advanced(in, lap.start());
+    const Out to = detail::advanced(out, lap.start());
+    const std::optional<T>* const into = carries.find(lap, marker, from);
+    const auto finish = [=, &lap](size_t block, size_t begin, size_t end) {
+      if (lap.before(block) != lap.before(block + 1)) {
+        host::scan_groups<Kind>(lap, begin, end, adder, host::pointer_to(into[block]), init,
                                 detail::advanced(from, begin), detail::advanced(to, begin));
-      } else if (Regroups) {
-        scan_one_group(host::pointer_to(into[block]), begin, end);
+      } else {
+        host::scan_block<Kind>(adder, host::pointer_to(into[block]), detail::advanced(from, begin),
+                               detail::advanced(to, begin), end - begin);
       }
     };
-    host::for_blocks<executor>(round.cut(), finish, !Regroups && !has_marks);
+    host::for_blocks<executor>(lap.cut(), finish);
   }
 }
 
@@ -192,40 +187,35 @@ template <class Call, bool Regroups, class Marker, class Adder, class Keys, clas
 __attribute__((noinline)) size_t reduce_by_key(size_t count, const Marker& marker, const Adder& adder,
                                                Keys keys, In in, KeysOut keys_out, Out out) {
   using executor = typename Call::executor;
-  marked_round round(count, executor::threads(), Call::functor.is_cheap);
-  group_carries<Call, Regroups, Adder> carries(round, adder, std::nullopt);
+  marked_lap lap(count, executor::threads(), Call::functor.is_cheap);
+  group_carries<Call, Regroups, Adder> carries(lap, adder, std::nullopt);
   detail::assign(*keys_out, *keys);
-  while (round.next()) {
-    const Keys keys_from = detail::advanced(keys, round.start());
-    const In from = detail::advanced(in, round.start());
-    const std::optional<T>* const into =
-        carries.find(round, marker, from, [=](const T* carry, size_t begin, size_t end) {
-          std::optional<T> total;
-          host::fold_block<Call>(total, adder, carry, detail::advanced(from, begin), end - begin);
-          return total;
-        });
-    const size_t earlier = round.before(0);
-    const size_t groups = round.before(round.cut().blocks) - earlier;
+  while (lap.next()) {
+    const Keys keys_from = detail::advanced(keys, lap.start());
+    const In from = detail::advanced(in, lap.start());
+    const std::optional<T>* const into = carries.find(lap, marker, from);
+    const size_t earlier = lap.before(0);
+    const size_t groups = lap.before(lap.cut().blocks) - earlier;
     if (groups == 0) {
       continue;
     }
     // Thrust forbids an overlap, but on OpenMP a program can reduce in place. In order, that works here too.
-    const size_t keys_left = count - round.start();
-    const size_t length = round.cut().count;
+    const size_t keys_left = count - lap.start();
+    const size_t length = lap.cut().count;
     const bool overlaps = detail::overlap(detail::advanced(out, earlier), groups, from, length) ||
                           detail::overlap(detail::advanced(keys_out, earlier),
                                           groups + (length != keys_left ? 1 : 0), keys_from, length);
-    const auto finish = [=, &round](size_t block, size_t begin, size_t end) {
+    const auto finish = [=, &lap](size_t block, size_t begin, size_t end) {
       host::run_loop<Adder::is_plain_sum && Call::functor.is_known>([&] {
-        host::reduce_groups(round, begin, round.after_last_mark(begin, end), keys_left, adder,
+        host::reduce_groups(lap, begin, lap.after_last_mark(begin, end), keys_left, adder,
                             host::pointer_to(into[block]), keys_from, from,
-                            detail::advanced(keys_out, round.before(block)),
-                            detail::advanced(out, round.before(block)));
+                            detail::advanced(keys_out, lap.before(block)),
+                            detail::advanced(out, lap.before(block)));
       });
     };
-    host::for_blocks<executor>(round.cut(), finish, overlaps);
+    host::for_blocks<executor>(lap.cut(), finish, overlaps);
   }
-  return round.before(0);
+  return lap.before(0);
 }
 
 template <class Marker>
@@ -237,19 +227,6 @@ THRUST_EXT_FLAT_CODE bool has_mark(Marker marker, size_t begin, size_t end) {
     }
   }
   return false;
-}
-
-// Whether a few samples suggest that groups cover whole blocks. Summing those in order is what stock does.
-template <class Marker>
-bool has_long_groups(const Marker& marker, size_t count) {
-  constexpr size_t samples = 4;
-  constexpr size_t length = 2 * min_block_elements;
-  for (size_t sample = 0; sample != samples; ++sample) {
-    if (host::has_mark(marker, count / samples * sample, count / samples * sample + length)) {
-      return false;
-    }
-  }
-  return true;
 }
 
 // Whether a group covers one of the blocks into which stock's parallel OpenMP scan cuts the range. Only then
@@ -266,35 +243,33 @@ bool covers_a_stock_block(const Marker& marker, size_t count) {
   return false;
 }
 
-// Stock runs these on one thread on every system.
-template <class Call, scan_kind Kind, bool Regroups>
+// Stock runs these on one thread on every system. The sums must have the same bits in any grouping.
+template <class Call, scan_kind Kind>
 struct scans_by_key : on_blocks<Call, false, true, 3> {
   template <class Marker, class Adder, class Init, class Keys, class In, class Out>
-  static reason why_not_now(size_t count, const Marker& marker, const Adder& /*adder*/, const Init& /*init*/,
-                            const Keys& keys, const In& in, const Out& out) {
-    if (const reason why = scans_by_key::on_blocks::why_not_now(count); why != reason::none) {
-      return why;
-    }
-    if (detail::overlap_out_of_step(out, in, count) || detail::overlap_out_of_step(out, keys, count)) {
-      return reason::overlap;
-    }
-    return detail::unless(Regroups || !host::has_long_groups(marker, count), reason::rounding);
+  static reason why_not_now(size_t count, const Marker& /*marker*/, const Adder& /*adder*/,
+                            const Init& /*init*/, const Keys& keys, const In& in, const Out& out) {
+    const bool overlaps =
+        detail::overlap_out_of_step(out, in, count) || detail::overlap_out_of_step(out, keys, count);
+    return overlaps ? reason::overlap : scans_by_key::on_blocks::why_not_now(count);
   }
 
   template <class Policy, class Marker, class Adder, class Init, class Keys, class In, class Out>
   static const char* run(Policy& /*policy*/, size_t /*found*/, size_t count, const Marker& marker,
                          const Adder& adder, const Init& init, const Keys& /*keys*/, const In& in,
                          const Out& out) {
-    host::scan_by_key<Call, Kind, Regroups>(count, marker, adder, host::carry_from<typename Adder::sum>(init),
-                                            in, out);
+    host::scan_by_key<Call, Kind>(count, marker, adder, host::carry_from<typename Adder::sum>(init), in, out);
     return "blocks";
   }
 };
 
+// Stock's TBB `reduce_by_key` runs on one thread below this.
+inline constexpr size_t stock_min_shared_runs = 10'000;
+
 // On OpenMP, stock compares the keys in parallel, and leaves the sums to a scan.
 template <class System>
 inline constexpr bool stock_sums_groups_in_order =
-    System::executor::stock_compacts_by_scans && !System::stock_shares_scans;
+    System::executor::stock_compacts_by_scans && !System::stock_scans_in_parallel;
 
 // `Regroups` says that stock's bits allow any grouping, and `RegroupsIfPure` that THRUST_EXT_PURE does.
 template <class Call, bool Regroups, bool RegroupsIfPure>
@@ -317,7 +292,7 @@ struct reductions_by_key : on_blocks<Call, true, stock_sums_groups_in_order<type
     if (detail::overlap(out, 1, keys, count) || detail::overlap(keys_out, 1, in, count)) {
       return reason::overlap;
     }
-    if constexpr (!Regroups && Call::system::stock_shares_scans) {
+    if constexpr (!Regroups && Call::system::stock_scans_in_parallel) {
       return detail::unless(
           (RegroupsIfPure && detail::is_pure()) || !host::covers_a_stock_block<executor>(marker, count),
           reason::rounding);

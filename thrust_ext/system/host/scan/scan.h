@@ -8,7 +8,12 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
 
-// The cut of a scan's first round. Where the order of the sums shows in the result, it is stock's on OpenMP,
+// A long range is taken in laps of such blocks, so that the second pass finds its elements in the cache.
+inline constexpr size_t scan_block_bytes = 64 * kib;
+// Stock's parallel OpenMP scans run on one thread below this.
+inline constexpr size_t stock_min_shared_scan = 1024;
+
+// The cut of a scan's first lap. Where the order of the sums shows in the result, it is stock's on OpenMP,
 // and on TBB it depends on the count alone.
 template <class Call, class T, bool Regroups>
 block_cut cut_scan(size_t count) {
@@ -19,7 +24,7 @@ block_cut cut_scan(size_t count) {
     if (Call::functor.is_cheap && count <= max_unshared_elements) {
       return block_cut::even(count, 1);
     }
-    // If threads compete for the cores, starting them for each round costs more than the cache saves.
+    // If threads compete for the cores, starting them for each lap costs more than the cache saves.
     const size_t longest = Regroups && executor::is_crowded() ? count : ceil_div(scan_block_bytes, sizeof(T));
     // Each block's carry takes a call of the operator on one thread, so a short range has few.
     const size_t threads = Regroups ? executor::threads() : min_sum_blocks;
@@ -70,10 +75,11 @@ void scan(size_t count, const block_cut& whole, Adder adder, std::optional<T> ca
 
 // `Regroups` says that the sums have the same bits in any grouping.
 template <class Call, class T, scan_kind Kind, bool Regroups>
-struct scans : on_blocks<Call, Call::system::stock_shares_scans, !Call::system::stock_shares_scans, 3> {
+struct scans
+    : on_blocks<Call, Call::system::stock_scans_in_parallel, !Call::system::stock_scans_in_parallel, 3> {
   using base = typename scans::on_blocks;
   using executor = typename Call::executor;
-  static constexpr bool stock_is_parallel = Call::system::stock_shares_scans;
+  static constexpr bool stock_is_parallel = Call::system::stock_scans_in_parallel;
   // Stock's parallel OpenMP scans are wrong if the team is short, so all of those are ours.
   static constexpr bool mends = executor::stock_scans_in_a_team;
   // They cut a range alike on every run, and the program's code may rely on that.

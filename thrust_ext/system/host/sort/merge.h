@@ -145,7 +145,7 @@ THRUST_EXT_FLAT_CODE void merge_rows(A a, size_t a_count, B b, size_t b_count, O
   }
 }
 
-// Merges a long stretch in parts, so that each is merged in the way that suits it.
+// Merges a long span in parts, so that each is merged in the way that suits it.
 template <bool Moves, class A, class B, class Out, class Less>
 void merge_in_parts(A a, size_t a_count, B b, size_t b_count, Out out, Less less) {
   constexpr size_t part = 32 * kib;
@@ -167,7 +167,7 @@ struct merge_block {
   size_t b_count;
 };
 
-// Plans the blocks from `first` to `last` of `cut`, as the merge of two stretches. Each search starts where
+// Plans the blocks from `first` to `last` of `cut`, as the merge of two spans. Each search starts where
 // the last one ended, so the blocks fit together even if the comparator is no order.
 template <class A, class B, class Less>
 void plan_merge(const A& a, const B& b, merge_window rest, Less& less, const block_cut& cut, size_t first,
@@ -189,7 +189,8 @@ bool tables_overlap(const Out& out, size_t out_count, const In& in, size_t in_co
 }
 
 template <class Call>
-struct merges : on_blocks<Call, Call::executor::stock_shares_merges, !Call::executor::stock_shares_merges> {
+struct merges
+    : on_blocks<Call, Call::executor::stock_merges_in_parallel, !Call::executor::stock_merges_in_parallel> {
   using base = typename merges::on_blocks;
   static constexpr verdict gain{
       base::gain.why, detail::larger(base::gain.least_count, min_shared_merge_elements), path::usual};
@@ -233,30 +234,28 @@ void merge_sort_alone(const Sides& rows, size_t count, side target, Less& less) 
   });
 }
 
-// Each thread sorts a few stretches. Then all threads merge those in pairs, level by level.
+// Each thread sorts a few spans. Then all threads merge those in pairs, level by level.
 template <class Executor, class Sides, class Less>
 __attribute__((noinline)) void merge_sort(const Sides& rows, size_t count, Less less) {
   const size_t threads = Executor::threads();
-  // The stretches are a power of two. If the threads are not, more stretches even out their shares.
+  // The spans are a power of two. If the threads are not, more spans even out their shares.
   const size_t wanted =
       smaller(smaller((threads & (threads - 1)) == 0 ? threads : 3 * threads, max_blocks), count / 256);
-  size_t stretches = 1;
+  size_t spans = 1;
   side sorted_on = side::range;
-  for (; stretches < wanted; stretches *= 2) {
+  for (; spans < wanted; spans *= 2) {
     sorted_on = other(sorted_on);
   }
   size_t blocks_each =
-      stretches > 1 && stretches < 4 * threads && 4 * stretches <= max_blocks && count >= 16 * kib * stretches
-          ? 4
-          : 1;
-  const block_cut cut = block_cut::even(count, stretches * blocks_each);
+      spans > 1 && spans < 4 * threads && 4 * spans <= max_blocks && count >= 16 * kib * spans ? 4 : 1;
+  const block_cut cut = block_cut::even(count, spans * blocks_each);
   block_values<merge_block> plan(cut.blocks);
-  host::for_blocks<Executor>(block_cut::even(stretches, stretches), [&](size_t stretch, size_t /*begin*/,
-                                                                        size_t /*end*/) {
-    const size_t begin = cut.begin_of(stretch * blocks_each);
-    Less own = less;
-    host::merge_sort_alone(rows + begin, cut.begin_of((stretch + 1) * blocks_each) - begin, sorted_on, own);
-  });
+  host::for_blocks<Executor>(
+      block_cut::even(spans, spans), [&](size_t span, size_t /*begin*/, size_t /*end*/) {
+        const size_t begin = cut.begin_of(span * blocks_each);
+        Less own = less;
+        host::merge_sort_alone(rows + begin, cut.begin_of((span + 1) * blocks_each) - begin, sorted_on, own);
+      });
 
   for (; blocks_each != cut.blocks; blocks_each *= 2, sorted_on = other(sorted_on)) {
     rows.from(sorted_on, [&](auto from, auto to) {

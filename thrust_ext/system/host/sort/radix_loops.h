@@ -107,13 +107,10 @@ template <class Code>
 struct key_survey {
   Code differing_bits;
   bool is_sorted;
-  // Each key is smaller than the one before.
-  bool is_reversed;
 
   void add(const key_survey& more) {
     differing_bits |= more.differing_bits;
     is_sorted &= more.is_sorted;
-    is_reversed &= more.is_reversed;
   }
 };
 
@@ -123,16 +120,13 @@ THRUST_EXT_ALWAYS_INLINE auto survey_pairs(Keys keys, size_t pairs) {
   using code = typename Coder::code;
   code differing = 0;
   code any_falls = 0;
-  code all_fall = ~code{0};
   for (size_t i = 0; i != pairs; ++i) {
     const code one = Coder::code_of(*detail::advanced(keys, i));
     const code next = Coder::code_of(*detail::advanced(keys, i + 1));
     differing |= one ^ next;
-    const code falls = next < one ? ~code{0} : 0;
-    any_falls |= falls;
-    all_fall &= falls;
+    any_falls |= next < one ? ~code{0} : 0;
   }
-  return key_survey<code>{differing, any_falls == 0, all_fall != 0};
+  return key_survey<code>{differing, any_falls == 0};
 }
 
 // Only AVX2 can compare 64-bit codes in vectors.
@@ -152,7 +146,7 @@ struct row_span {
   size_t end;
 };
 
-// The keys are sorted by their bits from `shift` up. Returns the first stretch from `row` on that agrees in
+// The keys are sorted by their bits from `shift` up. Returns the first span from `row` on that agrees in
 // those bits and is out of order, or an empty one.
 template <class Coder, class Keys>
 THRUST_EXT_FLAT_CODE row_span find_unsorted(Keys keys, size_t row, size_t count, unsigned shift) {
@@ -172,14 +166,6 @@ THRUST_EXT_FLAT_CODE row_span find_unsorted(Keys keys, size_t row, size_t count,
     ++found.end;
   }
   return found;
-}
-
-// Writes the rows from `begin` to `end` of the reversal of `count` rows.
-template <class From, class To>
-THRUST_EXT_FLAT_CODE void reverse_rows(From from, size_t count, To to, size_t begin, size_t end) {
-  for (; begin != end; ++begin) {
-    host::put_row<true>(from, count - 1 - begin, to, begin);
-  }
 }
 
 // Many virtual machines let no load pass a store whose address is not known yet. So these two loops find the

@@ -1,7 +1,7 @@
 // A stable radix sort, which looks only at the bits in which its keys differ.
 //
 // The threads split a long range by its top digit, into buckets. One thread then sorts each bucket in its
-// cache: by a few more digits, the lowest first, and then each stretch that those leave equal.
+// cache: by a few more digits, the lowest first, and then each span that those leave equal.
 #pragma once
 
 #include <thrust_ext/system/host/blocks.h>
@@ -37,11 +37,6 @@ class radix_sorter {
     const key_survey<code> keys = survey(rows, source, cut);
     if (keys.is_sorted) {
       return_to_range(rows, source, cut);
-    } else if (keys.is_reversed) {
-      host::for_blocks<Executor>(cut, [&](size_t /*block*/, size_t begin, size_t end) {
-        rows.from(source, [=](auto from, auto to) { host::reverse_rows(from, count, to, begin, end); });
-      });
-      return_to_range(rows, other(source), cut);
     } else if (const digit last = host::top_digit(keys.differing_bits, digit_bits, max_digit_bits);
                host::fits_one_digit(keys.differing_bits) && count >= last.values() / 4) {
       distribute(last, rows, source, cut, counts, counts + cut.blocks * last.values());
@@ -148,11 +143,11 @@ class radix_sorter {
       rows.move(source, count);
     }
     if (const digit lowest = digits[passes - 1]; lowest.below(differing) != 0) {
-      sort_equal_stretches(rows, count, lowest.shift, room);
+      sort_equal_spans(rows, count, lowest.shift, room);
     }
   }
 
-  static void sort_equal_stretches(const Sides& rows, size_t count, unsigned shift, size_t* counts) {
+  static void sort_equal_spans(const Sides& rows, size_t count, unsigned shift, size_t* counts) {
     for (row_span found{0, 0}; found.end != count;) {
       found = host::find_unsorted<Coder>(rows.range.keys, found.end, count, shift);
       sort(rows + found.begin, side::range, found.end - found.begin, 1, counts);
