@@ -74,7 +74,7 @@ void add_loop_in_scope(size_t count, const std::string& size) {
 
 }  // namespace
 
-void add_call_rows() {
+void add_rows() {
   add_calls(1000, "1,000");
   add_calls(1'000'000, "1 million");
   add_loop_in_scope(1000, "1,000");

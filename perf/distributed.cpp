@@ -142,7 +142,7 @@ void add_growth_rows() {
 
 }  // namespace
 
-void add_distributed_rows() {
+void add_rows() {
   const size_t bytes = machine::large_bytes();
   byte* const out = output_buffer();
   const byte* const in = input_buffer(0);

@@ -117,7 +117,7 @@ void add_size_rows() {
 
 }  // namespace
 
-void add_fill_rows() {
+void add_rows() {
 #define ADD_ROWS(...) add_element_rows<__VA_ARGS__>();
   FOR_EACH_ELEMENT(ADD_ROWS)
   for (const size_t bytes : {4 * kib, 256 * kib, machine::large_bytes()}) {

@@ -49,7 +49,7 @@ void add_folds() {
 
 }  // namespace
 
-void add_fold_rows() {
+void add_rows() {
   add_folds<std::int8_t>();
   add_folds<std::int16_t>();
   add_folds<float>();

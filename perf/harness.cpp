@@ -4,20 +4,25 @@
 #include <perf/harness.h>
 #include <thrust/fill.h>
 #include <thrust/transform.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <cstdio>
+#include <cstring>
 #include <fstream>
+#include <future>
+#include <memory>
 #include <numeric>
 
 namespace {
 
 constexpr int rounds = THRUST_EXT_HAS_CUDA ? 15 : 5;
-constexpr int duel_rounds = 3;
-constexpr int max_duel_rounds = 45;
-constexpr double max_duel_seconds = 0.5;
+// A duel's rounds depend only on how long they take, and never on who is ahead.
+constexpr int min_duel_rounds = 3;
+constexpr int max_duel_rounds = 15;
+constexpr double duel_seconds = 0.06;
 constexpr double min_sample_seconds = 0.0005;
 constexpr size_t slack_bytes = 64 * kib;
 
@@ -91,6 +96,33 @@ double sample_seconds(const row& job, const action& call) {
                                 static_cast<size_t>(min_sample_seconds / seconds_per_call(call, 1)) + 1);
 }
 
+// The paths that thrust_ext traces during the row's call, or "stock".
+std::string path_of(const row& job) {
+  namespace process = thrust_ext::detail::process;
+  if (job.before_each_call) {
+    job.before_each_call();
+  }
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> trace(std::tmpfile(), std::fclose);
+  const int real_stderr = dup(STDERR_FILENO);
+  if (trace == nullptr || real_stderr < 0 || dup2(fileno(trace.get()), STDERR_FILENO) < 0) {
+    throw std::runtime_error("the trace could not be sent to a temporary file");
+  }
+  const unsigned before = std::exchange(process::switches, process::switches | process::traces);
+  seconds_per_call(job.contenders[0].call, 1);
+  process::switches = before;
+  dup2(real_stderr, STDERR_FILENO);
+  close(real_stderr);
+
+  std::string paths;
+  std::fseek(trace.get(), 0, SEEK_SET);
+  for (char word[64]; std::fscanf(trace.get(), "%63s", word) == 1;) {
+    if (std::strncmp(word, "path=", 5) == 0 && paths.find(word + 5) == std::string::npos) {
+      paths += (paths.empty() ? "" : "+") + std::string(word + 5);
+    }
+  }
+  return paths.empty() ? "stock" : paths;
+}
+
 // The seconds that each contender of a row has taken in each round.
 class timings {
  public:
@@ -99,10 +131,17 @@ class timings {
     std::iota(order_.begin(), order_.end(), 0);
   }
 
-  // Returns false if a contender is wrong.
+  // Returns whether the row is to be timed.
   bool check(benchmark::State& state) const {
     if (job_.prepare) {
       job_.prepare();
+    }
+    const std::string path = path_of(job_);
+    state.SetLabel(path);
+    if (path == "stock" && !job_.is_timed_if_left) {
+      while (state.KeepRunning()) {
+      }
+      return false;
     }
     if (const contender* const wrong = find_wrong_contender(job_)) {
       any_result_was_wrong = true;
@@ -153,15 +192,11 @@ void measure_speeds(benchmark::State& state, const row& job) {
 void measure_duel(benchmark::State& state, const row& job, size_t calls) {
   if (timings taken(job); taken.check(state)) {
     const auto nanoseconds = [&](size_t i) { return taken.median(i) * 1e9 / static_cast<double>(calls); };
-    const auto trails = [&](size_t i) { return nanoseconds(i) > nanoseconds(1) * 1.04; };
-    const auto seems_to_lose = [&] {
-      return job.contenders.back().name == "twin" && (trails(0) || trails(job.contenders.size() - 1));
-    };
     machine::time_under_condition([&] {
       const auto start = std::chrono::steady_clock::now();
       taken.run(state);
-      for (int done = duel_rounds;
-           done < max_duel_rounds && seems_to_lose() && seconds_since(start) < max_duel_seconds; done += 2) {
+      for (int done = min_duel_rounds; done < max_duel_rounds && seconds_since(start) < duel_seconds;
+           done += 2) {
         taken.add_round();
         taken.add_round();
       }
@@ -217,8 +252,13 @@ void add_row(const row& added) {
 }
 
 void add_duel(const row& added, size_t calls) {
-  benchmark::RegisterBenchmark(added.name.c_str(), measure_duel, added, calls)
-      ->Iterations(duel_rounds)
+  const auto measure = [=](benchmark::State& state) {
+    std::async(added.has_own_thread ? std::launch::async : std::launch::deferred, [&] {
+      measure_duel(state, added, calls);
+    }).get();
+  };
+  benchmark::RegisterBenchmark(added.name.c_str(), measure)
+      ->Iterations(min_duel_rounds)
       ->UseManualTime()
       ->Unit(benchmark::kMicrosecond);
 }
@@ -269,7 +309,7 @@ std::vector<size_t> other_sizes() {
   return sizes;
 }
 
-int run_rows(int argc, char** argv, const action& add_rows) try {
+int run_rows(int argc, char** argv, const action& add) try {
   const std::vector<std::string> known = machine::conditions();
   if (const std::string first = argc > 1 ? argv[1] : ""; first == "--conditions") {
     std::for_each(known.begin(), known.end(), [](const std::string& each) { std::puts(each.c_str()); });
@@ -286,7 +326,7 @@ int run_rows(int argc, char** argv, const action& add_rows) try {
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) {
     return 2;
   }
-  add_rows();
+  add();
   benchmark::AddCustomContext("machine", machine::description());
   benchmark::AddCustomContext("peak", std::to_string(std::lround(machine::peak_bandwidth())));
   benchmark::AddCustomContext("cccl", std::to_string(THRUST_MAJOR_VERSION) + "." +

@@ -23,22 +23,28 @@ struct row {
   action collect_output = {};
   // If given, runs once before the row.
   action prepare = {};
+  // Otherwise a call that is left to stock only has its path recorded.
+  bool is_timed_if_left = true;
+  // Keeps what the library has learnt of earlier rows' threads from this one.
+  bool has_own_thread = false;
 };
 
 // Reports the speed of each contender in GB/s.
 void add_row(const row& added);
 
-// Reports the nanoseconds that each contender takes for one of the `calls` that it makes. A row in which
-// thrust_ext or stock's twin seems to lose gets more rounds, and all of them count.
+// Reports the nanoseconds that each contender takes for one of the `calls` that it makes.
 void add_duel(const row& added, size_t calls = 1);
 
 // Reports the bytes of host memory that `call(count)` needs at its peak, and ten times those of a tenth as
 // many.
 void add_memory_row(const std::string& name, size_t count, const std::function<void(size_t)>& call);
 
-// Runs the rows that `add_rows` adds, and returns the program's exit status. It takes Google Benchmark's
+// Runs the rows that `add` adds, and returns the program's exit status. It takes Google Benchmark's
 // arguments. Before them may come `--condition=NAME`, or `--conditions`, which lists the names.
-int run_rows(int argc, char** argv, const action& add_rows);
+int run_rows(int argc, char** argv, const action& add);
+
+// Each file of rows defines this, and is a program of its own.
+void add_rows();
 
 // Page-aligned buffers of `machine::largest_bytes()` and a little more. The inputs hold noise.
 byte* output_buffer();

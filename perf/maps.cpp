@@ -8,7 +8,7 @@ void add_map_rows_of() {
   const size_t bytes = machine::large_bytes();
   const auto add = [=](const std::string& name, const elementwise::needs& each, auto call) {
     row made = elementwise::make_row("map/" + name + ", " + type_name<T>() + "/" + size_name(bytes), each,
-                                     bytes / each.widest_bytes(), call);
+                                     bytes / each.output_bytes, call);
     made.contenders.push_back(copy_baseline(bytes));
     add_row(made);
   };
@@ -23,7 +23,7 @@ void add_map_rows_of() {
 
 }  // namespace
 
-void add_map_rows() {
+void add_rows() {
   add_map_rows_of<std::uint8_t>();
   add_map_rows_of<std::uint16_t>();
   add_map_rows_of<float>();

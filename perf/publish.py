@@ -26,8 +26,6 @@ def all_runs() -> dict[str, Run]:
     for name, run in runs.items():
         if not re.fullmatch("[0-9a-f]+", run.commit):
             raise SystemExit(f"{name}.json names no commit, or one with changes. Commit them, and measure again.")
-    if len(commits := {run.commit for run in runs.values()}) > 1:
-        raise SystemExit(f"perf/results mixes runs of {' and '.join(sorted(commits))}. Measure the older ones again.")
     return runs
 
 

@@ -10,10 +10,13 @@ from statistics import geometric_mean
 from typing import Any
 
 OWN_FIELDS = {"name", "run_name", "run_type", "family_index", "per_family_instance_index", "repetitions",
-              "repetition_index", "threads", "iterations", "real_time", "cpu_time", "time_unit"}
+              "repetition_index", "threads", "iterations", "real_time", "cpu_time", "time_unit", "label"}
 LOSE = "lose "
 MIN_RATIO = 0.95
 MIN_GAIN = 1.15
+# Beyond what stock shows against itself, a call may lose a tenth, or if it is short this many nanoseconds.
+MAX_LOSS = 0.1
+MAX_SHORT_LOSS = 20
 RIVALS = ["baseline", "flat", "memset", "naive", "std", "stock"]
 
 
@@ -23,6 +26,7 @@ class Row:
     case: str
     size: str
     speeds: dict[str, float]  # GB/s of each contender; milliseconds for programs, and nanoseconds for calls and duels
+    path: str = ""  # What the trace shows of the call. A duel that is left to stock may have no speeds.
 
 
 @dataclass
@@ -49,14 +53,14 @@ def load(*paths: Path) -> Run:
         if entry.get("error_occurred"):
             raise SystemExit(f"{entry['name']}: {entry['error_message']}")
         group, case, size = entry["name"].split("/")[:3]
-        rows.append(Row(group, case, size, {k: v for k, v in entry.items() if k not in OWN_FIELDS}))
+        rows.append(Row(group, case, size, {k: v for k, v in entry.items() if k not in OWN_FIELDS}, entry.get("label", "")))
     if not rows:
         raise SystemExit("No row was measured.")
     return Run(context["machine"], context["cccl"], int(context.get("peak", 0)), context.get("commit", ""), rows)
 
 
 def save(run: Run, path: Path) -> None:
-    entries = (json.dumps({"name": f"{row.group}/{row.case}/{row.size}",
+    entries = (json.dumps({"name": f"{row.group}/{row.case}/{row.size}", "label": row.path,
                            **{name: float(f"{speed:.4g}") for name, speed in row.speeds.items()}})
                for row in run.rows)
     context = json.dumps({"machine": run.machine, "cccl": run.cccl, "peak": run.peak, "commit": run.commit})
@@ -121,9 +125,9 @@ def group_table(name: str, rows: list[Row], peak: int) -> str:
     if unit := time_unit(name):
         return time_table(name, rows, *unit)
     contenders = list(dict.fromkeys(itertools.chain(["thrust_ext", "stock", "baseline"], *(r.speeds for r in rows))))
-    table = [[f"{name} (GB/s)", "size", *contenders, "of peak", *(f"× {each}" for each in RIVALS)]]
+    table = [[f"{name} (GB/s)", "size", "path", *contenders, "of peak", *(f"× {each}" for each in RIVALS)]]
     for row in rows:
-        table.append([row.case, row.size, *(speed_text(row.speeds.get(each)) for each in contenders),
+        table.append([row.case, row.size, row.path, *(speed_text(row.speeds.get(each)) for each in contenders),
                       peak_text(row, peak), *(ratio_text(row, each) for each in RIVALS)])
     return markdown(table)
 
@@ -133,7 +137,7 @@ def duel_ratio(row: Row, contender: str = "thrust_ext") -> float:
 
 
 def duels(run: Run) -> list[Row]:
-    return [row for row in run.rows if row.group.startswith(LOSE)]
+    return [row for row in run.rows if row.group.startswith(LOSE) and row.speeds]
 
 
 def ratio_to_slower_stock(row: Row) -> float:
@@ -141,19 +145,25 @@ def ratio_to_slower_stock(row: Row) -> float:
     return max(row.speeds["stock"], row.speeds["twin"]) / row.speeds["thrust_ext"]
 
 
+def is_outside_bound(row: Row) -> bool:
+    stock = max(row.speeds["stock"], row.speeds["twin"])
+    return row.speeds["thrust_ext"] - stock > (MAX_LOSS * row.speeds["thrust_ext"] if stock >= 1000 else MAX_SHORT_LOSS)
+
+
 def count_under(rows: list[Row], contender: str) -> int:
     return sum(duel_ratio(row, contender) < MIN_RATIO for row in rows)
 
 
 def worst_duels(run: Run, shown: int) -> str:
-    rows = sorted(duels(run), key=ratio_to_slower_stock)
-    table = [["worst first", "size", "condition", "thrust_ext ns", "stock ns", "twin ns", "× the slower"]]
-    table += [[row.case, row.size, row.group.removeprefix(LOSE),
+    rows = sorted(duels(run), key=lambda row: (not is_outside_bound(row), ratio_to_slower_stock(row)))
+    table = [["worst first", "size", "condition", "path", "thrust_ext ns", "stock ns", "twin ns", "× the slower"]]
+    table += [[row.case, row.size, row.group.removeprefix(LOSE), row.path,
                *(speed_text(row.speeds[each]) for each in ("thrust_ext", "stock", "twin")),
                f"{ratio_to_slower_stock(row):.2f}"] for row in rows[:shown]]
     return (f"{markdown(table)}\n\nOf {len(rows)} rows, {sum(duel_ratio(row) >= MIN_GAIN for row in rows)} gain 15% or more. "
             f"thrust_ext is under {MIN_RATIO} of stock in {count_under(rows, 'thrust_ext')}, "
-            f"and stock's twin in {count_under(rows, 'twin')}.")
+            f"and stock's twin in {count_under(rows, 'twin')}. "
+            f"{sum(map(is_outside_bound, rows))} lose more than {MAX_LOSS:.0%}, or {MAX_SHORT_LOSS} ns in a short call.")
 
 
 def main() -> None:

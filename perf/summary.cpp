@@ -21,18 +21,15 @@ template <class T>
 void add_writers() {
   using elementwise::needs;
   using elementwise::plus_one;
-  using thrust::placeholders::_1;
   using triple = record<T, 3>;
   constexpr size_t size = sizeof(T);
   const size_t bytes = machine::large_bytes();
   const auto* const a = reinterpret_cast<const T*>(input_buffer(0));
   const auto* const b = reinterpret_cast<const T*>(input_buffer(1));
-  const auto* const indices = prepared_input<elementwise::index>();
   auto* const out = reinterpret_cast<T*>(output_buffer());
-  const auto is_low = _1 < elementwise::of_bytes<T>(0x30);
   const auto add = [&](const std::string& name, const needs& each, auto call) {
-    row made = elementwise::make_row(summary_name<T>(name, size_name(bytes)), each,
-                                     bytes / each.widest_bytes(), call);
+    row made =
+        elementwise::make_row(summary_name<T>(name, size_name(bytes)), each, bytes / each.output_bytes, call);
     made.contenders.push_back(each.moved_bytes == each.output_bytes ? memset_baseline(bytes)
                                                                     : copy_baseline(bytes));
     add_row(made);
@@ -49,11 +46,6 @@ void add_writers() {
     const auto both = elementwise::zip(a, b);
     thrust::transform(on, both, both + n, out, elementwise::sum_of_tuple<T>{});
   });
-  add("replace_if", {2 * size, size, nullptr, true},
-      [=](auto on, size_t n) { thrust::replace_if(on, out, out + n, is_low, T{2}); });
-  add("reverse", {2 * size, size}, [=](auto on, size_t n) { thrust::reverse(on, out, out + n); });
-  add("gather", {2 * size + sizeof(*indices), size, elementwise::prepare_indices<elementwise::nearby>},
-      [=](auto on, size_t n) { thrust::gather(on, indices, indices + n, a, out); });
   add("adjacent_difference", {2 * size, size},
       [=](auto on, size_t n) { thrust::adjacent_difference(on, a, a + n, out); });
   add("for_each", {2 * size, size},
@@ -102,9 +94,7 @@ void add_summary_rows() {
 
 }  // namespace
 
-int main(int argc, char** argv) {
-  return run_rows(argc, argv, [] {
-    add_summary_rows<byte>();
-    add_summary_rows<float>();
-  });
+void add_rows() {
+  add_summary_rows<byte>();
+  add_summary_rows<float>();
 }

@@ -1,7 +1,6 @@
 // Contiguous transforms and generators. Stock is built with the same flags.
 #include <perf/elements.h>
 #include <perf/harness.h>
-#include <thrust/generate.h>
 #include <thrust/sequence.h>
 #include <thrust/tabulate.h>
 #include <thrust/transform.h>
@@ -73,11 +72,6 @@ void add_generator(const std::string& algorithm, Call call) {
 }
 
 template <class T>
-struct always_seven {
-  HOST_DEVICE T operator()() const { return 7; }
-};
-
-template <class T>
 struct triple_index {
   HOST_DEVICE T operator()(std::ptrdiff_t i) const { return static_cast<T>(3 * i); }
 };
@@ -91,9 +85,6 @@ void add_sequence(const std::string& name) {
 template <class T>
 void add_generators() {
   add_sequence<T>("sequence");
-  add_generator<T>("generate", [](const auto& policy, T* out, size_t count) {
-    thrust::generate_n(policy, out, count, always_seven<T>{});
-  });
   add_generator<T>("tabulate", [](const auto& policy, T* out, size_t count) {
     thrust::tabulate(policy, out, out + count, triple_index<T>{});
   });
@@ -121,7 +112,7 @@ HOST_DEVICE byte grey(const rgb& pixel) {
 #define LAMBDA []
 #endif
 
-void add_transform_rows() {
+void add_rows() {
   const auto increment = LAMBDA(byte x) {
     return static_cast<byte>(x + 1);
   };

@@ -162,7 +162,7 @@ void add_batch(const std::string& name, const std::vector<size_t>& span_bytes, b
 
 }  // namespace
 
-void add_view_rows() {
+void add_rows() {
   add_row_fills<byte>();
   add_row_fills<rgb>();
   add_row_fills<float>();

@@ -28,10 +28,9 @@ def main() -> None:
     parser.add_argument("directory", type=Path, help="where calls.cpp was built")
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--benchmark_filter", default="", help="a pattern for the names of the rows")
-    parser.add_argument("--benchmark_list_tests", action="store_true", help="only print those names")
     parser.add_argument("--benchmark_out", type=Path)
     arguments, _ = parser.parse_known_args()  # The rest is for Google Benchmark.
-    measured = measure(arguments.directory, 1 if arguments.benchmark_list_tests else arguments.rounds)
+    measured = measure(arguments.directory, arguments.rounds)
     names = [name for name in measured if re.search(arguments.benchmark_filter, name)]
     for name in names:
         print(name)

@@ -13,9 +13,6 @@
 
 namespace host_calls {
 
-void add_scan_rows(size_t count, const std::string& size);
-void add_sort_rows(size_t count, const std::string& size);
-
 // `standard(policy)` is the same call in the standard library, or null if that has none.
 template <class Call, class Standard = std::nullptr_t>
 row host_row(const std::string& name, size_t moved_bytes, const scene& where, Call call,

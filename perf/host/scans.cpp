@@ -1,8 +1,6 @@
 // Scans, reductions, compactions and searches of 4-byte integers, and a loop of short calls.
 #include <perf/host/host_rows.h>
-#include <thrust/binary_search.h>
 #include <thrust/for_each.h>
-#include <thrust/partition.h>
 #include <thrust/reduce.h>
 #include <thrust/remove.h>
 #include <thrust/scan.h>
@@ -66,10 +64,6 @@ void add_compactions(size_t n, const std::string& size) {
       "unique, half", bytes * 3 / 2, {prepare_groups(n, 2), bytes, true},
       [=](auto on) { return bytes_up_to(thrust::unique(on, out, out + n)); },
       [=](auto on) { return bytes_up_to(std::unique(on, out, out + n)); });
-  add(
-      "stable_partition", 2 * bytes, {noise, bytes, true},
-      [=](auto on) { return thrust::stable_partition(on, out, out + n, is_odd{}), bytes_up_to(out + n); },
-      [=](auto on) { return std::stable_partition(on, out, out + n, is_odd{}), bytes_up_to(out + n); });
 }
 
 // With a policy, stock's TBB compaction calls the predicate in order, and by default so do we.
@@ -86,17 +80,6 @@ void add_compactions_with_policy(size_t n, const std::string& size) {
         },
         thrust::device));
   }
-}
-
-void add_search(size_t n, const std::string& size) {
-  const auto* const in = prepared_input<unsigned>();
-  auto* const out = output<unsigned>();
-  const action sorted_then_sought =
-      prepare<unsigned>(2 * n, [=](size_t i) { return i < n ? 3 * i : random_at(i) % (3 * n); });
-  add_row(host_row("scans/lower_bound of random values/" + size, 3 * n * sizeof(unsigned),
-                   {sorted_then_sought, n * sizeof(unsigned)}, [=](auto on) {
-                     return bytes_up_to(thrust::lower_bound(on, in, in + n, in + n, in + 2 * n, out));
-                   }));
 }
 
 struct decay {
@@ -120,16 +103,19 @@ void add_short_calls() {
   }
 }
 
-}  // namespace
-
 void add_scan_rows(size_t count, const std::string& size) {
   add_sums(count, size);
   add_compactions(count, size);
   add_compactions_with_policy(count, size);
-  add_search(count, size);
   if (count == 1'000'000) {
     add_short_calls();
   }
 }
 
+}  // namespace
 }  // namespace host_calls
+
+void add_rows() {
+  host_calls::add_scan_rows(1'000'000, "1 million");
+  host_calls::add_scan_rows(30'000'000, "30 million");
+}

@@ -1,7 +1,6 @@
-// Sorts, merges and set operations.
+// Sorts and merges.
 #include <perf/host/host_rows.h>
 #include <thrust/merge.h>
-#include <thrust/set_operations.h>
 #include <thrust/sort.h>
 
 namespace host_calls {
@@ -49,16 +48,7 @@ void add_merges(size_t n, const std::string& size) {
   add(
       "merge", [=](auto on) { return bytes_up_to(thrust::merge(on, a, b, b, a + n, out)); },
       [=](auto on) { return bytes_up_to(std::merge(on, a, b, b, a + n, out)); });
-  add("set_union", [=](auto on) { return bytes_up_to(thrust::set_union(on, a, b, b, a + n, out)); });
-  add("set_intersection",
-      [=](auto on) { return bytes_up_to(thrust::set_intersection(on, a, b, b, a + n, out)); });
-  add("set_difference",
-      [=](auto on) { return bytes_up_to(thrust::set_difference(on, a, b, b, a + n, out)); });
-  add("set_symmetric_difference",
-      [=](auto on) { return bytes_up_to(thrust::set_symmetric_difference(on, a, b, b, a + n, out)); });
 }
-
-}  // namespace
 
 void add_sort_rows(size_t count, const std::string& size) {
   const auto name = [&](const std::string& call) { return "sorts/" + call + "/" + size; };
@@ -75,4 +65,10 @@ void add_sort_rows(size_t count, const std::string& size) {
   add_merges(count, size);
 }
 
+}  // namespace
 }  // namespace host_calls
+
+void add_rows() {
+  host_calls::add_sort_rows(1'000'000, "1 million");
+  host_calls::add_sort_rows(30'000'000, "30 million");
+}

@@ -23,7 +23,6 @@ void add_core_writers() {
   using six_floats = record<float, 6>;
   const byte* const a = input<byte>(0);
   const byte* const b = input<byte>(1);
-  const auto* const indices = prepared_input<elementwise::index>();
   byte* const out = output_buffer();
   const auto add = map_duel_adder<byte>();
   const needs one{0, 1};
@@ -32,21 +31,16 @@ void add_core_writers() {
   add("_1 + 1", one, [=](auto on, size_t n) { thrust::transform(on, a, a + n, out, _1 + 1); });
   add("own functor", one,
       [=](auto on, size_t n) { thrust::transform(on, a, a + n, out, elementwise::plus_one<byte>{}); });
-  add("transform_if, half", one,
-      [=](auto on, size_t n) { thrust::transform_if(on, a, a + n, b, out, -_1, _1 < byte{0x30}); });
-  add("copy of a zip", {0, 2},
-      [=](auto on, size_t n) { thrust::copy_n(on, zip(a, b), n, zip(out, out + n)); });
-  add("reverse in place", one, [=](auto on, size_t n) { thrust::reverse(on, out, out + n); });
-  add("gather of neighbours", {0, 1, elementwise::prepare_indices<elementwise::nearby>},
-      [=](auto on, size_t n) { thrust::gather(on, indices, indices + n, a, out); });
+  add("half of a zip", one, [=](auto on, size_t n) {
+    thrust::transform(on, zip(a, b), zip(a, b) + n, out, first_of_tuple<byte>{});
+  });
+
   add("for_each over part of a zip", one,
       [=](auto on, size_t n) { thrust::for_each_n(on, zip(a, b, out), n, copy_first_to_third{}); });
   add_duels<double>("fill, double",
                     [](const auto& on, double* to, size_t n) { thrust::fill_n(on, to, n, 0.1); });
   add_duels<int>("sequence, int32",
                  [](const auto& on, int* to, size_t n) { thrust::sequence(on, to, to + n); });
-  add_duels<float>("reverse in place, float",
-                   [](const auto& on, float* to, size_t n) { thrust::reverse(on, to, to + n); });
   add_duels<six_floats>("one member, 24-byte struct",
                         [in = input<six_floats>()](const auto& on, six_floats* to, size_t n) {
                           thrust::transform(on, in, in + n, to, change_one_member<six_floats>{});

@@ -27,6 +27,15 @@ inline std::string row_name(const std::string& name, const std::string& size) {
          "/" + size;
 }
 
+// Set while the core's duels are added.
+inline bool is_core = false;
+
+// A call that is left to stock costs only our test of it, which shows in the shortest rows of the core.
+inline void add_if_taken(row made, size_t calls = 1) {
+  made.is_timed_if_left = is_core && made.name.find("/3 elements") != std::string::npos;
+  add_duel(made, calls);
+}
+
 // `call(policy)` is the row's call.
 template <class Policy, class Call>
 std::vector<contender> duellists(Policy policy, Call call) {
@@ -78,8 +87,8 @@ template <class T, class Call>
 void add_duels(const std::string& name, Call call, duel_limits limits = {}) {
   T* const out = reinterpret_cast<T*>(output_buffer());
   for_each_size<T>(limits, [&](size_t count, const std::string& size) {
-    add_duel({row_name(name, size), 0, count * sizeof(T),
-              duellists(ours(), [=](const auto& policy) { call(policy, out, count); })});
+    add_if_taken({row_name(name, size), 0, count * sizeof(T),
+                  duellists(ours(), [=](const auto& policy) { call(policy, out, count); })});
   });
 }
 
@@ -93,7 +102,8 @@ void add_fold(const std::string& name, Call call, duel_limits limits = {},
     row made = value_row(row_name(name + ", " + type_name<T>(), size), 0, on_range,
                          prepare ? prepare(count) : action{}, policy);
     made.contenders.push_back({"twin", keeping_value(on_range, twin_of(policy))});
-    add_duel(made);
+    // On CUDA, a call that is left may still get its temporary memory from us.
+    THRUST_EXT_HAS_CUDA&& name.find("sort") == 0 ? add_duel(made) : add_if_taken(made);
   });
 }
 

@@ -1,9 +1,7 @@
 // Transforms of ranges in memory, with functors as people write them.
 #include <perf/elements.h>
 #include <perf/lose/duels.h>
-#include <thrust/adjacent_difference.h>
 #include <thrust/copy.h>
-#include <thrust/replace.h>
 #include <thrust/transform.h>
 
 #include <cuda/functional>
@@ -129,9 +127,6 @@ void add_indirect_calls() {
                   {SIZE_MAX, 8});
   add_duels<float>("copy, float", [in = input<float>()](const auto& policy, float* out, size_t count) {
     thrust::copy(policy, in, in + count, out);
-  });
-  add_duels<byte>("replace_copy, int8", [in = input<byte>()](const auto& policy, byte* out, size_t count) {
-    thrust::replace_copy(policy, in, in + count, out, byte{48}, byte{0});
   });
 }
 

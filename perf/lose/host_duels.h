@@ -43,7 +43,8 @@ void add_block_duel(const std::string& name, Policy policy, const std::function<
     for (size_t rival = 1; calls_own_sort && rival != made.contenders.size(); ++rival) {
       made.contenders[rival].call = host_calls::switched_off(made.contenders[rival].call);
     }
-    add_duel(made);
+    // Stock's parallel sort calls its sequential one, so a call that is left may still be ours in part.
+    calls_own_sort ? add_duel(made) : add_if_taken(made);
   }
 }
 

@@ -14,10 +14,10 @@ template <class T>
 auto map_duel_adder(size_t max_bytes = SIZE_MAX) {
   return [=](const std::string& name, const needs& each, auto call) {
     for_each_size<T>({max_bytes}, [&](size_t elements, const std::string& size) {
-      const size_t count = std::max<size_t>(2, elements * sizeof(T) / each.widest_bytes());
+      const size_t count = std::max<size_t>(2, elements * sizeof(T) / each.output_bytes);
       row made = elementwise::make_row(row_name(name + ", " + type_name<T>(), size), each, count, call);
       made.contenders.push_back({"twin", [=] { call(twin_of(ours()), count); }});
-      add_duel(made);
+      add_if_taken(made);
     });
   };
 }

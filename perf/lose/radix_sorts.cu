@@ -38,27 +38,16 @@ struct table {
   }
 };
 
-// The row then shows a program that makes this sort many times, whatever the rows before it were: the pool
-// and a result page are in use.
-void start_afresh() {
-  thrust_ext::detail::cuda::survey_credit::of_thread() = {};
-  namespace held = thrust_ext::detail::cuda;
-  for (size_t lost = 0; lost <= held::pool_start_microseconds; lost += held::large_malloc_microseconds) {
-    auto policy = waiting();
-    const thrust::detail::temporary_array<char, decltype(policy)> buffer(policy, 2 * mib);
-    static_cast<void>(thrust::reduce(waiting(), output_buffer(), output_buffer() + 1));
-  }
-}
-
 // Most are just past a size from which some sort is ours.
 const std::pair<size_t, const char*> sort_sizes[] = {
     {10'000, "10,000"},         {270'000, "270,000"},       {530'000, "530,000"},
     {1'100'000, "1.1 million"}, {2'200'000, "2.2 million"}, {4'400'000, "4.4 million"},
     {10'000'000, "10 million"}, {30'000'000, "30 million"}, {100'000'000, "100 million"}};
 
-// With `is_first`, each call is like a thread's first, which surveys its keys.
+// Each thread remembers whether surveys of its keys have paid, so each row sorts on a thread of its own.
+// The earlier rows have earned the pool.
 template <class Keys, class Values = table<byte, 0>>
-void add_sort(const std::string& name, unsigned bits, bool is_first = false) {
+void add_sort(const std::string& name, unsigned bits) {
   using key = typename Keys::element;
   for (const auto& size : sort_sizes) {
     const size_t count = size.first;
@@ -76,21 +65,14 @@ void add_sort(const std::string& name, unsigned bits, bool is_first = false) {
       }
     };
     row made{row_name("sort of " + name, size.second), 0, bytes, duellists(waiting(), sort)};
+    made.has_own_thread = true;
     made.contenders.insert(made.contenders.end() - 1, {"pool", [=] { sort(pooled_stock()); }});
     made.prepare = [=] {
       prepare_copy_of(input_buffer(0), bytes)();
       thrust::tabulate(ours(), prepared_input<key>(), prepared_input<key>() + count * Keys::columns,
                        random_bits<key>{bits});
-      start_afresh();
-      machine::copy_bytes(output_buffer(), spare_buffer(), bytes);
-      sort(waiting());
     };
-    made.before_each_call = [=] {
-      machine::copy_bytes(output_buffer(), spare_buffer(), bytes);
-      if (is_first) {
-        thrust_ext::detail::cuda::survey_credit::of_thread() = {};
-      }
-    };
+    made.before_each_call = [=] { machine::copy_bytes(output_buffer(), spare_buffer(), bytes); };
     add_duel(made);
   }
 }
@@ -117,7 +99,6 @@ const listed_in radix_duels(other_duels, [] {
   }
   add_sort<pairs, table<record<float, 8>>>("zips of two 20-bit numbers, with 32-byte values", 20);
   add_sort<table<std::uint16_t>, table<record<float, 8>>>("int16s, with 32-byte values", 16);
-  add_sort<ints>("32-bit numbers in ints, a thread's first", 32, true);
 });
 
 }  // namespace

@@ -1,9 +1,7 @@
-// The host's scans, compactions and searches, on the inputs that suit stock best.
+// The host's scans, sums and compactions, on the inputs that suit stock best.
 #include <perf/elements.h>
 #include <perf/lose/host_duels.h>
-#include <thrust/binary_search.h>
 #include <thrust/for_each.h>
-#include <thrust/partition.h>
 #include <thrust/reduce.h>
 #include <thrust/remove.h>
 #include <thrust/scan.h>
@@ -92,11 +90,6 @@ void add_duels_by_key() {
                    [=](const auto& on, size_t n) {
                      return bytes_up_to(thrust::inclusive_scan_by_key(on, keys, keys + n, in, out));
                    });
-    add_block_duel("exclusive_scan_by_key, float" + groups, no_policy{}, keys_in_groups(length),
-                   [=](const auto& on, size_t n) {
-                     return bytes_up_to(
-                         thrust::exclusive_scan_by_key(on, keys, keys + n, input<float>(), output<float>()));
-                   });
     add_block_duel("reduce_by_key" + groups, no_policy{}, keys_in_groups(length),
                    [=](const auto& on, size_t n) {
                      return bytes_up_to(thrust::reduce_by_key(on, keys, keys + n, in, out, out + n).second);
@@ -107,17 +100,9 @@ void add_duels_by_key() {
 }
 
 void add_other_duels() {
-  using thrust::placeholders::_1;
-  const auto* const keys = prepared_input<unsigned>();
   const auto* const in = input<unsigned>();
   auto* const out = output<unsigned>();
   const auto add = [](const std::string& name, auto... rest) { add_block_duel(name, no_policy{}, rest...); };
-  add("partition, all but the first", keys_in_groups(1, true), [=](const auto& on, size_t n) {
-    return thrust::partition(on, out, out + n, _1 > 0U), bytes_up_to(out + n);
-  });
-  add("stable_partition, all but the first", keys_in_groups(1, true), [=](const auto& on, size_t n) {
-    return thrust::stable_partition(on, out, out + n, _1 > 0U), bytes_up_to(out + n);
-  });
   add(
       "reduce, heavy", keys_in_groups(1),
       [=](const auto& on, size_t n) {
@@ -129,12 +114,6 @@ void add_other_duels() {
     return *output<float>() = thrust::reduce(on, input<float>(), input<float>() + n, 0.F, larger),
            bytes_up_to(out + 1);
   });
-  for (const size_t length : {size_t{1}, size_t{1000}}) {
-    add("lower_bound of rising values, each " + std::to_string(length) + " times", keys_in_groups(length),
-        [=](const auto& on, size_t n) {
-          return bytes_up_to(thrust::lower_bound(on, keys, keys + n, keys, keys + n, out));
-        });
-  }
   add(
       "for_each, uneven", keys_in_groups(1),
       [=](const auto& on, size_t n) {

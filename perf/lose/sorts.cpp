@@ -1,8 +1,7 @@
-// The host's sorts, merges and set operations, on the inputs that suit stock best.
+// The host's sorts and merges, on the inputs that suit stock best.
 #include <perf/lose/host_duels.h>
 #include <thrust/iterator/zip_iterator.h>
 #include <thrust/merge.h>
-#include <thrust/set_operations.h>
 #include <thrust/sort.h>
 
 namespace lose {
@@ -10,7 +9,7 @@ namespace {
 
 using key_pattern = std::uint64_t (*)(size_t index, size_t count);
 
-// Stock missorts negative ints, so none of these is one.
+// Stock missorts negative ints, so as an int a key keeps only 31 bits.
 const std::pair<const char*, key_pattern> key_patterns[] = {
     {"random", [](size_t index, size_t) { return host_calls::random_at(index); }},
     {"rising", [](size_t index, size_t) -> std::uint64_t { return index; }},
@@ -41,7 +40,10 @@ void add_sort_duels(const std::string& name, Policy policy, size_t patterns, siz
   T* const out = output<T>();
   for (size_t each = 0; each != patterns; ++each) {
     const auto keys = [pattern = key_patterns[each].second](size_t n) {
-      return scene{host_calls::prepare<T>(n, [=](size_t i) { return pattern(i, n); }), n * sizeof(T), true};
+      return scene{
+          host_calls::prepare<T>(
+              n, [=](size_t i) { return pattern(i, n) & (std::is_same_v<T, int> ? INT32_MAX : UINT64_MAX); }),
+          n * sizeof(T), true};
     };
     add_block_duel(
         name + ", " + key_patterns[each].first + ", " + type_name<T>(), policy, keys,
@@ -83,17 +85,13 @@ void add_merge_duels() {
     add_block_duel(std::string("merge, ") + each.first, thrust::device, keys, [=](const auto& on, size_t n) {
       return bytes_up_to(thrust::merge(on, a, a + n / 2, a + n / 2, a + n, out));
     });
-    add_block_duel(std::string("set_intersection, ") + each.first, thrust::device, keys,
-                   [=](const auto& on, size_t n) {
-                     return bytes_up_to(thrust::set_intersection(on, a, a + n / 2, a + n / 2, a + n, out));
-                   });
   }
 }
 
 constexpr size_t all_patterns = std::size(key_patterns);
 
 const listed_in core_sort_duels(core_duels, [] {
-  add_sort_duels<unsigned>("sort", thrust::device, 1, most_keys);
+  add_sort_duels<unsigned>("sort of unsigned keys", thrust::device, 1, most_keys);
   add_sort_duels<std::uint16_t>("sort", thrust::device, 1, SIZE_MAX);
   add_sort_duels<unsigned>("sort, own comparator", thrust::device, 1, most_keys, own_less{});
 });
@@ -101,16 +99,16 @@ const listed_in core_sort_duels(core_duels, [] {
 const listed_in other_sort_duels(other_duels, [] {
   add_sort_duels<std::uint64_t>("sort", thrust::device, all_patterns, most_keys);
   add_sort_duels<float>("sort", thrust::device, all_patterns, most_keys);
+  add_sort_duels<int>("sort", thrust::device, all_patterns, most_keys);
   add_sort_duels<unsigned>("sort under a comparator", thrust::device, all_patterns, most_keys, own_less{});
   add_sort_duels<unsigned>("sort, heavy comparator", thrust::device, 1, 20'000, heavy_less{});
   add_sort_duels<double>("sort under std::less", thrust::device, all_patterns, most_keys,
                          std::less<double>{});
-  add_sort_duels<unsigned>("sort with seq", thrust::seq, all_patterns, most_keys);
+  add_sort_duels<int>("sort with seq", thrust::seq, all_patterns, most_keys);
   add_sort_duels<byte>("sort with seq", thrust::seq, 1, most_keys);
   add_sort_duels<std::uint16_t>("sort with seq", thrust::seq, 1, most_keys);
   add_sort_duels<float>("sort with seq", thrust::seq, 1, most_keys);
   add_sort_duels<double>("sort with seq", thrust::seq, all_patterns, most_keys);
-  add_sort_duels<unsigned>("sort with seq, own comparator", thrust::seq, all_patterns, most_keys, own_less{});
   add_zip_sort_duel();
   add_merge_duels();
 });

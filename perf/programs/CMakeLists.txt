@@ -4,6 +4,8 @@ if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
   list(APPEND builds pool small_allocation)
 endif()
 
+add_custom_target(programs_family)
+
 foreach(program conjugate_gradient image_pipeline group_by shortest_paths ode_stepper matrix_assembly cell_list)
   if(THRUST_DEVICE_SYSTEM STREQUAL CUDA)
     set_source_files_properties(${program}.cpp PROPERTIES LANGUAGE CUDA)
@@ -11,6 +13,7 @@ foreach(program conjugate_gradient image_pipeline group_by shortest_paths ode_st
   foreach(build IN LISTS builds)
     set(target ${program}.${build})
     add_executable(${target} ${program}.cpp)
+    add_dependencies(programs_family ${target})
     target_compile_options(${target} PRIVATE -O3)
     target_compile_definitions(${target} PRIVATE NDEBUG)
     # The plain target gives the same Thrust and system, and routes nothing.

@@ -65,14 +65,12 @@ def main() -> None:
     parser.add_argument("--scope", choices=["quick", "all"], default="all", help="quick runs one size")
     parser.add_argument("--rounds", type=int, default=ROUNDS)
     parser.add_argument("--benchmark_filter", default="", help="a pattern for the names of the rows")
-    parser.add_argument("--benchmark_list_tests", action="store_true", help="only print those names")
     parser.add_argument("--benchmark_out", type=Path)
     arguments, _ = parser.parse_known_args()  # The rest is for Google Benchmark.
     tolerance = TBB_TOLERANCE if (arguments.directory / "system").read_text().strip() == "TBB" else 0
     rows = []
     for name, stock, elements in chosen_rows(arguments.directory, arguments.scope, arguments.benchmark_filter):
-        if not arguments.benchmark_list_tests:
-            rows.append({"name": name, **measure(stock, elements, tolerance, arguments.rounds)})
+        rows.append({"name": name, **measure(stock, elements, tolerance, arguments.rounds)})
         print(name, flush=True)
     if arguments.benchmark_out:
         arguments.benchmark_out.write_text(json.dumps({"benchmarks": rows}))

@@ -203,9 +203,7 @@ TEST(BlockConditions, TemporariesComeFromThePolicyAndAreNoLargerThanStocks) {
   with_threads(4, [&] {
     expect_frugal([=](const auto& on, int* range) { return thrust::remove_if(on, range, range + n, is_odd); },
                   true);
-    expect_frugal(
 
-        true);
     expect_frugal(
         [=](const auto& on, int* range) {
           return thrust::copy_if(on, range, range + n, thrust::make_discard_iterator(), is_odd);

@@ -10,8 +10,6 @@ TEST(HostIndices, StayExactUpTo31Bits) {
   auto op = thrust::placeholders::_1 & 0xF'0000'FFFF;
   constexpr size_t count = 10'000;
   for (const std::ptrdiff_t first : {INT32_MAX - 20'003L, INT32_MAX - 10'000L}) {
-    INT32_MAX - 20'000L, INT32_MAX - 5003L, INT32_MAX + 7L, (1L << 32) - 5003
-  }) {
     std::vector<double> expected(count);
     std::generate(expected.begin(), expected.end(),
                   [&, i = first]() mutable { return static_cast<double>(op(i++)); });
@@ -22,15 +20,15 @@ TEST(HostIndices, StayExactUpTo31Bits) {
       EXPECT_EQ(actual, expected);
     }
   }
+}
 
-  TEST(HostIndices, Past31BitsAreLeftToStock) {
-    namespace ours = thrust_ext::detail;
-    using maps = ours::maps_on<host::system, float*, ours::progression<float>, ours::index_operand>;
-    float out = 0;
-    EXPECT_EQ(
-        maps::why_not_now(size_t{INT32_MAX} + 1, &out, ours::progression<float>{}, ours::index_operand{0}),
-        ours::reason::element);
-  }
+TEST(HostIndices, Past31BitsAreLeftToStock) {
+  namespace ours = thrust_ext::detail;
+  using maps = ours::maps_on<host::system, float*, ours::progression<float>, ours::index_operand>;
+  float out = 0;
+  EXPECT_EQ(
+      maps::why_not_now(size_t{INT32_MAX} + 1, &out, ours::progression<float>{}, ours::index_operand{0}),
+      ours::reason::element);
 }
 
 }  // namespace

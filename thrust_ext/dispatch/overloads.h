@@ -158,5 +158,5 @@ THRUST_EXT_UNROUTED(THRUST_EXT_KEEP_UNROUTED_WAITS)
 THRUST_EXT_NAMESPACE_END
 
 #ifdef THRUST_EXT_EXPLAIN
-#include <thrust_ext/report/explain.h>
+#include <thrust_ext/dispatch/explain.h>
 #endif

@@ -50,55 +50,66 @@ struct optional_sums {
   }
 };
 
-// The sum of one piece on a GPU, from its launch until it is fetched.
+// The sums of one GPU's pieces, from their launch until they are fetched.
 template <class T>
-class gpu_sum {
+class gpu_sums {
  public:
+  using sum = ::cuda::std::optional<T>;
+
   template <class Combine, class Term, class... In>
-  gpu_sum(const input_piece<In...>& piece, const Combine& combine, const Term& term) : where_(piece.where) {
-    const place_guard guard(where_);
-    const auto sums = std::apply(
-        [&](In*... first) {
-          return optional_sums<T, Combine, Term, In...>{combine, term, ::cuda::std::tuple<In*...>(first...)};
-        },
-        piece.firsts);
-    size_t bytes = 0;
-    const auto call_cub = [&](void* scratch, sum* out) {
+  gpu_sums(place where, std::vector<input_piece<In...>> pieces, const Combine& combine, const Term& term)
+      : where_(where) {
+    pieces.erase(
+        std::remove_if(pieces.begin(), pieces.end(), [=](const auto& piece) { return piece.where != where; }),
+        pieces.end());
+    sums_.resize(pieces.size());
+    const place_guard guard(where);
+    const auto call_cub = [&](const input_piece<In...>& piece, void* scratch, size_t bytes, sum* out) {
+      const auto op = std::apply(
+          [&](In*... first) {
+            return optional_sums<T, Combine, Term, In...>{combine, term,
+                                                          ::cuda::std::tuple<In*...>(first...)};
+          },
+          piece.firsts);
       cuda::check(CUB_NS_QUALIFIER::DeviceReduce::TransformReduce(
-                      scratch, bytes, thrust::counting_iterator<size_t>(0), out, piece.count, sums, sums,
-                      sum(), cuda::stream_of(policy_)),
+                      scratch, bytes, thrust::counting_iterator<size_t>(0), out, piece.count, op, op, sum(),
+                      cuda::stream_of(policy_)),
                   "thrust_ext: failed to start a reduction");
+      return bytes;
     };
-    call_cub(nullptr, nullptr);
-    auto& memory = memory_.emplace(policy_, sizeof(sum), bytes);
-    call_cub(memory.scratch(), memory.template result_place<sum>());
+    size_t scratch_bytes = 0;
+    for (const auto& piece : pieces) {
+      scratch_bytes = detail::larger(scratch_bytes, call_cub(piece, nullptr, 0, nullptr));
+    }
+    auto& memory = memory_.emplace(policy_, sums_.size() * sizeof(sum), scratch_bytes);
+    sum* next = memory.template result_place<sum>();
+    for (const auto& piece : pieces) {
+      call_cub(piece, memory.scratch(), scratch_bytes, next++);
+    }
   }
 
-  gpu_sum(const gpu_sum&) = delete;
-  gpu_sum& operator=(const gpu_sum&) = delete;
+  gpu_sums(const gpu_sums&) = delete;
+  gpu_sums& operator=(const gpu_sums&) = delete;
 
-  // Returning the memory waits for the kernel.
-  ~gpu_sum() {
+  // Returning the memory waits for the kernels.
+  ~gpu_sums() {
     const cuda::device_scope scope(where_.device(), std::nothrow);
     memory_.reset();
   }
 
-  // NOLINTBEGIN(bugprone-unchecked-optional-access): only the destructor empties the memory, and no piece is
-  // empty.
-  T fetch() {
+  const std::vector<sum>& fetch() {
     const place_guard guard(where_);
-    sum found;
-    memory_->read(&found);
-    return *found;
+    memory_->read(
+        sums_.data());  // NOLINT(bugprone-unchecked-optional-access): only the destructor empties it.
+    return sums_;
   }
-  // NOLINTEND(bugprone-unchecked-optional-access)
 
  private:
-  using sum = ::cuda::std::optional<T>;
   using policy = std::remove_const_t<decltype(thrust_ext::cuda::par)>;
 
   place where_;
   policy policy_;
+  std::vector<sum> sums_;
   std::optional<cuda::call_memory<policy>> memory_;
 };
 #endif
@@ -145,10 +156,11 @@ std::optional<T> reduce_pieces([[maybe_unused]] const HostPolicy& host_policy,
     start.emplace(start ? static_cast<T>(detail::call(combine, *start, sum.value)) : sum.value);
   };
 #if THRUST_EXT_HAS_CUDA
-  std::list<gpu_sum<T>> on_gpus;
+  std::vector<place> places{place::host()};
+  std::list<gpu_sums<T>> gpus;
   for (const auto& piece : pieces) {
-    if (!piece.where.is_host()) {
-      on_gpus.emplace_back(piece, combine, term);
+    if (detail::add_once(places, piece.where)) {
+      gpus.emplace_back(piece.where, pieces, combine, term);
     }
   }
 #endif
@@ -157,8 +169,10 @@ std::optional<T> reduce_pieces([[maybe_unused]] const HostPolicy& host_policy,
     std::for_each(sums.begin(), sums.end(), add);
   }
 #if THRUST_EXT_HAS_CUDA
-  for (gpu_sum<T>& each : on_gpus) {
-    add({each.fetch()});
+  for (gpu_sums<T>& gpu : gpus) {
+    for (const auto& sum : gpu.fetch()) {
+      add({*sum});
+    }
   }
 #endif
   return start;

@@ -33,10 +33,11 @@ std::vector<segment<T>> pieces_of(const char* role, segmented_iterator<T> first,
   return pieces;
 }
 
-inline void add_once(std::vector<place>& places, place where) {
-  if (std::find(places.begin(), places.end(), where) == places.end()) {
-    places.push_back(where);
-  }
+// Returns whether the place is new.
+inline bool add_once(std::vector<place>& places, place where) {
+  const bool is_new = std::find(places.begin(), places.end(), where) == places.end();
+  places.insert(places.end(), is_new ? 1 : 0, where);
+  return is_new;
 }
 
 // The same elements of each input of a call.
