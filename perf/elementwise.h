@@ -7,7 +7,6 @@
 #include <thrust/iterator/reverse_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
-#include <thrust/reverse.h>
 #include <thrust/transform.h>
 #include <thrust/tuple.h>
 #include <thrust/uninitialized_copy.h>
@@ -86,8 +85,6 @@ void for_each_algorithm_call(Add add) {
   });
   add("uninitialized_copy", needs{2 * size, size},
       [=](auto policy, size_t n) { thrust::uninitialized_copy(policy, a, a + n, out); });
-  add("reverse_copy", needs{2 * size, size},
-      [=](auto policy, size_t n) { thrust::reverse_copy(policy, a, a + n, out); });
   add("adjacent_difference", needs{2 * size, size},
       [=](auto policy, size_t n) { thrust::adjacent_difference(policy, a, a + n, out); });
   add("for_each in place", needs{2 * size, size},

@@ -149,7 +149,8 @@ def host_algorithms() -> str:
     table = [["Call", *(f"{run.machine.split(',')[0]}, {size}" for run, size in columns)]]
     for group in ("scans", "sorts", "merges"):
         for case in dict.fromkeys(row.case for row in groups(saved("tbb"))[group]):
-            table.append([case, *(gain_text(run.row(group, case, size)) for run, size in columns)])
+            if not case.startswith(("stable_partition", "lower_bound", "set_")):  # These are left to stock.
+                table.append([case, *(gain_text(run.row(group, case, size)) for run, size in columns)])
     return markdown(table)
 
 

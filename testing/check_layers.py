@@ -24,14 +24,15 @@ def may_include(header: Path, included: Path) -> bool:
 
 
 def forward_declarations() -> list[tuple[Path, Path]]:
-    """Each header that only declares a type of ours, with a header that defines it."""
+    """Each header that only declares a type of ours, with a header that defines it. Each system has its own names."""
     texts = {path.relative_to(LIBRARY): path.read_text().partition("THRUST_EXT_NAMESPACE_BEGIN")[2]
              for path in sorted(LIBRARY.rglob("*.h"))}
     return [(header, other)
             for header, text in texts.items()
             for name in re.findall(r"^(?:template <.*> )?(?:struct|class) (\w+);", text, re.MULTILINE)
             for other, other_text in texts.items()
-            if re.search(rf"^(?:struct|class) (?:\w+::)*{name}\b[^;]*{{", other_text, re.MULTILINE)]
+            if not (header.parts[0] == other.parts[0] == "system" and header.parts[1] != other.parts[1])
+            and re.search(rf"^(?:struct|class) (?:\w+::)*{name}\b[^;]*{{", other_text, re.MULTILINE)]
 
 
 def main() -> int:

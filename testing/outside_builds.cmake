@@ -79,7 +79,7 @@ else()
     add_test(NAME HostLoops.AreVectorised
       COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/host/check_vector_loops $<TARGET_OBJECTS:small_arrays_O2>)
     add_test(NAME HostLoops.NameTheirInstructionSet COMMAND ${CMAKE_NM} -C $<TARGET_OBJECTS:small_arrays_O2>)
-    set_tests_properties(HostLoops.NameTheirInstructionSet PROPERTIES PASS_REGULAR_EXPRESSION "detail::with_[a-z0-9_]+::cpp::")
+    set_tests_properties(HostLoops.NameTheirInstructionSet PROPERTIES PASS_REGULAR_EXPRESSION "detail::with_[a-z0-9_]+::host::")
   endif()
 endif()
 if(THRUST_DEVICE_SYSTEM STREQUAL CPP AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)

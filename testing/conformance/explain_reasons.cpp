@@ -1,11 +1,18 @@
 // What the trace says of calls that are left to stock. This suite is built with THRUST_EXT_EXPLAIN.
 #include <testing/support/device.h>
+#include <thrust/binary_search.h>
 #include <thrust/count.h>
 #include <thrust/fill.h>
+#include <thrust/find.h>
+#include <thrust/gather.h>
 #include <thrust/iterator/reverse_iterator.h>
+#include <thrust/iterator/zip_iterator.h>
 #include <thrust/reduce.h>
+#include <thrust/replace.h>
+#include <thrust/reverse.h>
 #include <thrust/scatter.h>
 #include <thrust/sequence.h>
+#include <thrust/set_operations.h>
 #include <thrust/transform.h>
 #include <thread>
 
@@ -78,6 +85,30 @@ TEST_F(Explanation, AddsNothingToACallThatIsTaken) {
   const std::string trace = trace_of([&] { thrust::fill_n(thrust::device, buffer.at<int>(0), 10'000, 1); });
   EXPECT_TRUE(mentions(trace, device_system));
   EXPECT_EQ(std::count(trace.begin(), trace.end(), '\n'), 1);
+}
+
+// The benchmark does not time these calls, so this shows that they are stock's, and why.
+TEST_F(Explanation, NamesTheKindsOfCallThatAreNeverTaken) {
+  constexpr std::ptrdiff_t n = 20'000;
+  const device_buffer zeros(byte_vector(3 * n * sizeof(int), 0));
+  int* const a = zeros.at<int>(0);
+  int* const out = a + n;
+  const auto on = thrust::device;
+  const char text[] = "ab";
+  const auto both = thrust::make_zip_iterator(out, out + n);
+  const std::string whole_algorithms = trace_of([&] {
+    thrust::gather(on, a, a + n, a, out);
+    thrust::replace(on, a, a + n, 1, 2);
+    thrust::reverse(on, a, a + n);
+    thrust::lower_bound(on, a, a + n, a, a + n, out);
+    thrust::set_union(on, a, a + n, a, a + n, out);
+  });
+  EXPECT_EQ(whole_algorithms, left("gather", "algorithm") + left("replace", "algorithm") +
+                                  left("reverse", "algorithm") + left("lower_bound", "algorithm") +
+                                  left("set_union", "algorithm"));
+  EXPECT_EQ(trace_of([&] { thrust::fill_n(on, both, n, thrust::make_tuple(0, 0)); }),
+            left("fill_n", "iterator"));
+  EXPECT_EQ(trace_of([&] { thrust::find(thrust::seq, &text[0], &text[2], 'b'); }), left("find", "algorithm"));
 }
 
 struct ignore {

@@ -55,6 +55,17 @@ void expect_every_fold_taken(const Policy&... policy) {
   const auto first = ones.begin();
   const auto last = ones.end();
   const ::cuda::std::less<> less;
+  expect_folded("count", [&] { EXPECT_EQ(thrust::count(policy..., first, last, 1), 5000); });
+  expect_folded("count_if", [&] { EXPECT_EQ(thrust::count_if(policy..., first, last, _1 > 1), 0); });
+  expect_folded("min_element", [&] { EXPECT_TRUE(thrust::min_element(policy..., first, last) == first); });
+  expect_folded("max_element",
+                [&] { EXPECT_TRUE(thrust::max_element(policy..., first, last, less) == first); });
+  expect_folded("minmax_element",
+                [&] { EXPECT_TRUE(thrust::minmax_element(policy..., first, last).second == first); });
+  if (device_is_sequential) {
+    EXPECT_EQ(trace_of([&] { EXPECT_TRUE(thrust::find(policy..., first, last, 2) == last); }), "");
+    return;
+  }
   expect_folded("find", [&] { EXPECT_TRUE(thrust::find(policy..., first, last, 2) == last); });
   expect_folded("any_of", [&] { EXPECT_FALSE(thrust::any_of(policy..., first, last, _1 > 1)); });
   expect_folded("find_if_not",
@@ -64,13 +75,6 @@ void expect_every_fold_taken(const Policy&... policy) {
   expect_folded("mismatch",
                 [&] { EXPECT_TRUE(thrust::mismatch(policy..., first, last, first).first == last); });
   expect_folded("is_sorted", [&] { EXPECT_TRUE(thrust::is_sorted(policy..., first, last)); });
-  expect_folded("count", [&] { EXPECT_EQ(thrust::count(policy..., first, last, 1), 5000); });
-  expect_folded("count_if", [&] { EXPECT_EQ(thrust::count_if(policy..., first, last, _1 > 1), 0); });
-  expect_folded("min_element", [&] { EXPECT_TRUE(thrust::min_element(policy..., first, last) == first); });
-  expect_folded("max_element",
-                [&] { EXPECT_TRUE(thrust::max_element(policy..., first, last, less) == first); });
-  expect_folded("minmax_element",
-                [&] { EXPECT_TRUE(thrust::minmax_element(policy..., first, last).second == first); });
 }
 
 TEST_F(FoldRouting, WithoutAPolicyAndWithOurs) {

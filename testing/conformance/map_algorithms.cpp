@@ -4,7 +4,6 @@
 #include <thrust/copy.h>
 #include <thrust/device_vector.h>
 #include <thrust/for_each.h>
-#include <thrust/reverse.h>
 #include <thrust/transform.h>
 #include <thrust/uninitialized_copy.h>
 
@@ -13,7 +12,6 @@ namespace {
 using MapAlgorithms = OnDevice;
 
 constexpr bool on_cuda = THRUST_EXT_HAS_CUDA;
-constexpr bool on_omp = THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_OMP;
 constexpr bool stock_copies_wide = on_cuda && thrust_ext::detail::stock_widens_copies;
 
 template <class T>
@@ -35,11 +33,6 @@ TEST_F(MapAlgorithms, UninitializedCopy) {
                              SCENE_CALL(thrust::uninitialized_copy_n(on, s.b, s.count, s.out) - s.out));
 }
 #endif
-
-TEST_F(MapAlgorithms, ReverseCopy) {
-  expect_same_effects<double>(!stock_copies_wide,
-                              SCENE_CALL(thrust::reverse_copy(on, s.a, s.a + s.count, s.out) - s.out));
-}
 
 TEST_F(MapAlgorithms, AdjacentDifferenceApartAndInPlace) {
   expect_same_effects<short>(!on_cuda,
@@ -65,9 +58,9 @@ struct move_second_to_first {
 };
 
 TEST_F(MapAlgorithms, ForEachGetsTheRealElements) {
-  expect_same_effects<short>(!on_omp && !on_cuda,
+  expect_same_effects<short>(THRUST_EXT_HAS_TBB != 0,
                              SCENE_CALL(thrust::for_each(on, s.out, s.out + s.count, halve{}) - s.out));
-  expect_same_effects<short>(!on_cuda, [](auto on, auto s) {
+  expect_same_effects<short>(THRUST_EXT_HAS_TBB != 0, [](auto on, auto s) {
     const auto both = zip(thrust::device_pointer_cast(s.other_out), s.a);
     return thrust::for_each_n(on, both, s.count, move_second_to_first{}) - both;
   });
@@ -133,9 +126,8 @@ struct counts_assignments {
 };
 
 TEST_F(MapAlgorithms, ElementsKeepTheirOwnAssignment) {
-  EXPECT_FALSE(expect_same_effect<counts_assignments>([](auto policy, auto s) {
-    return thrust::reverse_copy(policy, s.a, s.a + s.count, s.other_out) - s.out;
-  }));
+  EXPECT_FALSE(expect_same_effect<counts_assignments>(
+      [](auto policy, auto s) { return thrust::copy(policy, s.a, s.a + s.count, s.other_out) - s.out; }));
 }
 
 }  // namespace

@@ -8,10 +8,10 @@
 #include <thrust/find.h>
 #include <thrust/inner_product.h>
 #include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/reverse_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/logical.h>
 #include <thrust/mismatch.h>
-#include <thrust/reverse.h>
 #include <thrust/sort.h>
 #include <thrust/tabulate.h>
 #include <thrust/transform_reduce.h>
@@ -70,7 +70,7 @@ struct calls {
       case 0: return thrust::copy(on, in, in + n, out) - out;
       case 1: return thrust::copy_n(on, counted, n, out) - out;
       case 2: return thrust::uninitialized_copy(on, in, in + n, out) - out;
-      case 3: return thrust::reverse_copy(on, in, in + n, out) - out;
+      case 3: return thrust::copy_n(on, thrust::make_reverse_iterator(in + n), n, out) - out;
       case 4: return thrust::transform(on, s.a, s.a + n, out, box) - out;
       case 5: return thrust::transform(on, in, in + n, a, out, join) - out;
       case 6: return thrust::tabulate(on, out, out + n, number), 0;

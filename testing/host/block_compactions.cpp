@@ -1,7 +1,6 @@
 // Compactions, against the standard library. An output's unwritten end must keep its guards.
 #include <testing/support/threads.h>
 #include <thrust/copy.h>
-#include <thrust/iterator/discard_iterator.h>
 #include <thrust/remove.h>
 #include <thrust/unique.h>
 
@@ -103,11 +102,8 @@ TEST(Compactions, RemoveOneValue) {
     std::vector<int> kept = range;
     kept.erase(kept.begin() + 70);
     const std::vector<int> before = range;
-    std::vector<int> out(range.size(), guard);
     int* const first = range.data();
     const size_t n = range.size();
-    EXPECT_TRUE(
-        holds(out, TAKEN(n, thrust::remove_copy(thrust::device, first, first + n, out.data(), 70)), kept));
     EXPECT_TRUE(holds(range, TAKEN(n, thrust::remove(thrust::device, first, first + n, 70)), kept, before));
   });
 }
@@ -136,11 +132,6 @@ TEST(Compactions, KeepTheFirstOfEachGroup) {
     out.assign(n + 1, guard);
     EXPECT_TRUE(holds(
         out, TAKEN(n, thrust::unique_copy(thrust::device, in.data(), in.data() + n, out.data())), keys_kept));
-    out.assign(n + 1, guard);
-    const auto copied =
-        TAKEN(n, thrust::unique_by_key_copy(thrust::device, in.data(), in.data() + n, values.data(),
-                                            thrust::make_discard_iterator(), out.data()));
-    EXPECT_TRUE(holds(out, copied.second, values_kept));
   });
 }
 

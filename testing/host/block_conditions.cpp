@@ -143,7 +143,6 @@ TEST(BlockConditions, InsideAParallelLoopNoOtherTaskStartsMeanwhile) {
   });
 }
 
-// Such a loop tries both ways of sharing out its calls.
 TEST(BlockConditions, ShortLoopsVisitEachElementOnce) {
   with_threads(5, [] {
     std::vector<int> visits(777);
@@ -203,7 +202,6 @@ TEST(BlockConditions, TemporariesComeFromThePolicyAndAreNoLargerThanStocks) {
   with_threads(4, [&] {
     expect_frugal([=](const auto& on, int* range) { return thrust::remove_if(on, range, range + n, is_odd); },
                   true);
-
     expect_frugal(
         [=](const auto& on, int* range) {
           return thrust::copy_if(on, range, range + n, thrust::make_discard_iterator(), is_odd);

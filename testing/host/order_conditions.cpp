@@ -59,7 +59,6 @@ std::vector<std::function<void()>> known_calls(const Policy& on, std::vector<int
   const thrust::counting_iterator<int> zero(0);
   return {[=] { thrust::copy_if(on, a, b, out, _1 & 1); },
           [=] { thrust::remove_if(on, a, b, _1 & 1); },
-
           [=] { thrust::unique(on, a, b); },
           [=] { thrust::sort(on, a, b); },
           [=] { thrust::sort_by_key(on, b, out, a); },
@@ -206,19 +205,23 @@ TEST(Comparators, ThatHoldForEqualKeysGiveStocksOrder) {
 
 TEST(Report, SuggestsThePureSwitchWhereItWouldPay) {
   std::vector<int> ints = three_ranges(long_count);
-  const auto report_of_sort = [&](size_t count, unsigned switches) {
+  const auto report_of_scan = [&](size_t count, unsigned switches) {
     const with_switches set(process::reports | switches);
-    thrust::sort(thrust::seq, ints.data(), ints.data() + count, [](int a, int b) { return a < b; });
+    with_threads(4, [&] {
+      thrust::inclusive_scan_by_key(
+          thrust::device, ints.data(), ints.data() + count, ints.data() + count, ints.data() + 2 * count,
+          [](int a, int b) { return a == b; }, std::bit_xor<>());
+    });
     const std::string report = trace_of(process::print_report);
     std::free(std::exchange(process::report, {}).rows);
     return report;
   };
-  if (!host_rounds_exactly) {
-    GTEST_SKIP() << "these flags leave the calls to stock";
+  if (device_is_sequential || !host_rounds_exactly) {
+    GTEST_SKIP() << "these calls are left to stock";
   }
-  EXPECT_TRUE(mentions(report_of_sort(20'000, 0), "THRUST_EXT_PURE=1"));
-  EXPECT_FALSE(mentions(report_of_sort(100, 0), "THRUST_EXT_PURE"));
-  EXPECT_FALSE(mentions(report_of_sort(40'000, process::pure), "THRUST_EXT_PURE"));
+  EXPECT_TRUE(mentions(report_of_scan(long_count, 0), "THRUST_EXT_PURE=1"));
+  EXPECT_FALSE(mentions(report_of_scan(100, 0), "THRUST_EXT_PURE"));
+  EXPECT_FALSE(mentions(report_of_scan(long_count, process::pure), "THRUST_EXT_PURE"));
 }
 
 TEST(Switches, TakeTheSpellingsThatPeopleType) {

@@ -70,10 +70,8 @@ TEST(LoggedCalls, OfCompactions) {
                     LOGGED(thrust::remove_copy_if(on, s.keys, s.keys + s.n, s.a, s.out, s.is_odd) - s.out));
   expect_stocks_log(in_order_on_tbb, LOGGED(thrust::remove_if(on, s.a, s.a + s.n, s.is_odd) - s.a));
   expect_stocks_log(in_order_on_tbb, LOGGED(thrust::unique(on, s.keys, s.keys + s.n, s.equal) - s.keys));
-  expect_stocks_log(
-      in_order_on_tbb,
-      LOGGED(thrust::unique_by_key_copy(on, s.keys, s.keys + s.n, s.a, s.other_out, s.out, s.equal).second -
-             s.out));
+  expect_stocks_log(in_order_on_tbb,
+                    LOGGED(thrust::unique_by_key(on, s.keys, s.keys + s.n, s.a, s.equal).second - s.a));
   expect_stocks_log(shared_on_tbb,
                     LOGGED(thrust::copy_if(no_policy{}, s.a, s.a + s.n, s.out, s.is_odd) - s.out));
 }
@@ -83,8 +81,8 @@ TEST(LoggedCalls, OfMergesAndSorts) {
                                                         s.keys + s.n / 2 + s.n % 2, s.out, s.less) -
                                           s.out));
   expect_stocks_log(in_order_on_tbb, LOGGED(thrust::stable_sort(on, s.a, s.a + s.n, s.less), 0), 20'000);
-  expect_stocks_log(in_order_on_tbb,
-                    LOGGED(thrust::sort_by_key(thrust::seq, s.a, s.a + s.n, s.keys, s.less), 0), 20'000);
+  expect_stocks_log(in_order_on_tbb, LOGGED(thrust::sort_by_key(on, s.a, s.a + s.n, s.keys, s.less), 0),
+                    20'000);
 }
 
 TEST(LoggedCalls, OfIteratorsAndElements) {

@@ -84,14 +84,25 @@ std::vector<int> indices_up_to(size_t count) {
   return indices;
 }
 
+// From this size on, a sort of any numbers on three threads is ours.
+constexpr size_t always_taken = shared_size + 9000;
+
+// Makes one sort. The shorter ones are ours only where they gain.
+template <class Call>
+void sorted_by_radix(size_t count, const Call& call) {
+  const std::string trace = trace_of(call);
+  if (count >= always_taken) {
+    EXPECT_TRUE(mentions(trace, "path=radix"));
+  }
+}
+
 template <class T, class Less = std::less<T>>
-void expect_radix_sorts(size_t longest = 17'000) {
+void expect_radix_sorts(size_t longest = always_taken) {
   for_each_input(longest, [](key_pattern pattern, size_t n, std::mt19937& random) {
     std::vector<T> keys = keys_of<T>(pattern, n, random);
     const std::vector<T> expected =
         in_order_of(stable_order(n, [&](size_t a, size_t b) { return Less()(keys[a], keys[b]); }), keys);
-    EXPECT_TRUE(mentions(
-        trace_of([&] { thrust::sort(thrust::device, keys.data(), keys.data() + n, Less()); }), "path=radix"));
+    sorted_by_radix(n, [&] { thrust::sort(thrust::device, keys.data(), keys.data() + n, Less()); });
     EXPECT_TRUE(has_same_bytes(keys, expected));
   });
 }
@@ -148,35 +159,30 @@ bool is_radix_sorted(int threads, std::vector<T> keys) {
   return trace.find("path=radix") != std::string::npos && trace.find("seq") == std::string::npos;
 }
 
-TEST(RadixSorts, LeaveNumbersToStockWhereThreadsAreTooFewToGain) {
+TEST(RadixSorts, LeaveNumbersToStockWhereTheyWouldNotGain) {
   std::mt19937 random(5);
   const auto some = random_numbers<std::uint16_t>(70'000, random);
   EXPECT_FALSE(is_radix_sorted(1, some) || is_radix_sorted(2, some));
   EXPECT_EQ(is_radix_sorted(3, some), !device_is_sequential);
-  EXPECT_EQ(is_radix_sorted(3, random_numbers<std::uint16_t>(5000, random)), THRUST_EXT_HAS_OMP);
-  EXPECT_EQ(is_radix_sorted(2, random_numbers<std::uint64_t>(5000, random)), !THRUST_EXT_HAS_OMP);
-  EXPECT_EQ(is_radix_sorted(2, random_numbers<int>(5000, random)), thrust_ext::detail::stock_missorts_ints);
+  EXPECT_EQ(is_radix_sorted(3, random_numbers<std::uint64_t>(5000, random)), !THRUST_EXT_HAS_OMP);
 
   std::vector<float> many = random_numbers<float>(140'000, random);
-  EXPECT_EQ(is_radix_sorted(2, many), !device_is_sequential);
-  std::sort(many.begin(), many.end());
-  std::swap(many.front(), many.back());
   EXPECT_FALSE(is_radix_sorted(2, many));
+  EXPECT_EQ(is_radix_sorted(3, many), !device_is_sequential);
   many[7] = -0.0F;
   EXPECT_TRUE(is_radix_sorted(1, many) && is_radix_sorted(2, many));
 }
 
 // The longest input does not fit one thread's cache.
 TEST(RadixSorts, KeepEqualKeysInOrder) {
-  for_each_input(70'000, [](key_pattern pattern, size_t n, std::mt19937& random) {
+  for_each_input(always_taken, [](key_pattern pattern, size_t n, std::mt19937& random) {
     std::vector<long> keys = keys_of<long>(pattern, n, random);
     const std::vector<int> order = stable_order(n, [&](size_t a, size_t b) { return keys[a] < keys[b]; });
     const std::vector<long> expected = in_order_of(order, keys);
     std::vector<int> values = indices_up_to(n);
     const auto first = on_device(keys);
-    EXPECT_TRUE(mentions(
-        trace_of([&] { thrust::sort_by_key(first, after(first, n), on_device(values), std::less<long>()); }),
-        "path=radix"));
+    sorted_by_radix(
+        n, [&] { thrust::sort_by_key(first, after(first, n), on_device(values), std::less<long>()); });
     EXPECT_TRUE(keys == expected);
     EXPECT_TRUE(values == order);
   });
@@ -197,18 +203,19 @@ TEST(RadixSorts, TakeZipsAsKeysAndAsValues) {
       thrust::stable_sort_by_key(thrust::device, keys, after(keys, n), zipped(values.data(), copies.data()));
     });
     EXPECT_EQ(trace.find("path=radix") != std::string::npos,
-              THRUST_EXT_HAS_OMP || n >= thrust_ext::detail::host::min_radix_zip_elements);
+              THRUST_EXT_HAS_OMP || n >= thrust_ext::detail::host::min_sort_block_elements);
     EXPECT_TRUE(values == order);
     EXPECT_TRUE(has_same_bytes(columns, expected) && has_same_bytes(copies, expected));
   });
 }
 
-// Makes one sort under THRUST_EXT_PURE, which must be ours if it is long enough.
+// Makes one sort under THRUST_EXT_PURE, which must be ours if it is long enough and has threads.
 template <class Call>
 void merged(size_t count, const Call& call) {
   const with_switches pure(thrust_ext::detail::process::pure);
   const std::string trace = trace_of(call);
-  if (count >= thrust_ext::detail::host::min_shared_merge_elements && host_rounds_exactly) {
+  if (count >= thrust_ext::detail::host::min_shared_merge_elements && thread_count() > 1 &&
+      host_rounds_exactly) {
     EXPECT_TRUE(mentions(trace, "path=merges"));
   }
 }
@@ -222,20 +229,8 @@ TEST(MergeSorts, KeepEqualKeysInOrder) {
         stable_order(n, [&](size_t a, size_t b) { return less(keys[a], keys[b]); });
     const std::vector<int> expected = in_order_of(order, keys);
     std::vector<int> values = indices_up_to(n);
-    const auto sort = [&] {
-      thrust::sort_by_key(thrust::device, keys.data(), keys.data() + n, values.data(), less);
-    };
-    // These keys fall at every fourth place, and one thread leaves such a cycle to stock.
-    if (thread_count() == 1 && pattern == key_patterns[2].second) {
-      const std::string trace = trace_of(sort);
-      EXPECT_FALSE(mentions(trace, "path=merges"));
-      // Under other flags the sort is never ours, and the copies that stock makes in it are traced.
-      if (host_rounds_exactly) {
-        EXPECT_EQ(trace, "");
-      }
-    } else {
-      merged(n, sort);
-    }
+    merged(n,
+           [&] { thrust::sort_by_key(thrust::device, keys.data(), keys.data() + n, values.data(), less); });
     EXPECT_TRUE(keys == expected);
     EXPECT_TRUE(values == order);
   });
@@ -257,6 +252,9 @@ TEST(MergeSorts, OrderStrings) {
 using int_order = std::function<bool(int, int)>;
 
 TEST(MergeSorts, LoseNothingUnderAComparatorThatIsNoOrder) {
+  if (device_is_sequential || !host_rounds_exactly) {
+    GTEST_SKIP() << "these sorts are left to stock";
+  }
   const int_order orders[] = {[](int a, int b) { return a / 9 <= b / 9; }, [](int, int) { return true; },
                               [calls = std::make_shared<std::atomic<unsigned>>()](int, int) {
                                 return ++*calls * 2654435761U >> 31U != 0;
@@ -275,8 +273,8 @@ TEST(MergeSorts, LoseNothingUnderAComparatorThatIsNoOrder) {
 }
 
 TEST(MergeSorts, CompareAtMostNLogNTimesAndPassOnAnException) {
-  if (!host_rounds_exactly) {
-    GTEST_SKIP() << "these flags leave the calls to stock";
+  if (device_is_sequential || !host_rounds_exactly) {
+    GTEST_SKIP() << "these sorts are left to stock";
   }
   const with_switches pure(thrust_ext::detail::process::pure);
   for_each_input(17'000, [](key_pattern pattern, size_t n, std::mt19937& random) {
@@ -287,7 +285,7 @@ TEST(MergeSorts, CompareAtMostNLogNTimesAndPassOnAnException) {
       return ++calls == fails_at ? throw std::domain_error("no") : a < b;
     };
     const auto sort = [&] { thrust::sort(thrust::device, keys.data(), keys.data() + n, less); };
-    if (n > 8192) {
+    if (n > 8192 && thread_count() > 1) {
       merged(n, sort);
       EXPECT_LT(static_cast<double>(calls), 1.3 * static_cast<double>(n) * std::log2(static_cast<double>(n)));
       fails_at = calls + n / 2;

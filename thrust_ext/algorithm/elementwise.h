@@ -63,19 +63,19 @@ struct algorithm<names::transform, System> {
 };
 
 template <class System>
-struct algorithm<names::for_each, System, std::enable_if_t<!System::is_cuda>> {
-  template <class Input, class Op>
-  static auto rewrite(Input first, Input last, Op op) {
-    return detail::map<System>(last - first, no_output{}, op, first).returning(offset_from{first});
-  }
-};
-
-template <class System>
 struct algorithm<names::for_each_n, System, std::enable_if_t<!System::is_cuda>> {
   template <class Input, class Size, class Op, if_count<Size> = 0>
   static auto rewrite(Input first, Size count, Op op) {
     return detail::map<System>(static_cast<std::ptrdiff_t>(count), no_output{}, op, first)
         .returning(offset_from{first});
+  }
+};
+
+template <class System>
+struct algorithm<names::for_each, System, std::enable_if_t<!System::is_cuda>> {
+  template <class Input, class Op>
+  static auto rewrite(Input first, Input last, Op op) {
+    return detail::map<System>(last - first, no_output{}, op, first).returning(offset_from{first});
   }
 };
 
@@ -115,69 +115,36 @@ using is_memcpy =
     std::conjunction<thrust::is_contiguous_iterator<Input>, thrust::is_contiguous_iterator<Output>,
                      std::is_same<value_t<Input>, value_t<Output>>>;
 
-// Stock copies with memmove on one thread, and with cudaMemcpy on CUDA.
-template <class System, class Input, class Output>
-auto copy_range([[maybe_unused]] Input first, [[maybe_unused]] std::ptrdiff_t count,
-                [[maybe_unused]] Output output) {
-  if constexpr (!System::is_parallel || (System::is_cuda && is_memcpy<Input, Output>::value)) {
-    return left<reason::as_fast>{};
-  } else {
-    return detail::map<System>(count, output, copy_element{}, first);
-  }
-}
-
-// Constructing a number from a number is assigning it.
-template <class System, class Input, class Output>
-auto construct_range([[maybe_unused]] Input first, [[maybe_unused]] std::ptrdiff_t count,
-                     [[maybe_unused]] Output output) {
-  if constexpr (System::is_cuda) {
-    return left<reason::algorithm>{};
-  } else if constexpr (!is_plain_range<Output> || !is_number<value_t<Input>> || !is_number<value_t<Output>>) {
-    return left<reason::element>{};
-  } else {
-    return detail::copy_range<System>(first, count, output);
-  }
-}
-
-template <class System>
-struct algorithm<names::copy, System> {
-  template <class Input, class Output>
-  static auto rewrite(Input first, Input last, Output output) {
-    return detail::copy_range<System>(first, last - first, output);
-  }
-};
-
-template <class System>
-struct algorithm<names::copy_n, System> {
+template <class System, bool Constructs>
+struct copies {
   template <class Input, class Size, class Output, if_count<Size> = 0>
-  static auto rewrite(Input first, Size count, Output output) {
-    return detail::copy_range<System>(first, static_cast<std::ptrdiff_t>(count), output);
+  static auto rewrite([[maybe_unused]] Input first, [[maybe_unused]] Size count,
+                      [[maybe_unused]] Output output) {
+    // Stock copies with memmove on one thread, and with cudaMemcpy on CUDA.
+    if constexpr (!System::is_parallel ||
+                  (System::is_cuda && (Constructs || is_memcpy<Input, Output>::value))) {
+      return left<reason::as_fast>{};
+    } else if constexpr (Constructs && !(is_number<value_t<Input>> && is_number<value_t<Output>>)) {
+      return left<reason::element>{};  // Only for numbers is constructing sure to be assigning.
+    } else {
+      return detail::map<System>(static_cast<std::ptrdiff_t>(count), output, copy_element{}, first);
+    }
   }
-};
 
-template <class System>
-struct algorithm<names::uninitialized_copy, System> {
   template <class Input, class Output>
   static auto rewrite(Input first, Input last, Output output) {
-    return detail::construct_range<System>(first, last - first, output);
+    return copies::rewrite(first, static_cast<std::ptrdiff_t>(last - first), output);
   }
 };
 
 template <class System>
-struct algorithm<names::uninitialized_copy_n, System> {
-  template <class Input, class Size, class Output, if_count<Size> = 0>
-  static auto rewrite(Input first, Size count, Output output) {
-    return detail::construct_range<System>(first, static_cast<std::ptrdiff_t>(count), output);
-  }
-};
-
+struct algorithm<names::copy, System> : copies<System, false> {};
 template <class System>
-struct algorithm<names::reverse_copy, System> {
-  template <class Input, class Output>
-  static auto rewrite(Input first, Input last, Output output) {
-    return detail::map<System>(last - first, output, copy_element{}, stock_reverse_iterator<Input>(last));
-  }
-};
+struct algorithm<names::copy_n, System> : copies<System, false> {};
+template <class System>
+struct algorithm<names::uninitialized_copy, System> : copies<System, true> {};
+template <class System>
+struct algorithm<names::uninitialized_copy_n, System> : copies<System, true> {};
 
 // The map of all elements but the first, which is only copied.
 template <class Maps>

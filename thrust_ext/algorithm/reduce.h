@@ -4,7 +4,7 @@
 #include <thrust_ext/algorithm/block_calls.h>
 #include <thrust_ext/system/host/fold/reduce.h>
 #if THRUST_EXT_HAS_CUDA
-#include <thrust_ext/system/cuda/fold/reduce.h>
+#include <thrust_ext/system/cuda/fold/fold.h>
 #endif
 #include <cuda/std/limits>
 

@@ -139,15 +139,6 @@ template <class System>
 struct algorithm<names::remove_copy_if, System, if_host_threads<System>> : copying_compaction<System, false> {
 };
 
-template <class System>
-struct algorithm<names::remove_copy, System, if_host_threads<System>> {
-  template <class Input, class Output, class Value, if_plain_value<Value> = 0>
-  static auto rewrite(Input first, Input last, Output output, const Value& value) {
-    return copying_compaction<System, false>::rewrite(first, last, output,
-                                                      detail::equality_with<System, Input>(value));
-  }
-};
-
 // Without a stencil, stock's predicate sees a copy of the range, and so values where a zip has references.
 template <class System, read_as As, class Range, class Stencil, class Predicate>
 auto remove_where(Range first, Range last, Stencil stencil, Predicate predicate) {
@@ -209,18 +200,6 @@ struct algorithm<names::unique_copy, System, if_host_threads<System>> {
     return detail::compact<System, host::copying_compactions>(last - first, firsts<Keys, Equal>{first, equal},
                                                               copied<Keys, Output>{first, output})
         .returning(offset_from{output});
-  }
-};
-
-template <class System>
-struct algorithm<names::unique_by_key_copy, System, if_host_threads<System>> {
-  template <class Keys, class Values, class KeysOutput, class Output, class Equal = equal_keys<Keys>>
-  static auto rewrite(Keys first, Keys last, Values values, KeysOutput keys_output, Output output,
-                      Equal equal = {}) {
-    return detail::compact<System, host::copying_compactions>(last - first, firsts<Keys, Equal>{first, equal},
-                                                              copied<Keys, KeysOutput>{first, keys_output},
-                                                              copied<Values, Output>{values, output})
-        .returning(detail::offsets_from(keys_output, output));
   }
 };
 

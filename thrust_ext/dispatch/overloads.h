@@ -1,6 +1,7 @@
 // Our overloads of Thrust's algorithms, which Thrust finds by argument-dependent lookup.
 #pragma once
 
+#include <thrust/detail/allocator_aware_execution_policy.h>
 #include <thrust_ext/dispatch/call.h>
 
 // clang-format off
@@ -155,6 +156,17 @@ THRUST_EXT_UNROUTED(THRUST_EXT_KEEP_UNROUTED_WAITS)
 }  // namespace overloads
 
 }  // namespace detail
+THRUST_EXT_NAMESPACE_END
+
+THRUST_EXT_NAMESPACE_BEGIN
+namespace detail::overloads {
+
+// A policy that opts in. `Base` is declared in this namespace too, so lookup finds our overloads even for
+// `policy(allocator)`.
+template <template <class> class Base>
+struct policy : Base<policy<Base>>, thrust::detail::allocator_aware_execution_policy<Base> {};
+
+}  // namespace detail::overloads
 THRUST_EXT_NAMESPACE_END
 
 #ifdef THRUST_EXT_EXPLAIN

@@ -3,7 +3,7 @@
 
 #include <thrust/execution_policy.h>
 #include <thrust/system/cpp/execution_policy.h>
-#include <thrust_ext/dispatch/opt_in.h>
+#include <thrust_ext/dispatch/overloads.h>
 
 // Including TBB's headers obliges a program to link TBB, so being installed is not reason enough.
 #if THRUST_EXT_HAS_TBB || defined(__TBB_parallel_for_H)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <thrust/system/tbb/execution_policy.h>
-#include <thrust_ext/dispatch/opt_in.h>
+#include <thrust_ext/dispatch/overloads.h>
 #include <thrust_ext/dispatch/tbb_policies.h>
 
 THRUST_EXT_NAMESPACE_BEGIN

@@ -26,7 +26,6 @@
   ROW(copy_n,               transform, (each, A, B, C)) \
   ROW(uninitialized_copy,   transform, (cuda, A, A, B)) \
   ROW(uninitialized_copy_n, transform, (cuda, A, B, C)) \
-  ROW(reverse_copy,         transform, (cuda, A, A, B)) \
   ROW(adjacent_difference,  transform, (generic, A, A, B), (host, A, A, B, C)) \
   ROW(find,                 find,      (cuda, A, A, const B&)) \
   ROW(find_if,              find,      (each, A, A, B)) \
@@ -56,13 +55,11 @@
   ROW(reduce_by_key,            by_key,    (generic, A, A, B, C, D), (generic, A, A, B, C, D, E), (host, A, A, B, C, D, E, F)) \
   ROW(copy_if,                  select,    (generic, A, A, B, C), (host, A, A, B, C, D)) \
   ROW(remove,                   select,    (generic, A, A, const B&)) \
-  ROW(remove_copy,              select,    (generic, A, A, B, const C&)) \
   ROW(remove_if,                select,    (host, A, A, B), (host, A, A, B, C)) \
   ROW(remove_copy_if,           select,    (host, A, A, B, C), (host, A, A, B, C, D)) \
   ROW(unique,                   unique,    (generic, A, A), (host, A, A, B)) \
   ROW(unique_copy,              unique,    (generic, A, A, B), (host, A, A, B, C)) \
   ROW(unique_by_key,            unique,    (generic, A, A, B), (host, A, A, B, C)) \
-  ROW(unique_by_key_copy,       unique,    (generic, A, A, B, C, D), (host, A, A, B, C, D, E)) \
   ROW(sort,                     sort,      (cuda, A, A), (cuda, A, A, B)) \
   ROW(stable_sort,              sort,      (cuda, A, A), (each, A, A, B)) \
   ROW(sort_by_key,              sort,      (cuda, A, A, B), (cuda, A, A, B, C)) \
@@ -72,16 +69,18 @@
 
 // The algorithms that are always left to stock. Those with forms are what it builds a route on.
 #define THRUST_EXT_FOUNDATIONS(ROW) \
+  ROW(unique_by_key_copy, , (host, A, A, B, C, D, E)) \
   ROW(generate,     , (cuda, A, A, B)) \
   ROW(generate_n,   , (cuda, A, B, C)) \
   ROW(transform_if, , (cuda, A, A, B, C, D, E))
 #define THRUST_EXT_UNROUTED(ROW) THRUST_EXT_FOUNDATIONS(ROW) \
   ROW(binary_search, ) ROW(equal_range, ) ROW(gather, ) ROW(gather_if, ) ROW(is_partitioned, ) \
   ROW(lower_bound, ) ROW(partition, ) ROW(partition_copy, ) ROW(partition_point, ) ROW(reduce_into, ) \
-  ROW(replace, ) ROW(replace_copy, ) ROW(replace_copy_if, ) ROW(replace_if, ) ROW(reverse, ) ROW(scatter, ) \
-  ROW(scatter_if, ) ROW(set_difference, ) ROW(set_difference_by_key, ) ROW(set_intersection, ) \
-  ROW(set_intersection_by_key, ) ROW(set_symmetric_difference, ) ROW(set_symmetric_difference_by_key, ) \
-  ROW(set_union, ) ROW(set_union_by_key, ) ROW(shuffle, ) ROW(shuffle_copy, ) ROW(stable_partition, ) \
+  ROW(remove_copy, ) ROW(replace, ) ROW(replace_copy, ) ROW(replace_copy_if, ) ROW(replace_if, ) \
+  ROW(reverse, ) ROW(reverse_copy, ) ROW(scatter, ) ROW(scatter_if, ) ROW(set_difference, ) \
+  ROW(set_difference_by_key, ) ROW(set_intersection, ) ROW(set_intersection_by_key, ) \
+  ROW(set_symmetric_difference, ) ROW(set_symmetric_difference_by_key, ) ROW(set_union, ) \
+  ROW(set_union_by_key, ) ROW(shuffle, ) ROW(shuffle_copy, ) ROW(stable_partition, ) \
   ROW(stable_partition_copy, ) ROW(swap_ranges, ) ROW(transform_if_n, ) ROW(transform_n, ) \
   ROW(unique_count, ) ROW(upper_bound, )
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <thrust_ext/detail/errors.h>
-#include <thrust_ext/detail/own_memory.h>
+#include <thrust_ext/detail/probe.h>
 #include <thrust_ext/dispatch/cuda_policies.h>
 #include <thrust_ext/dispatch/policies.h>
 #include <thrust_ext/system/cuda/memory/scratch.h>

@@ -30,7 +30,7 @@ const char* fill_batch_on(host_system<Executor> /*system*/, Policy& /*policy*/,
       T* const out = list.first(span) + (next - list.start(span));
       const size_t count = detail::smaller(end, list.start(span + 1)) - next;
       if (count * sizeof(T) <=
-          (leaves_cache(kind) ? min_streamed_run_bytes : max_short_fill_bytes(sizeof(T)))) {
+          (kind == store_kind::streamed ? min_streamed_run_bytes : max_short_fill_bytes(sizeof(T)))) {
         host::fill_short(out, count, list.value(span));
       } else {
         const auto repeated = detail::make_pattern<line_bytes>(list.value(span));

@@ -58,7 +58,7 @@ const char* fill_view_on(host_system<Executor> /*system*/, Policy& /*policy*/, c
   const size_t row_bytes = shape.dimensions[0].extent * sizeof(T);
   const bool is_strided = pitch_bytes != sizeof(T);
   const store_kind kind = is_strided ? store_kind::cached : host::choose_row_stores<Executor>(shape, out);
-  const bool uses_pattern = leaves_cache(kind) || row_bytes >= min_pattern_row_bytes(sizeof(T));
+  const bool uses_pattern = kind == store_kind::streamed || row_bytes >= min_pattern_row_bytes(sizeof(T));
   const size_t rows = shape.elements() / shape.dimensions[0].extent;
   const bool prefetches = !is_strided && row_bytes <= max_prefetched_row_bytes &&
                           rows * line_bytes >= near_cache_bytes_per_thread;

@@ -109,12 +109,6 @@ inline constexpr expression of_functor<thrust::zip_function<Op>> = of_functor<Op
 #if THRUST_EXT_HAS_THRUST_REVERSE_ITERATOR
 template <class Base>
 struct anatomy<thrust::reverse_iterator<Base>> : wraps<nesting::reverse, Base> {};
-
-template <class Base>
-using stock_reverse_iterator = thrust::reverse_iterator<Base>;
-#else
-template <class Base>
-using stock_reverse_iterator = ::cuda::std::reverse_iterator<Base>;
 #endif
 
 #if THRUST_EXT_HAS_CUDA_ITERATORS

@@ -50,10 +50,6 @@ inline bool is_untouched(void* /*first*/, size_t /*bytes*/) {
 // `untouched` stores are cached ones: the kernel clears a new page through the cache, so they hit there.
 enum class store_kind : std::uint8_t { cached, untouched, streamed };
 
-constexpr bool leaves_cache(store_kind kind) {
-  return kind == store_kind::streamed;
-}
-
 constexpr const char* name_of(store_kind kind) {
   return kind == store_kind::streamed ? "streamed" : kind == store_kind::untouched ? "untouched" : "cached";
 }

@@ -1,7 +1,7 @@
 // The host's buffers for elements. They come from the policy, and are never larger than stock's.
 #pragma once
 
-#include <thrust_ext/detail/own_memory.h>
+#include <thrust_ext/detail/probe.h>
 #include <thrust_ext/system/host/processor.h>
 #include <cuda/std/tuple>
 

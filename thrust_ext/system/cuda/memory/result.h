@@ -1,7 +1,7 @@
 // Runs work on a policy's stream, and brings one value back.
 #pragma once
 
-#include <thrust_ext/detail/own_memory.h>
+#include <thrust_ext/detail/probe.h>
 #include <thrust_ext/system/cuda/memory/held.h>
 #include <thrust_ext/system/cuda/memory/waits.h>
 

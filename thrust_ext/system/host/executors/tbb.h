@@ -12,8 +12,6 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::tbb {
 
-// Shares items among TBB's threads so that each thread gets the same ones from call to call, and finds them
-// in its cache. A thread that has done its own share helps with the others, so nobody waits for a late one.
 // An arena keeps its size under a `global_control`, which only withholds the workers.
 inline size_t allowed_threads() {
   return smaller(static_cast<size_t>(::tbb::this_task_arena::max_concurrency()),
@@ -27,9 +25,12 @@ struct alignas(2 * host::line_bytes) isolated {
 };
 
 inline constexpr size_t max_shares = 64;
-// A thread claims its share in up to this many steps. The steps that it has not reached are open to helpers.
-inline constexpr size_t share_steps = 8;
+// A thread claims a share in this many steps, and the others are open to helpers. With fewer, stock would
+// share out uneven work better.
+inline constexpr size_t share_steps = 32;
 
+// Shares items among TBB's threads so that each thread gets the same ones from call to call, and finds them
+// in its cache. A thread that has done its own share helps with the others, so nobody waits for a late one.
 // `Reference` is always a `work_reference`. As a template, this is compiled only in a file that calls it.
 template <class Reference>
 __attribute__((noinline)) void run_in_shares(size_t items, size_t grain, Reference work,
@@ -46,9 +47,13 @@ __attribute__((noinline)) void run_in_shares(size_t items, size_t grain, Referen
   }
   const size_t step = larger(grain, ceil_div(items, threads * share_steps));
   const auto take_part = [=, all = shares.data(), &context](const ::tbb::blocked_range<size_t>& /*task*/) {
-    const auto own = static_cast<size_t>(::tbb::this_task_arena::current_thread_index());
-    for (size_t i = 0; i != count; ++i) {
-      share& from = all[(own + i) % count];
+    const size_t own = static_cast<size_t>(::tbb::this_task_arena::current_thread_index()) % count;
+    // In this order, the helpers start on different shares.
+    for (size_t i = 0; i != 2 * count; ++i) {
+      if ((own ^ i) >= count) {
+        continue;
+      }
+      share& from = all[own ^ i];
       while (__atomic_load_n(&from.next, __ATOMIC_RELAXED) < from.end) {
         const size_t begin = __atomic_fetch_add(&from.next, step, __ATOMIC_RELAXED);
         if (context.is_group_execution_cancelled()) {

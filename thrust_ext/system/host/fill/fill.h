@@ -106,7 +106,8 @@ const char* fill_bytes(byte* first, size_t bytes, const line_pattern<Period>& va
       host::fill_part(kind, first, begin, end, value);
     }
   };
-  Executor::split(bytes, fill_task_bytes, fill, leaves_cache(kind) ? placement::free : placement::as_stock);
+  Executor::split(bytes, fill_task_bytes, fill,
+                  kind == store_kind::streamed ? placement::free : placement::as_stock);
   return uses_memset ? "memset" : name_of(kind);
 }
 

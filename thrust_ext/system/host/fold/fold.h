@@ -151,7 +151,6 @@ constexpr verdict choose_fold(const fold_shape& fold) {
   if (!Executor::is_parallel && fold.kind == fold_kind::search) {
     return leave(reason::algorithm);
   }
-
   if (fold.has_nested_input && (!Executor::is_parallel || fold.kind == fold_kind::extreme)) {
     return leave(reason::iterator);
   }

@@ -104,7 +104,8 @@ THRUST_EXT_FLAT_CODE void map_run(store_kind kind, T* out, size_t count, const O
   const size_t to_boundary =
       detail::smaller(count, detail::elements_to_boundary<sizeof(T)>(detail::address_of(out), line_bytes));
   // Elements that are less aligned than their size may never start on a line.
-  const bool buffers = leaves_cache(kind) && detail::address_of(out + to_boundary) % line_bytes == 0;
+  const bool buffers =
+      kind == store_kind::streamed && detail::address_of(out + to_boundary) % line_bytes == 0;
   // Aligning a short run costs more in single elements than it saves.
   const size_t head = buffers || (InVectors && count * sizeof(T) >= page_bytes) ? to_boundary : 0;
   for (size_t begin = 0, length = 0; begin != count; begin += length) {

@@ -9,8 +9,6 @@ namespace detail::host {
 
 // On one thread, a smaller output is written by stock's own loop, which the compiler fits to the call.
 inline constexpr size_t min_map_bytes = stock_has_wide_vectors ? near_cache_bytes_per_thread : 2 * kib;
-// With an unknown functor, a shorter loop takes little longer than starting the threads.
-inline constexpr size_t min_unknown_loop_elements = 64 * kib;
 
 // Stock's threads share out even a few elements, which takes longer than a cheap functor does.
 constexpr verdict choose_array_map(bool is_parallel, const map_shape& map) {
@@ -55,15 +53,8 @@ constexpr verdict choose_map(const map_shape& map) {
   if (map.out_bytes != 0) {
     return host::choose_array_map(Executor::is_parallel, map);
   }
-  // A loop with no output is stock's own. On TBB it gains if its parts stay with their threads.
-  if (!Executor::stock_is_static) {
-    return detail::take(min_placed_elements);
-  }
-  // Stock's OpenMP threads share the iterators, so they must read them again after each byte that the functor
-  // stores. Ours have copies.
-  const bool visits_bytes = Executor::stock_has_one_functor && map.in.widest_bytes == 1 && map.in.bytes > 1;
-  return visits_bytes ? detail::take(map.functor.is_cheap ? 1 : min_unknown_loop_elements)
-                      : leave(reason::as_fast);
+  // A loop with no output is stock's own. On TBB it gains, because its parts stay with their threads.
+  return Executor::stock_is_static ? leave(reason::as_fast) : detail::take(min_placed_elements);
 }
 
 // Less than this takes about as long as handing it to another thread. Bytes count once for each operation.
@@ -121,7 +112,7 @@ struct maps : Call {
     };
     // An unknown functor may keep state for each thread.
     Executor::split(count, grain, work,
-                    is_known && leaves_cache(kind) ? placement::free : placement::as_stock);
+                    is_known && kind == store_kind::streamed ? placement::free : placement::as_stock);
     return name_of(kind);
   }
 

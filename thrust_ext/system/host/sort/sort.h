@@ -7,14 +7,6 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
 
-// On one thread, stock compares fewer zipped keys than this in less time than their codes take.
-inline constexpr size_t min_radix_zip_elements = 256;
-
-// Below this, the radix sort uses one thread. So does stock's, unless it has a team.
-template <class Executor>
-inline constexpr size_t min_shared_radix_elements_on =
-    (Executor::stock_is_static ? 1 : 2) * min_shared_radix_elements;
-
 // Whether stock's radix sort of such keys can be wrong: it may put negative ints last, and it puts a negative
 // zero before a positive one.
 template <class Key>
@@ -37,18 +29,25 @@ bool has_missorted_key(Keys keys, size_t count) {
   return has_one;
 }
 
-// In a short range, stock's own radix sort is as fast as ours. That sort makes one pass for each byte of a
-// key.
-template <class Executor, class Key>
-bool beats_stocks_radix_sort(size_t count) {
-  return true;
+// Whether we gain on numbers. Stock gives each thread a part to sort, and then merges the parts.
+template <class Executor, class Key, bool StockIsRadix>
+bool gains_on_numbers(size_t count) {
+  const bool is_short_integer = std::is_integral_v<Key> && sizeof(Key) <= 4;
+  // In between, a team of stock's wins on keys that are partly in order.
+  const bool is_mid_sized = count >= min_sort_block_elements && count < min_shared_elements;
+  if (Executor::stock_is_static && is_mid_sized && !is_short_integer) {
+    return false;
+  }
+  // On one or two threads, stock's passes over such keys are as quick as ours.
+  constexpr bool needs_threads = StockIsRadix && (sizeof(Key) < 4 || std::is_same_v<Key, float>);
+  return !needs_threads || Executor::threads() > 2;
 }
 
 template <class Executor, class Call>
 struct sorts : Call {
   using key = typename Call::key;
   static constexpr bool may_be_missorted = Call::stock_is_radix && stock_may_missort<key>;
-  // In a shorter range the processor can learn the branches of stock's merges, and on one thread those then
+  // In a short range the processor can learn the branches of stock's merges, and on one thread those then
   // win.
   static constexpr verdict merge_gain = !rounds_as_stock(Call::less) ? leave(reason::flags)
                                         : Executor::is_parallel      ? take(min_shared_merge_elements)
@@ -57,7 +56,7 @@ struct sorts : Call {
       Call::why_unknown != reason::none && !may_be_missorted ? leave(Call::why_unknown)
       : !Call::by_radix
           ? merge_gain
-          : take(!std::is_arithmetic_v<key> && !Executor::stock_is_static ? min_radix_zip_elements : 1);
+          : take(Call::stock_is_radix || Executor::stock_is_static ? 1 : min_sort_block_elements);
 
   template <class Keys, class Values, class Table, class Less>
   static reason why_not_now(size_t count, const Keys& /*keys*/, const Values& /*values*/,
@@ -65,9 +64,9 @@ struct sorts : Call {
     if (Call::may_compare_floats && !host::has_default_float_state()) {
       return reason::rounding;
     }
-    const bool gains = Call::by_radix
-                           ? !Call::stock_is_radix || host::beats_stocks_radix_sort<Executor, key>(count)
-                           : Executor::threads() > 1;
+    const bool gains = Call::by_radix ? !std::is_arithmetic_v<key> ||
+                                            host::gains_on_numbers<Executor, key, Call::stock_is_radix>(count)
+                                      : Executor::threads() > 1;
     const reason why = gains ? why_in_stocks_order(count) : reason::as_fast;
     if constexpr (may_be_missorted) {
       return why != reason::none && host::has_missorted_key<key>(rows.keys, count) ? reason::none : why;
@@ -83,8 +82,8 @@ struct sorts : Call {
     const sides<Table, decltype(buffer.rows())> rows{range, buffer.rows()};
     if constexpr (Call::by_radix) {
       // A sort that is ours only because stock's would be wrong stays on this thread.
-      const bool is_shared =
-          count >= min_shared_radix_elements_on<Executor> && why_in_stocks_order(count) == reason::none;
+      constexpr size_t least_shared = (Executor::stock_is_static ? 1 : 2) * min_shared_radix_elements;
+      const bool is_shared = count >= least_shared && why_in_stocks_order(count) == reason::none;
       host::radix_sort<Executor, radix_coder<key, Call::is_descending>, Call::element_bytes>(
           rows, count, is_shared ? Executor::threads() : 1);
       return "radix";
