@@ -25,13 +25,13 @@ endif()
 add_benchmark_objects(rows_main -O3 main.cpp)
 add_custom_target(lose)
 
-# Usage: add_benchmark(FAMILY NAME FLAGS SOURCE...). It builds FAMILY/NAME, which the target FAMILY_family makes.
+# Usage: add_benchmark(FAMILY NAME FLAGS SOURCE...). It builds families/FAMILY/NAME, which the target FAMILY_family makes.
 # The rows come first in the link, so that their copy of an inline function is the one that is kept.
 function(add_benchmark family name flags)
   add_benchmark_objects(${name}_objects "${flags}" ${ARGN})
   add_executable(${name})
   target_link_libraries(${name} PRIVATE ${name}_objects harness)
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${family})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY families/${family})
   if(NOT TARGET ${family}_family)
     add_custom_target(${family}_family)
   endif()
@@ -94,6 +94,7 @@ else()
   endforeach()
   add_duels(map functors.cpp -O2)
   add_duels(sort sorts.cpp -O3)
+  add_duels(sort merges.cpp -O3)
 endif()
 
 if(THRUST_DEVICE_SYSTEM MATCHES "TBB|OMP")

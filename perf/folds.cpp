@@ -51,8 +51,6 @@ void add_folds() {
 
 void add_rows() {
   add_folds<std::int8_t>();
-  add_folds<std::int16_t>();
   add_folds<float>();
   add_folds<std::int64_t>();
-  add_folds<double>();
 }

@@ -14,7 +14,7 @@ from statistics import median
 SIZES = {"100,000": 100_000, "1 million": 1_000_000, "30 million": 30_000_000}
 QUICK_ELEMENTS = 1_000_000
 ROUNDS = 3
-ENOUGH_SECONDS = 10  # A row that has taken this long gets no further round.
+ENOUGH_SECONDS = 3  # A row that has taken this long gets no further round.
 # Stock's floating-point sums on TBB change from run to run.
 TBB_TOLERANCE = 1e-3
 

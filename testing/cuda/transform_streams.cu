@@ -66,6 +66,15 @@ TEST_F(CudaTransform, OnlyLargeRangesAreTaken) {
                        "path=wide"));
 }
 
+TEST_F(CudaTransform, ManagedMemoryIsLeftToStock) {
+  small* managed = nullptr;
+  require(cudaMallocManaged(&managed, large_count));
+  std::fill_n(managed, large_count, small{3});
+  EXPECT_EQ(trace_of([&] { negate_in_place(thrust::device, managed, large_count); }), "");
+  EXPECT_EQ(std::count(managed, managed + large_count, small{-3}), large_count);
+  require(cudaFree(managed));
+}
+
 __global__ void transform_in_kernel(int* out) {
   thrust::sequence(thrust::seq, out, out + 2, 1);
   thrust::transform(thrust::device, out, out + 2, out + 2, [](int x) { return 10 * x; });
