@@ -14,8 +14,6 @@ namespace detail::host {
 // The least that a thread folds with a known functor. A few such tasks are done sooner than shared out.
 inline constexpr size_t fold_task_bytes = 16 * kib;
 inline constexpr size_t unshared_fold_tasks = 4;
-// On TBB, fewer elements gain nothing by staying with their threads.
-inline constexpr size_t min_placed_elements = 256;
 inline constexpr size_t max_blocks = 256;
 inline constexpr size_t blocks_per_thread = 4;
 // With a cheap functor, one thread does this many elements in less time than two parallel passes take to

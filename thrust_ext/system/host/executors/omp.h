@@ -134,20 +134,21 @@ struct team : host::stock_traits {
     if (items <= smaller(grain / quicker_start, max_unshared_items)) {
       work(size_t{0}, items);
     } else {
-      run_team(items, work, where);
+      run_team(items, host::reference_to(work), where);
     }
   }
 
   template <class Work>
   static void share_blocks(size_t blocks, const Work& work, host::placement where) {
-    run_team_by_reference(blocks, host::reference_to(work), where);
+    run_team(blocks, host::reference_to(work), where);
   }
 
  private:
   // Each thread gets the share that a static schedule gives it, so the pages and cache lines that it has
   // touched stay its own. The team is always whole: libgomp ends the threads that a smaller one leaves out.
-  template <class Work>
-  static void run_team(size_t items, const Work& work, host::placement where) {
+  // As a template, this is compiled only in a file that calls it.
+  template <class Reference>
+  __attribute__((noinline)) static void run_team(size_t items, Reference work, host::placement where) {
     const host::float_state callers_state = host::float_state::current();
     first_error error;
     size_t next_spare = 0;
@@ -173,12 +174,6 @@ struct team : host::stock_traits {
       }
     }
     error.rethrow();
-  }
-
-  // All passes share one parallel region, which is quicker to compile.
-  __attribute__((noinline)) static void run_team_by_reference(size_t blocks, host::work_reference work,
-                                                              host::placement where) {
-    run_team(blocks, work, where);
   }
 };
 

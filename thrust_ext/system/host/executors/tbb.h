@@ -72,32 +72,20 @@ __attribute__((noinline)) void run_in_shares(size_t items, size_t grain, Referen
 inline constexpr std::uintptr_t with_callers_float_state =
     ::tbb::task_group_context::default_traits | ::tbb::task_group_context::fp_settings;
 
-// Without shares and with a grain of 1, this is stock's own split.
 template <class Reference>
-void run_parts(size_t items, size_t grain, Reference work, bool uses_shares,
-               ::tbb::task_group_context& context) {
-  if (uses_shares) {
-    tbb::run_in_shares(items, grain, work, context);
-  } else {
-    ::tbb::parallel_for(::tbb::blocked_range<size_t>(0, items, grain), work, ::tbb::auto_partitioner(),
-                        context);
-  }
-}
-
-template <class Reference>
-__attribute__((noinline)) void run_bound(size_t items, size_t grain, Reference work, bool uses_shares) {
+__attribute__((noinline)) void run_bound(size_t items, size_t grain, Reference work) {
   ::tbb::task_group_context context(::tbb::task_group_context::bound, with_callers_float_state);
-  tbb::run_parts(items, grain, work, uses_shares, context);
+  tbb::run_in_shares(items, grain, work, context);
 }
 
 // Each pass of an algorithm builds on all blocks of the one before, so cancelling the caller skips none. And
 // while the caller waits it starts no other task of the program's: where stock runs on one thread, it may be
 // holding a lock.
 template <class Reference>
-__attribute__((noinline)) void run_isolated(size_t blocks, Reference work, bool uses_shares) {
+__attribute__((noinline)) void run_isolated(size_t blocks, Reference work) {
   ::tbb::this_task_arena::isolate([&] {
     ::tbb::task_group_context context(::tbb::task_group_context::isolated, with_callers_float_state);
-    tbb::run_parts(blocks, 1, work, uses_shares, context);
+    tbb::run_in_shares(blocks, 1, work, context);
   });
 }
 
@@ -119,20 +107,19 @@ struct arena : host::stock_traits {
   static bool may_add_threads() { return !is_crowded(); }
 
   template <class Work>
-  static void split(size_t items, size_t grain, const Work& work, host::placement where = {}) {
+  static void split(size_t items, size_t grain, const Work& work, host::placement /*where*/ = {}) {
     const isolated<Work> copy{work};
     if (items <= grain) {
       host::reference_to(copy.work)(0, items);
     } else {
-      tbb::run_bound(items, grain, host::reference_to(copy.work),
-                     where != host::placement::free && items >= host::min_placed_elements);
+      tbb::run_bound(items, grain, host::reference_to(copy.work));
     }
   }
 
   template <class Work>
-  static void share_blocks(size_t blocks, const Work& work, host::placement where) {
+  static void share_blocks(size_t blocks, const Work& work, host::placement /*where*/) {
     const isolated<Work> copy{work};
-    tbb::run_isolated(blocks, host::reference_to(copy.work), where != host::placement::free);
+    tbb::run_isolated(blocks, host::reference_to(copy.work));
   }
 };
 

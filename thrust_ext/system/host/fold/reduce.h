@@ -105,10 +105,8 @@ struct reductions : on_blocks<Call, true, false> {
       blocks = host::reduce_blocks<Call, T>(count, least_block);
     }
     // Parts stay with their threads only where that keeps them in a cache.
-    const bool is_free =
-        !is_short && (count < min_placed_elements ||
-                      (Order == sum_order::any && Call::functor.is_known &&
-                       !this_processor().holds(count * stored_bytes<In>, executor::threads())));
+    const bool is_free = !is_short && Order == sum_order::any && Call::functor.is_known &&
+                         !this_processor().holds(count * stored_bytes<In>, executor::threads());
     const auto shared = host::for_threads<executor, Call::functor.is_known>(op);
     host::reduce<Call, Order>(fixes_order ? cut_between_pairs(count, blocks) : block_cut::even(count, blocks),
                               is_short, is_free ? placement::free : placement::as_stock,

@@ -10,6 +10,9 @@ namespace detail::host {
 // On one thread, a smaller output is written by stock's own loop, which the compiler fits to the call.
 inline constexpr size_t min_map_bytes = stock_has_wide_vectors ? near_cache_bytes_per_thread : 2 * kib;
 
+// On TBB, fewer elements gain nothing by staying with their threads.
+inline constexpr size_t min_placed_elements = 256;
+
 // Stock's threads share out even a few elements, which takes longer than a cheap functor does.
 constexpr verdict choose_array_map(bool is_parallel, const map_shape& map) {
   // A gather is bound by its loads, and the buffer of a streamed output costs it up to a fifth.
