@@ -28,7 +28,10 @@ THRUST_EXT_PER_LIBRARY THRUST_EXT_QUICK_TO_COMPILE void begin_call(const char* a
                                                                    std::size_t bytes, unsigned why,
                                                                    bool uses_workers) noexcept {
   if (current_call.depth++ == 0) {
-    __atomic_fetch_add(&calls_with_workers, uses_workers ? 1 : 0, __ATOMIC_RELAXED);
+    // Workers come here for each part of a call, and would queue for the count's cache line.
+    if (uses_workers) {
+      __atomic_fetch_add(&calls_with_workers, 1, __ATOMIC_RELAXED);
+    }
     current_call = {1,       why,       uses_workers,
                     false,   algorithm, system,
                     "stock", bytes,     (switches & reports) != 0 ? nanoseconds_now() : 0};
