@@ -50,9 +50,11 @@ def measure(stock: Path, elements: int, tolerance: float, rounds: int) -> dict[s
     return {name: median(samples) for name, samples in times.items()}
 
 
-def chosen_rows(directory: Path, scope: str, pattern: str) -> Iterator[tuple[str, Path, int]]:
+def chosen_rows(directory: Path, system: str, scope: str, pattern: str) -> Iterator[tuple[str, Path, int]]:
     """The name, stock's build and the elements of each row."""
     for size, elements in SIZES.items():
+        if system == "CPP" and elements > QUICK_ELEMENTS:
+            continue  # One thread would take ten minutes.
         for stock in sorted(directory.resolve().glob("*.stock")):
             name = f"programs/{stock.stem}/{size}"
             if (scope == "all" or elements == QUICK_ELEMENTS) and re.search(pattern, name):
@@ -67,9 +69,10 @@ def main() -> None:
     parser.add_argument("--benchmark_filter", default="", help="a pattern for the names of the rows")
     parser.add_argument("--benchmark_out", type=Path)
     arguments, _ = parser.parse_known_args()  # The rest is for Google Benchmark.
-    tolerance = TBB_TOLERANCE if (arguments.directory / "system").read_text().strip() == "TBB" else 0
+    system = (arguments.directory / "system").read_text().strip()
+    tolerance = TBB_TOLERANCE if system == "TBB" else 0
     rows = []
-    for name, stock, elements in chosen_rows(arguments.directory, arguments.scope, arguments.benchmark_filter):
+    for name, stock, elements in chosen_rows(arguments.directory, system, arguments.scope, arguments.benchmark_filter):
         rows.append({"name": name, **measure(stock, elements, tolerance, arguments.rounds)})
         print(name, flush=True)
     if arguments.benchmark_out:
