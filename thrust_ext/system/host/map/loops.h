@@ -74,20 +74,12 @@ auto for_vectors(const Operand& operand) {
   }
 }
 
-// At -O2 the compiler vectorises a loop only if it needs neither a check for aliasing nor a remainder. So the
-// results of a group are all computed before the first is stored.
+// At -O2 the compiler vectorises a loop only if it needs neither a check for aliasing nor a remainder. An
+// input may still be the output itself, because each store needs the loads of its own index, and of no other.
 template <class T, class Op, class... In>
-THRUST_EXT_VECTOR_CODE void map_groups(T* out, size_t groups, Op op, In... in) {
-  constexpr size_t length = group_elements<T>;
-  for (size_t begin = 0; begin != groups * length; begin += length) {
-    T results[length];
-    size_t done = 0;
-    host::map_elements(&results[0], length, done, op, detail::advanced(in, begin)...);
-    host::unrolled<sizeof(results) / line_bytes>([&](size_t line) {
-      host::copy_line(reinterpret_cast<byte*>(out + begin) + line * line_bytes,
-                      reinterpret_cast<byte*>(results) + line * line_bytes);
-    });
-  }
+THRUST_EXT_VECTOR_CODE void map_groups(T* __restrict out, size_t groups, Op op, In... in) {
+  size_t done = 0;
+  host::map_elements(out, groups * group_elements<T>, done, op, in...);
   THRUST_EXT_END_VECTOR_CODE();
 }
 
