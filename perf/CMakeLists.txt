@@ -23,6 +23,7 @@ else()
 endif()
 
 add_benchmark_objects(rows_main -O3 main.cpp)
+add_benchmark_objects(lose_main -O3 lose/main.cpp)
 add_custom_target(lose)
 
 # Usage: add_benchmark(FAMILY NAME FLAGS SOURCE...). It builds families/FAMILY/NAME, which the target FAMILY_family makes.
@@ -48,7 +49,8 @@ endfunction()
 function(add_duels family source flags)
   string(REGEX REPLACE "[.].*" "" name ${source})
   string(REGEX REPLACE ".*[-=]" "lose_${name}_" name ${flags})
-  add_benchmark(${family} ${name} "${flags}" lose/${source} lose/main.cpp)
+  add_benchmark(${family} ${name} "${flags}" lose/${source})
+  target_link_libraries(${name} PRIVATE lose_main)
   add_dependencies(lose ${name})
 endfunction()
 

@@ -16,13 +16,13 @@ namespace {
 using Reductions = OnDevice;
 
 template <class Call>
-void expect_stocks_bits(const std::string& path, Call call) {
+void expect_stocks_bits(Call call) {
   const auto bytes_of = [](const auto& value) {
     return byte_vector(reinterpret_cast<const byte*>(&value), reinterpret_cast<const byte*>(&value + 1));
   };
   const byte_vector expected = bytes_of(call(stock_device()));
   EXPECT_TRUE(mentions(trace_of([&] { EXPECT_TRUE(same_bytes(bytes_of(call(thrust::device)), expected)); }),
-                       "path=" + path));
+                       "path=cub"));
 }
 
 struct cubed {
@@ -41,12 +41,11 @@ TEST_F(Reductions, FloatsKeepEveryBit) {
       const float* const first = range.first;
       const float* const last = range.last;
       const auto tagged = thrust::device_pointer_cast(first);
-      expect_stocks_bits("cub", [&](const auto& on) { return thrust::reduce(on, first, last); });
+      expect_stocks_bits([&](const auto& on) { return thrust::reduce(on, first, last); });
       expect_stocks_bits(
-          "cub", [&](const auto& on) { return thrust::reduce(on, tagged, tagged + (last - first), 0.5); });
-      expect_stocks_bits("cub",
-                         [&](const auto& on) { return thrust::inner_product(on, first, last, first, 1.0F); });
-      expect_stocks_bits("cub", [&](const auto& on) {
+          [&](const auto& on) { return thrust::reduce(on, tagged, tagged + (last - first), 0.5); });
+      expect_stocks_bits([&](const auto& on) { return thrust::inner_product(on, first, last, first, 1.0F); });
+      expect_stocks_bits([&](const auto& on) {
         return thrust::transform_reduce(on, first, last, cubed{}, 0.0F, ::cuda::std::plus<>{});
       });
     }
@@ -62,8 +61,7 @@ TEST_F(Reductions, IntegersWrapAndConvertAsOnStock) {
     const std::int8_t* const first = range.first;
     const std::int8_t* const last = range.last;
     const auto expect_reduce = [&](auto... arguments) {
-      expect_stocks_bits("fold",
-                         [&](const auto& on) { return thrust::reduce(on, first, last, arguments...); });
+      expect_stocks_bits([&](const auto& on) { return thrust::reduce(on, first, last, arguments...); });
     };
     expect_reduce();
     expect_reduce(-5LL);
@@ -73,8 +71,8 @@ TEST_F(Reductions, IntegersWrapAndConvertAsOnStock) {
     expect_reduce(1000, ::cuda::minimum<int>{});
     expect_reduce(-1, ::cuda::std::bit_and<int>{});
     expect_stocks_bits(
-        "fold", [&](const auto& on) { return thrust::inner_product(on, first, last, first - 1, 0LL); });
-    expect_stocks_bits("fold", [&](const auto& on) {
+        [&](const auto& on) { return thrust::inner_product(on, first, last, first - 1, 0LL); });
+    expect_stocks_bits([&](const auto& on) {
       return thrust::transform_reduce(on, first, last, ::cuda::std::negate<int>{}, 0,
                                       ::cuda::std::bit_xor<int>{});
     });
