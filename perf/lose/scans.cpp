@@ -118,7 +118,7 @@ void add_other_duels() {
       "for_each, uneven", keys_in_groups(1),
       [=](const auto& on, size_t n) {
         return bytes_up_to(
-            thrust::for_each(on, out, out + n, uneven_work{out + n / 2, out + n / 2 + n / 100}));
+            thrust::for_each(on, out, out + n, uneven_work{out + 3 * n / 10, out + 31 * n / 100}));
       },
       most_heavy_elements);
 }

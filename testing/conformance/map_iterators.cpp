@@ -49,7 +49,8 @@ TEST_F(MapIterators, TransformFromAZip) {
       return thrust::transform(on, both, both + s.count, s.out, make_op(on, s)) - s.out;
     };
   };
-  expect_same_effects<short>(true, transform_with(SCENE_CALL(pair_difference<T>{})),
+  expect_same_effects<short>(true, transform_with(SCENE_CALL(pair_difference<T>{})));
+  expect_same_effects<short>(!THRUST_EXT_HAS_CUDA,
                              transform_with(SCENE_CALL(thrust::make_zip_function(::cuda::std::minus<>{}))));
 }
 

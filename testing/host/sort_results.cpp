@@ -202,8 +202,9 @@ TEST(RadixSorts, TakeZipsAsKeysAndAsValues) {
     const std::string trace = trace_of([&] {
       thrust::stable_sort_by_key(thrust::device, keys, after(keys, n), zipped(values.data(), copies.data()));
     });
-    EXPECT_EQ(trace.find("path=radix") != std::string::npos,
-              THRUST_EXT_HAS_OMP || n >= thrust_ext::detail::host::min_sort_block_elements);
+    EXPECT_EQ(trace.find(device_system) != std::string::npos,
+              THRUST_EXT_HAS_OMP ? n < 256 || n >= thrust_ext::detail::host::min_shared_radix_elements
+                                 : n >= thrust_ext::detail::host::min_sort_block_elements);
     EXPECT_TRUE(values == order);
     EXPECT_TRUE(has_same_bytes(columns, expected) && has_same_bytes(copies, expected));
   });

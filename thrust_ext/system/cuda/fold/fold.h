@@ -129,7 +129,7 @@ struct folds : Call {
     if (is_search && stock_searches_in_one_launch && count > stock_search_interval) {
       return reason::as_fast;
     }
-    return detail::unless(!is_search || cuda::are_in_device_memory(in...), reason::memory);
+    return detail::unless(cuda::are_in_device_memory(in...), reason::memory);
   }
 
   template <class Policy, class Fold, class... In>

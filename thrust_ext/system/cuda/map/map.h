@@ -63,7 +63,8 @@ constexpr bool stock_is_wide(const map_shape& map) {
 constexpr verdict choose_map(const map_shape& map) {
   const footprint in = map.in;
   const bool is_known = map.functor.is_known;
-  if (map.is_gather || stock_is_wide(map)) {
+  const bool is_known_zip = is_known && in.runs > map.inputs;
+  if (map.is_gather || is_known_zip || stock_is_wide(map)) {
     return leave(reason::as_fast);
   }
   // Stock gives a functor of the index shorter blocks, which suit it better if it diverges or reads much.

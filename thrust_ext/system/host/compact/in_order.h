@@ -37,7 +37,7 @@ THRUST_EXT_FLAT_CODE size_t compact_in_order(Predicate predicate, const Tested* 
   };
   const auto take_with_branch = [&](size_t index) {
     const bool is_kept = keeps(stencil[index]);
-    if (is_kept) {
+    if (__builtin_expect(is_kept, true)) {
       detail::assign(*out++, *detail::advanced(in, index));
     }
     return is_kept;
@@ -73,8 +73,9 @@ THRUST_EXT_FLAT_CODE size_t compact_in_order(Predicate predicate, const Tested* 
         out += size_t{is_kept};
       });
     }
-    for (; index != end; ++index) {
-      take_with_branch(index);
+    // Unrolled, this keeps up with stock's loop however the compiler lays out its branches.
+    for (; end - index >= stencil_elements_ahead; index += stencil_elements_ahead) {
+      host::unrolled<stencil_elements_ahead>([&](size_t i) { take_with_branch(index + i); });
     }
   }
   return static_cast<size_t>(out - first_out);

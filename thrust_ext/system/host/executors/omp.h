@@ -42,20 +42,6 @@ inline bool may_add_team() {
   return true;
 }
 
-// Whether another of the program's threads has asked lately. Threads may race on the count, which at worst
-// shortens it.
-THRUST_EXT_PER_LIBRARY inline bool has_several_callers() {
-  constexpr unsigned wary_calls = 64;
-  static thread_local char this_caller;
-  static char* last_caller = &this_caller;
-  static unsigned calls_until_calm = 0;
-  const unsigned wary = __atomic_exchange_n(&last_caller, &this_caller, __ATOMIC_RELAXED) != &this_caller
-                            ? wary_calls
-                            : __atomic_load_n(&calls_until_calm, __ATOMIC_RELAXED);
-  __atomic_store_n(&calls_until_calm, wary == 0 ? 0 : wary - 1, __ATOMIC_RELAXED);
-  return wary != 0;
-}
-
 // An exception must not leave a parallel region. Segments and ranks promise to hand one to the caller.
 class first_error {
  public:
@@ -113,7 +99,7 @@ struct team : host::stock_traits {
 
   // Whether threads compete for the cores, so that a team must wait long for its last member. Each calling
   // thread has a team of its own.
-  static bool is_crowded() { return omp::has_several_callers() || threads() > cores(); }
+  static bool is_crowded() { return host::has_several_callers() || threads() > cores(); }
 
   // Whether we may use threads where stock uses one.
   static bool may_add_threads() { return !is_crowded() && omp::may_add_team(); }

@@ -7,6 +7,7 @@
 #include <tbb/task_arena.h>
 #include <thrust_ext/system/host/blocks.h>
 #include <thrust_ext/system/host/executors/serial.h>
+#include <atomic>
 #include <thread>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -25,68 +26,57 @@ struct alignas(2 * host::line_bytes) isolated {
 };
 
 inline constexpr size_t max_shares = 64;
-// A thread claims a share in this many steps, and the others are open to helpers. With fewer, stock would
-// share out uneven work better.
-inline constexpr size_t share_steps = 32;
+// A share is claimed in this many steps. With fewer, stock would share out uneven work better.
+inline constexpr size_t max_share_steps = 48;
 
-// Shares items among TBB's threads so that each thread gets the same ones from call to call, and finds them
-// in its cache. A thread that has done its own share helps with the others, so nobody waits for a late one.
-// `Reference` is always a `work_reference`. As a template, this is compiled only in a file that calls it.
+struct step_range {
+  std::uint32_t begin;
+  std::uint32_t end;
+};
+
+struct alignas(2 * host::line_bytes) share {
+  std::atomic<step_range> unclaimed;
+};
+
+// Each thread gets the same share from call to call, and finds it in its cache. A thread that has done its
+// own takes over the second half of another, so nobody waits for a late one. `Reference` is always a
+// `work_reference`. As a template, this is compiled only in a file that calls it.
 template <class Reference>
 __attribute__((noinline)) void run_in_shares(size_t items, size_t grain, Reference work,
                                              ::tbb::task_group_context& context) {
-  struct alignas(2 * host::line_bytes) share {
-    size_t next;
-    size_t end;
-  };
   const size_t threads = smaller(ceil_div(items, grain), tbb::allowed_threads());
   const size_t count = smaller(threads, max_shares);
+  const auto steps =
+      static_cast<std::uint32_t>(larger(1, smaller(items / grain, threads * max_share_steps) / count));
   host::block_values<share> shares(count);
-  for (size_t i = 0; i != count; ++i) {
-    shares[i] = {items * i / count, items * (i + 1) / count};
+  for (std::uint32_t i = 0; i != count; ++i) {
+    shares[i].unclaimed.store({i * steps, (i + 1) * steps}, std::memory_order_relaxed);
   }
-  const size_t step = larger(grain, ceil_div(items, threads * share_steps));
   const auto take_part = [=, all = shares.data(), &context](const ::tbb::blocked_range<size_t>& /*task*/) {
     const size_t own = static_cast<size_t>(::tbb::this_task_arena::current_thread_index()) % count;
-    // In this order, the helpers start on different shares.
-    for (size_t i = 0; i != 2 * count; ++i) {
-      if ((own ^ i) >= count) {
-        continue;
-      }
-      share& from = all[own ^ i];
-      while (__atomic_load_n(&from.next, __ATOMIC_RELAXED) < from.end) {
-        const size_t begin = __atomic_fetch_add(&from.next, step, __ATOMIC_RELAXED);
-        if (context.is_group_execution_cancelled()) {
-          return;
-        }
-        if (begin < from.end) {
-          work(begin, detail::smaller(begin + step, from.end));
+    step_range own_seen{};
+    // Going through `own ^ i`, the helpers start on different shares.
+    for (size_t i = 0; i != 2 * count && !context.is_group_execution_cancelled();) {
+      step_range seen = (own ^ i) < count ? all[own ^ i].unclaimed.load() : step_range{};
+      own_seen = i == 0 ? seen : own_seen;
+      const std::uint32_t cut = i == 0 ? seen.begin + 1 : (seen.begin + seen.end) / 2;
+      const step_range front{seen.begin, cut};
+      const step_range back{cut, seen.end};
+      if (seen.begin == seen.end) {
+        ++i;
+      } else if (all[own ^ i].unclaimed.compare_exchange_weak(seen, i == 0 ? back : front)) {
+        const step_range claimed = i == 0 ? front : back;
+        if (claimed.end - claimed.begin > 1 &&
+            all[own].unclaimed.compare_exchange_strong(own_seen, claimed)) {
+          i = 0;
+        } else {
+          work(items * claimed.begin / (count * steps), items * claimed.end / (count * steps));
         }
       }
     }
   };
   ::tbb::parallel_for(::tbb::blocked_range<size_t>(0, threads), take_part, ::tbb::static_partitioner(),
                       context);
-}
-
-inline constexpr std::uintptr_t with_callers_float_state =
-    ::tbb::task_group_context::default_traits | ::tbb::task_group_context::fp_settings;
-
-template <class Reference>
-__attribute__((noinline)) void run_bound(size_t items, size_t grain, Reference work) {
-  ::tbb::task_group_context context(::tbb::task_group_context::bound, with_callers_float_state);
-  tbb::run_in_shares(items, grain, work, context);
-}
-
-// Each pass of an algorithm builds on all blocks of the one before, so cancelling the caller skips none. And
-// while the caller waits it starts no other task of the program's: where stock runs on one thread, it may be
-// holding a lock.
-template <class Reference>
-__attribute__((noinline)) void run_isolated(size_t blocks, Reference work) {
-  ::tbb::this_task_arena::isolate([&] {
-    ::tbb::task_group_context context(::tbb::task_group_context::isolated, with_callers_float_state);
-    tbb::run_in_shares(blocks, 1, work, context);
-  });
 }
 
 struct arena : host::stock_traits {
@@ -112,14 +102,33 @@ struct arena : host::stock_traits {
     if (items <= grain) {
       host::reference_to(copy.work)(0, items);
     } else {
-      tbb::run_bound(items, grain, host::reference_to(copy.work));
+      run(items, grain, host::reference_to(copy.work), context::bound);
     }
   }
 
+  // Each pass of an algorithm builds on all blocks of the one before, so cancelling the caller skips none.
+  // And while the caller waits it starts no other task of the program's: where stock runs on one thread, it
+  // may be holding a lock.
   template <class Work>
   static void share_blocks(size_t blocks, const Work& work, host::placement /*where*/) {
     const isolated<Work> copy{work};
-    tbb::run_isolated(blocks, host::reference_to(copy.work));
+    ::tbb::this_task_arena::isolate(
+        [&] { run(blocks, 1, host::reference_to(copy.work), context::isolated); });
+  }
+
+ private:
+  using context = ::tbb::task_group_context;
+
+  template <class Reference>
+  __attribute__((noinline)) static void run(size_t items, size_t grain, Reference work,
+                                            context::kind_type kind) {
+    context with_callers_float_state(kind, context::default_traits | context::fp_settings);
+    // Threads that move between callers or cores keep no share in their caches. This split is stock's own.
+    if (host::has_several_callers() || is_crowded()) {
+      ::tbb::parallel_for(::tbb::blocked_range<size_t>(0, items, grain), work, with_callers_float_state);
+    } else {
+      tbb::run_in_shares(items, grain, work, with_callers_float_state);
+    }
   }
 };
 

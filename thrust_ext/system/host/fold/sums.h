@@ -67,16 +67,19 @@ struct adder {
     return total;
   }
 
-  // The same for a known operator. The compiler vectorises a loop of a fixed length even at -O2.
+  // The same for a known operator. The compiler vectorises a loop of whole stretches even at -O2. After each
+  // such loop it combines a vector's lanes, so short elements get longer ones.
   template <class In>
   THRUST_EXT_ALWAYS_INLINE T fold_long(const T* carry, In in, size_t count) {
     constexpr size_t stretch = contiguous_stretch_elements;
+    constexpr size_t longest = sizeof(T) < 4 ? kib / sizeof(T) : stretch;
     size_t done = (count - 1) % stretch + 1;
     T total = fold(carry, in, done);
-    for (; done != count; done += stretch) {
+    for (size_t length = 0; done != count; done += length) {
+      length = longest == stretch ? stretch : smaller(count - done, longest) / stretch * stretch;
       In from = detail::advanced(in, done);
-      host::prefetch_input<stretch>(from);
-      for (size_t i = 0; i != stretch; ++i, ++from) {
+      host::prefetch_input<longest>(from);
+      for (size_t i = 0; i != length; ++i, ++from) {
         total = add(total, *from);
       }
     }

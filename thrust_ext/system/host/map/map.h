@@ -11,7 +11,7 @@ namespace detail::host {
 inline constexpr size_t min_map_bytes = stock_has_wide_vectors ? near_cache_bytes_per_thread : 2 * kib;
 
 // On TBB, fewer elements gain nothing by staying with their threads.
-inline constexpr size_t min_placed_elements = 256;
+inline constexpr size_t min_placed_elements = 512;
 
 // Stock's threads share out even a few elements, which takes longer than a cheap functor does.
 constexpr verdict choose_array_map(bool is_parallel, const map_shape& map) {
@@ -123,10 +123,12 @@ struct maps : Call {
   static constexpr bool is_known = Call::shape.functor.is_known;
   static constexpr size_t grain = host::grain_of(Call::shape);
 
-  // On TBB, a transform in the cache gains too, because its parts stay with their threads.
+  // On TBB, a transform that fits the cores' own caches gains too, because its parts stay with their threads.
   static bool gains_only_by_streaming(size_t count) {
-    const bool keeps_parts =
-        Executor::is_parallel && !Executor::stock_is_static && count >= min_placed_elements;
+    const bool keeps_parts = Executor::is_parallel && !Executor::stock_is_static &&
+                             count >= min_placed_elements &&
+                             count * (Call::shape.in.bytes + Call::shape.out_bytes) <=
+                                 Executor::threads() * near_cache_bytes_per_thread;
     return (gain.way == path::streamed || gain.way == path::streamed_vectors) && !keeps_parts;
   }
 

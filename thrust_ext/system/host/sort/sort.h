@@ -13,29 +13,36 @@ template <class Key>
 inline constexpr bool stock_may_missort =
     std::is_floating_point_v<Key> || (stock_missorts_ints && std::is_same_v<Key, int>);
 
-template <class Key, class Keys>
+// Where a team has the keys in its caches, it does the looking.
+template <class Key, class Executor, class Keys>
 bool has_missorted_key(Keys keys, size_t count) {
   using number = number_code<Key>;
   using code = typename number::code;
+  using threads =
+      std::conditional_t<Executor::stock_is_static && std::is_pointer_v<Keys>, Executor, calling_thread>;
   constexpr code looked_at = std::is_floating_point_v<Key> ? static_cast<code>(~code{0}) : number::sign;
-  bool has_one = false;
-  host::run_loop<std::is_pointer_v<Keys>>([=, &has_one] {
-    code found = 0;
-    for (size_t i = 0; i != count; ++i) {
-      found |= (number::bits_of(*detail::advanced(keys, i)) & looked_at) == number::sign ? ~code{0} : 0;
-    }
-    has_one = found != 0;
+  code found_by_any = 0;
+  threads::split(count, min_shared_radix_elements, [=, &found_by_any](size_t begin, size_t end) {
+    host::run_loop<std::is_pointer_v<Keys>>([&] {
+      code found = 0;
+      for (size_t i = begin; i != end; ++i) {
+        found |= (number::bits_of(*detail::advanced(keys, i)) & looked_at) == number::sign ? ~code{0} : 0;
+      }
+      __atomic_fetch_or(&found_by_any, found, __ATOMIC_RELAXED);
+    });
   });
-  return has_one;
+  return found_by_any != 0;
 }
 
-// Whether we gain on numbers. Stock gives each thread a part to sort, and then merges the parts.
+// Whether a radix sort gains. Stock gives each thread a part to sort, and then merges the parts.
 template <class Executor, class Key, bool StockIsRadix>
-bool gains_on_numbers(size_t count) {
-  const bool is_short_integer = std::is_integral_v<Key> && sizeof(Key) <= 4;
-  // In between, a team of stock's wins on keys that are partly in order.
-  const bool is_mid_sized = count >= min_sort_block_elements && count < min_shared_elements;
-  if (Executor::stock_is_static && is_mid_sized && !is_short_integer) {
+bool gains_by_radix(size_t count) {
+  // Between these counts, a team of stock's wins on some patterns of keys.
+  constexpr bool is_zip = !std::is_arithmetic_v<Key>;
+  constexpr bool is_short_integer = std::is_integral_v<Key> && sizeof(Key) <= 4;
+  constexpr size_t first_left = is_zip ? 256 : is_short_integer ? 3 * kib : 2 * kib;
+  constexpr size_t next_taken = is_zip || is_short_integer ? min_shared_radix_elements : min_shared_elements;
+  if (Executor::stock_is_static && count >= first_left && count < next_taken) {
     return false;
   }
   // On one or two threads, stock's passes over such keys are as quick as ours.
@@ -64,12 +71,12 @@ struct sorts : Call {
     if (Call::may_compare_floats && !host::has_default_float_state()) {
       return reason::rounding;
     }
-    const bool gains = Call::by_radix ? !std::is_arithmetic_v<key> ||
-                                            host::gains_on_numbers<Executor, key, Call::stock_is_radix>(count)
+    const bool gains = Call::by_radix ? host::gains_by_radix<Executor, key, Call::stock_is_radix>(count)
                                       : Executor::threads() > 1;
     const reason why = gains ? why_in_stocks_order(count) : reason::as_fast;
     if constexpr (may_be_missorted) {
-      return why != reason::none && host::has_missorted_key<key>(rows.keys, count) ? reason::none : why;
+      return why != reason::none && host::has_missorted_key<key, Executor>(rows.keys, count) ? reason::none
+                                                                                             : why;
     } else {
       return why;
     }
