@@ -37,7 +37,7 @@ THRUST_EXT_FLAT_CODE size_t compact_in_order(Predicate predicate, const Tested* 
   };
   const auto take_with_branch = [&](size_t index) {
     const bool is_kept = keeps(stencil[index]);
-    if (__builtin_expect(is_kept, true)) {
+    if (is_kept) {
       detail::assign(*out++, *detail::advanced(in, index));
     }
     return is_kept;
