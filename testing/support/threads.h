@@ -17,6 +17,8 @@ inline void with_threads(int threads, const std::function<void()>& test) {
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, static_cast<size_t>(threads));
   size_t& cores = thrust_ext::detail::tbb::arena::cores();
   const size_t real_cores = std::exchange(cores, 1000);
+  while (thrust_ext::detail::host::has_several_callers()) {  // An earlier test may have had several.
+  }
   tbb::task_arena(threads).execute(test);
   cores = real_cores;
 #elif THRUST_EXT_HAS_OMP

@@ -29,4 +29,20 @@ TEST(TbbShares, OfABusyThreadGoToOthers) {
   EXPECT_TRUE(visits == std::vector<int>(visits.size(), 1));
 }
 
+TEST(TbbShares, AreNotTriedWhileSeveralThreadsCall) {
+  if (!host_rounds_exactly) {
+    GTEST_SKIP() << "these flags leave the calls to stock";
+  }
+  std::vector<int> visits(100'000);
+  const auto visit_all = [&] {
+    thrust::for_each(thrust::device, visits.begin(), visits.end(), [](int& each) { ++each; });
+  };
+  with_threads(4, [&] {
+    EXPECT_TRUE(mentions(trace_of(visit_all), "algorithm=for_each system=tbb"));
+    std::async(std::launch::async, visit_all).get();
+    EXPECT_EQ(trace_of(visit_all), "");
+  });
+  EXPECT_TRUE(visits == std::vector<int>(visits.size(), 3));
+}
+
 }  // namespace

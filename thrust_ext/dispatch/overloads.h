@@ -153,20 +153,13 @@ THRUST_EXT_ROUTES(THRUST_EXT_KEEP_ROUTED_WAITS)
 THRUST_EXT_UNROUTED(THRUST_EXT_KEEP_UNROUTED_WAITS)
 #endif
 
-}  // namespace overloads
-
-}  // namespace detail
-THRUST_EXT_NAMESPACE_END
-
-THRUST_EXT_NAMESPACE_BEGIN
-namespace detail::overloads {
-
 // A policy that opts in. `Base` is declared in this namespace too, so lookup finds our overloads even for
 // `policy(allocator)`.
 template <template <class> class Base>
 struct policy : Base<policy<Base>>, thrust::detail::allocator_aware_execution_policy<Base> {};
 
-}  // namespace detail::overloads
+}  // namespace overloads
+}  // namespace detail
 THRUST_EXT_NAMESPACE_END
 
 #ifdef THRUST_EXT_EXPLAIN

@@ -101,6 +101,7 @@ struct calling_thread : stock_traits {
   static constexpr bool is_parallel = false;
 
   static size_t threads() { return 1; }
+  static bool is_crowded() { return false; }
 
   // Calls `work(begin, end)` on parts of [0, items). A part of `grain` items or fewer is not split.
   template <class Work>

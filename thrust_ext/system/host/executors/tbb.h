@@ -39,8 +39,8 @@ struct alignas(2 * host::line_bytes) share {
 };
 
 // Each thread gets the same share from call to call, and finds it in its cache. A thread that has done its
-// own takes over the second half of another, so nobody waits for a late one. `Reference` is always a
-// `work_reference`. As a template, this is compiled only in a file that calls it.
+// own takes over the second half of another, so nobody waits for a late one. As a template, this is
+// compiled only in a file that calls it.
 template <class Reference>
 __attribute__((noinline)) void run_in_shares(size_t items, size_t grain, Reference work,
                                              ::tbb::task_group_context& context) {
@@ -55,7 +55,8 @@ __attribute__((noinline)) void run_in_shares(size_t items, size_t grain, Referen
   const auto take_part = [=, all = shares.data(), &context](const ::tbb::blocked_range<size_t>& /*task*/) {
     const size_t own = static_cast<size_t>(::tbb::this_task_arena::current_thread_index()) % count;
     step_range own_seen{};
-    // Going through `own ^ i`, the helpers start on different shares.
+    // Going through `own ^ i`, the helpers start on different shares. What a helper claims becomes its own
+    // share, so that others can help with that in turn.
     for (size_t i = 0; i != 2 * count && !context.is_group_execution_cancelled();) {
       step_range seen = (own ^ i) < count ? all[own ^ i].unclaimed.load() : step_range{};
       own_seen = i == 0 ? seen : own_seen;
@@ -93,8 +94,8 @@ struct arena : host::stock_traits {
     return count;
   }
 
-  static bool is_crowded() { return threads() > cores(); }
-  static bool may_add_threads() { return !is_crowded(); }
+  static bool is_crowded() { return host::has_several_callers() || threads() > cores(); }
+  static bool may_add_threads() { return threads() <= cores(); }
 
   template <class Work>
   static void split(size_t items, size_t grain, const Work& work, host::placement /*where*/ = {}) {
@@ -124,7 +125,7 @@ struct arena : host::stock_traits {
                                             context::kind_type kind) {
     context with_callers_float_state(kind, context::default_traits | context::fp_settings);
     // Threads that move between callers or cores keep no share in their caches. This split is stock's own.
-    if (host::has_several_callers() || is_crowded()) {
+    if (is_crowded()) {
       ::tbb::parallel_for(::tbb::blocked_range<size_t>(0, items, grain), work, with_callers_float_state);
     } else {
       tbb::run_in_shares(items, grain, work, with_callers_float_state);

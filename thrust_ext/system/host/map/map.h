@@ -91,6 +91,9 @@ struct maps : Call {
     if (((detail::overlap(out, in, count) && !host::is_same_array(out, in)) || ...)) {
       return reason::overlap;
     }
+    if (Call::shape.out_bytes == 0 && Executor::is_crowded()) {
+      return reason::threads;
+    }
     if (gains_only_by_streaming(count) &&
         (is_in_place(out, in...) || !host::suits_streaming<Executor>(count * stored_bytes<Out>))) {
       return reason::cached;
