@@ -135,7 +135,7 @@ endif()
 
 if(THRUST_DEVICE_SYSTEM STREQUAL TBB AND THRUST_EXT_TEST_SLOW_BUILDS)
   # It takes a file with many transforms for the compiler to misjudge which of them run.
-  add_library(loop_probe OBJECT ../perf/transform.cpp)
+  add_library(loop_probe OBJECT ../perf/rows/transform.cpp)
   target_link_libraries(loop_probe PRIVATE thrust_ext::drop_in)
   target_compile_options(loop_probe PRIVATE -O2)
   add_test(NAME HostLoops.AreCompiledForSpeed
@@ -144,8 +144,8 @@ endif()
 
 if(THRUST_DEVICE_SYSTEM STREQUAL CUDA AND THRUST_EXT_TEST_SLOW_BUILDS)
   # Some of the host compiler's warnings need the optimiser, and a large file for it to inline in.
-  add_library(warning_probe OBJECT ../perf/distributed.cpp)
-  set_source_files_properties(../perf/distributed.cpp PROPERTIES LANGUAGE CUDA)
+  add_library(warning_probe OBJECT ../perf/rows/distributed.cpp)
+  set_source_files_properties(../perf/rows/distributed.cpp PROPERTIES LANGUAGE CUDA)
   target_link_libraries(warning_probe PRIVATE thrust_ext::drop_in)
   target_compile_options(warning_probe PRIVATE -O3 -Xcompiler=-Werror)
 endif()

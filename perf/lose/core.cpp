@@ -32,7 +32,7 @@ void add_core_writers() {
   add("own functor", one,
       [=](auto on, size_t n) { thrust::transform(on, a, a + n, out, elementwise::plus_one<byte>{}); });
   add("half of a zip", one, [=](auto on, size_t n) {
-    thrust::transform(on, zip(a, b), zip(a, b) + n, out, first_of_tuple<byte>{});
+    thrust::transform(on, zip(a, b), zip(a + n, b + n), out, first_of_tuple<byte>{});
   });
 
   add("for_each over part of a zip", one,

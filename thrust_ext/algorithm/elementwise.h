@@ -150,7 +150,7 @@ struct algorithm<names::uninitialized_copy_n, System> : copies<System, true> {};
 template <class Maps>
 struct differences : Maps {
   static constexpr verdict gain =
-      Maps::gain.why == reason::none ? take(Maps::gain.least_count + 1) : Maps::gain;
+      Maps::gain.why == reason::none ? detail::take(Maps::gain.least_count + 1) : Maps::gain;
 
   template <class T, class Op>
   static reason why_not_now(size_t count, T* out, const Op& op, const T* in) {

@@ -99,8 +99,7 @@ class gpu_sums {
 
   const std::vector<sum>& fetch() {
     const place_guard guard(where_);
-    memory_->read(
-        sums_.data());  // NOLINT(bugprone-unchecked-optional-access): only the destructor empties it.
+    memory_->read(sums_.data());  // NOLINT(*-unchecked-optional-access): only the destructor empties it.
     return sums_;
   }
 

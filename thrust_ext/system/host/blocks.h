@@ -100,10 +100,10 @@ THRUST_EXT_ALWAYS_INLINE reason why_not_beside_stock(const functor_shape& op) {
 template <class Call, bool StockIsParallel, bool StockKeepsOrder, size_t LeastThreads = 2>
 struct on_blocks : Call {
   using executor = typename Call::executor;
-  static constexpr verdict gain = !rounds_as_stock(Call::functor) ? leave(reason::flags)
+  static constexpr verdict gain = !host::rounds_as_stock(Call::functor) ? leave(reason::flags)
                                   : !StockIsParallel
                                       ? take(min_shared_elements)
-                                      : take(Call::functor.is_cheap ? 1 : min_unknown_block_elements);
+                                      : detail::take(Call::functor.is_cheap ? 1 : min_unknown_block_elements);
 
   template <class... Operands>
   static reason why_not_now(size_t /*count*/, const Operands&... /*operands*/) {

@@ -55,7 +55,7 @@ template <class T>
 struct fills {
   static constexpr size_t element_bytes = sizeof(T);
   // A lone element may hold another object's members in its padding, which stock's assignment spares.
-  static constexpr verdict gain = take(detail::may_share_padding<T>() ? 2 : 1);
+  static constexpr verdict gain = detail::take(detail::may_share_padding<T>() ? 2 : 1);
 
   template <class Value>
   static reason why_not_now(size_t count, T* out, [[maybe_unused]] const Value& value) {

@@ -207,7 +207,8 @@ struct merges
   __attribute__((noinline)) static const char* run(Policy& /*policy*/, size_t /*found*/, size_t count, A a,
                                                    size_t a_count, B b, Out out, Less less) {
     using executor = typename Call::executor;
-    const block_cut cut = block_cut::even(count, smaller(blocks_for(executor::threads()), count / kib));
+    const block_cut cut =
+        block_cut::even(count, detail::smaller(host::blocks_for(executor::threads()), count / kib));
     block_values<merge_block> plan(cut.blocks);
     host::plan_merge(a, b, {0, a_count, 0, count - a_count}, less, cut, 0, cut.blocks, plan.data());
     host::for_blocks<executor>(cut, [&](size_t block, size_t begin, size_t /*end*/) {

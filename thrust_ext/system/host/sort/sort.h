@@ -56,14 +56,14 @@ struct sorts : Call {
   static constexpr bool may_be_missorted = Call::stock_is_radix && stock_may_missort<key>;
   // In a short range the processor can learn the branches of stock's merges, and on one thread those then
   // win.
-  static constexpr verdict merge_gain = !rounds_as_stock(Call::less) ? leave(reason::flags)
-                                        : Executor::is_parallel      ? take(min_shared_merge_elements)
-                                                                     : leave(reason::functor);
+  static constexpr verdict merge_gain = !host::rounds_as_stock(Call::less) ? leave(reason::flags)
+                                        : Executor::is_parallel            ? take(min_shared_merge_elements)
+                                                                           : leave(reason::functor);
   static constexpr verdict gain =
-      Call::why_unknown != reason::none && !may_be_missorted ? leave(Call::why_unknown)
+      Call::why_unknown != reason::none && !may_be_missorted ? detail::leave(Call::why_unknown)
       : !Call::by_radix
           ? merge_gain
-          : take(Call::stock_is_radix || Executor::stock_is_static ? 1 : min_sort_block_elements);
+          : detail::take(Call::stock_is_radix || Executor::stock_is_static ? 1 : min_sort_block_elements);
 
   template <class Keys, class Values, class Table, class Less>
   static reason why_not_now(size_t count, const Keys& /*keys*/, const Values& /*values*/,

@@ -1,5 +1,5 @@
 // Scans, reductions, compactions and searches of 4-byte integers, and a loop of short calls.
-#include <perf/host/host_rows.h>
+#include <perf/rows/host_rows.h>
 #include <thrust/for_each.h>
 #include <thrust/reduce.h>
 #include <thrust/remove.h>

@@ -1,5 +1,5 @@
 // Sorts and merges.
-#include <perf/host/host_rows.h>
+#include <perf/rows/host_rows.h>
 #include <thrust/merge.h>
 #include <thrust/sort.h>
 
