@@ -114,6 +114,16 @@ if(runs_common_tests AND THRUST_EXT_TEST_PACKAGING)
   include(lone_headers.cmake)
 endif()
 
+if(THRUST_DEVICE_SYSTEM STREQUAL TBB OR (THRUST_DEVICE_SYSTEM STREQUAL OMP AND THRUST_EXT_TEST_SLOW_BUILDS))
+  add_executable(fast_math flags/fast_math.cpp)
+  target_link_libraries(fast_math PRIVATE thrust_ext::drop_in)
+  target_compile_options(fast_math PRIVATE -O3 -ffast-math)
+  target_link_options(fast_math PRIVATE -ffast-math)
+  add_test(NAME FastMath.CallsStayInBoundsAndEnd COMMAND fast_math)
+  set_tests_properties(FastMath.CallsStayInBoundsAndEnd PROPERTIES TIMEOUT 120 ENVIRONMENT THRUST_EXT_TRACE=1
+    PASS_REGULAR_EXPRESSION "=minmax_element.*=find_if.*path=radix.*path=merges.*all held")
+endif()
+
 if(THRUST_EXT_TEST_SUITES_ONLY)
   return()
 endif()

@@ -3,6 +3,7 @@
 #include <perf/elements.h>
 #include <perf/lose/duels.h>
 #include <sys/mman.h>
+#include <thrust/copy.h>
 #include <thrust/fill.h>
 #include <thrust/sequence.h>
 #include <thrust/transform.h>
@@ -55,16 +56,32 @@ void add_tiny_loop(const std::string& name, Call call, size_t count = 3) {
            calls);
 }
 
-template <class Write>
-void add_fresh_pages(const std::string& name, Write write) {
-  constexpr size_t bytes = 160 * mib;
+template <class Contenders>
+void add_fresh_pages(const std::string& name, Contenders contenders) {
   auto* const out = reinterpret_cast<float*>(output_buffer());
-  add_duel({row_name(name + " on fresh pages, float", size_name(bytes)), 0, bytes,
-            duellists(ours(), [=](const auto& policy) { write(policy, out, bytes / 4); }), [=] {
-              if (madvise(out, bytes, MADV_DONTNEED) != 0) {
-                throw std::runtime_error("madvise failed");
-              }
-            }});
+  for (const size_t bytes : {2 * mib, 16 * mib, 40 * mib, 256 * mib}) {
+    const auto forget_pages = [=] {
+      if (madvise(out, bytes, MADV_DONTNEED) != 0) {
+        throw std::runtime_error("madvise failed");
+      }
+    };
+    add_if_taken({row_name(name + " on fresh pages, float", size_name(bytes)), 0, bytes,
+                  contenders(out, bytes / 4), forget_pages});
+  }
+}
+
+// `write(policy, out, count)` is timed on the device system, and on one thread as for a `host_vector`.
+template <class Write>
+void add_new_vectors(const std::string& name, Write write) {
+  const auto on = [=](auto policy) {
+    return [=](float* out, size_t count) {
+      return duellists(policy, [=](const auto& each) { write(each, out, count); });
+    };
+  };
+  add_fresh_pages(name, on(ours()));
+  if (THRUST_DEVICE_SYSTEM != THRUST_DEVICE_SYSTEM_CPP) {
+    add_fresh_pages(name + " with seq", on(thrust::seq));
+  }
 }
 #endif
 
@@ -85,8 +102,16 @@ void add_fill_duels() {
   add_write_then_read("fill", fill);
   add_write_then_read("transform", negate);
 #if !THRUST_EXT_HAS_CUDA
-  add_fresh_pages("fill", fill);
-  add_fresh_pages("transform", negate);
+  const auto copy = [in = input<float>()](const auto& policy, float* out, size_t count) {
+    thrust::copy_n(policy, in, count, out);
+  };
+  add_new_vectors("fill", fill);
+  add_new_vectors("fill zeros", [](const auto& policy, float* out, size_t count) {
+    thrust::fill_n(policy, out, count, 0.0F);
+  });
+  add_new_vectors("copy", copy);
+  add_new_vectors("transform", negate);
+  add_duels<float>("copy, float", copy);
   add_tiny_loop("fill", [](const auto& policy, float* out) { thrust::fill(policy, out, out + 3, 1.0F); });
   add_tiny_loop(
       "sequence of ints",

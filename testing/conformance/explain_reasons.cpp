@@ -5,6 +5,7 @@
 #include <thrust/fill.h>
 #include <thrust/find.h>
 #include <thrust/gather.h>
+#include <thrust/host_vector.h>
 #include <thrust/iterator/reverse_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
 #include <thrust/reduce.h>
@@ -43,7 +44,7 @@ TEST(HostExplanation, NamesEachLeftCallOnce) {
       trace_of([&] { thrust::fill_n(thrust::make_reverse_iterator(values.data() + 10'000), 10'000, 2); }),
       left("fill_n", "iterator"));
   EXPECT_EQ(trace_of([&] { thrust::fill(names.begin(), names.end(), std::string("x")); }),
-            left("fill", THRUST_EXT_HAS_DEVICE_CODE ? "functor" : "element"));
+            left("fill", THRUST_EXT_HAS_DEVICE_CODE ? "copying" : "element"));
   EXPECT_EQ(trace_of([&] { thrust::transform(first, last, first, [](int x) { return x + 1; }); }),
             left("transform", "functor"));
   EXPECT_EQ(trace_of([&] { thrust::fill(explained::overloads_fill{}, first, last, 4); }),
@@ -61,6 +62,22 @@ TEST(HostExplanation, NamesWhatOnlyTheRunCanShow) {
       trace_of([&] { thrust::transform(values + 1, values + 10'000, values, ::cuda::std::negate<int>{}); }),
       left("transform", "overlap"));
   EXPECT_EQ(values[1], -2);
+}
+
+struct has_constructor {
+  int value = 3;
+};
+
+TEST(HostExplanation, BlamesAFunctorOnlyIfAnotherWouldBeTaken) {
+  std::vector<int> values(10'000, 7);
+  const auto first = values.begin();
+  const auto last = values.end();
+  using thrust::placeholders::_1;
+  EXPECT_EQ(trace_of([&] { thrust::transform(first, last, first, 49 / _1); }), left("transform", "as_fast"));
+  EXPECT_EQ(trace_of([&] { EXPECT_EQ(thrust::count_if(first, last, 49 / _1 == 7), 10'000); }),
+            left("count_if", "as_fast"));
+  EXPECT_EQ(trace_of([] { const thrust::host_vector<has_constructor> made(10); }),
+            left("for_each_n", "inner"));
 }
 
 TEST(HostExplanation, NamesFoldsThatAreLeft) {
@@ -186,7 +203,7 @@ TEST_F(Explanation, NamesLargeElementsOnTheDevice) {
   large* const first = buffer.at<large>(0);
   EXPECT_EQ(
       trace_of([&] { thrust::transform(thrust::device, first, first + 1, first, thrust::placeholders::_1); }),
-      left("transform", THRUST_EXT_HAS_CUDA || host_rounds_exactly ? "as_fast" : "flags"));
+      left("transform", "as_fast"));
 }
 
 // Like Thrust, it has a function for users, which finds the one that does the work by the policy's type.

@@ -1,5 +1,6 @@
 // Which fills come to thrust_ext, and which keep the meaning that the program gave them.
 #include <testing/support/device.h>
+#include <thrust/detail/temporary_array.h>
 #include <thrust/device_vector.h>
 #include <thrust/iterator/permutation_iterator.h>
 #include <thrust/iterator/retag.h>
@@ -192,6 +193,16 @@ void fill(thrust::system::__THRUST_DEVICE_SYSTEM_NAMESPACE::execution_policy<Der
 template <class Iterator>
 void fill(own_policy /*policy*/, Iterator /*first*/, Iterator /*last*/, const int& /*value*/) {
   ++fill_calls;
+}
+
+using LibraryArrays = OnDevice;
+
+TEST_F(LibraryArrays, AreTakenThoughTheyAreThrustsTemporaryArrays) {
+  thrust::device_system_tag system;
+  thrust::detail::temporary_array<int, thrust::device_system_tag> array(system, 10'000);
+  EXPECT_TRUE(mentions(trace_of([&] { thrust::fill(system, array.begin(), array.end(), 0x1234); }),
+                       "algorithm=fill"));
+  EXPECT_EQ(read_elements(array.data().get(), array.size()), std::vector<int>(10'000, 0x1234));
 }
 
 }  // namespace user

@@ -46,8 +46,7 @@ TEST_F(FoldPredicates, GetConstElementsAndCopiesWhereStocksDo) {
     expect_stocks_arguments(range.first, range.first + 20'000);
     expect_stocks_arguments(thrust::device_pointer_cast(range.first), range.first + 20'000);
   });
-  EXPECT_EQ(bool{mentions(trace, "count_if")},
-            THRUST_EXT_HAS_CUDA || (!device_is_sequential && host_rounds_exactly));
+  EXPECT_EQ(bool{mentions(trace, "count_if")}, !device_is_sequential);
 }
 
 #if !THRUST_EXT_HAS_CUDA

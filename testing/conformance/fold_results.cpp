@@ -165,9 +165,6 @@ TEST_F(FoldResults, BothZerosAreEqualExtremes) {
 
 // A NaN is the answer only if it comes first, as in a sequential loop.
 TEST_F(FoldResults, ExtremesAmongNansAreSequentialOnes) {
-  if (!THRUST_EXT_HAS_CUDA && !device_is_sequential && !host_rounds_exactly) {
-    GTEST_SKIP() << "with these flags, floats are left to stock";
-  }
   for_random_ranges<float>([](std::vector<float>& values, size_t offset, size_t place) {
     for (size_t i = 1 + place % 3; i < values.size(); i += 1 + place % 50) {
       values[i] = std::nanf("");

@@ -93,8 +93,8 @@ struct is_negative_copy {
 
 TEST_F(FoldRouting, UnknownPredicatesAreStocksOnOneThread) {
   const device_range<int> ones(std::vector<int>(50'000, 1));
-  const bool is_taken = THRUST_EXT_HAS_CUDA ? !thrust_ext::detail::stock_searches_in_one_launch
-                                            : !device_is_sequential && host_rounds_exactly;
+  const bool is_taken =
+      THRUST_EXT_HAS_CUDA ? !thrust_ext::detail::stock_searches_in_one_launch : !device_is_sequential;
   const auto expect_none = [&](auto first, auto op) {
     EXPECT_EQ(
         trace_of([&] { EXPECT_FALSE(thrust::any_of(thrust::device, first, first + 50'000, op)); }).empty(),

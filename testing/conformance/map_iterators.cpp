@@ -76,7 +76,7 @@ TEST_F(MapIterators, AFunctorMayWriteThroughItsTuple) {
               const auto from = zip(s.other_out, s.b);
               return thrust::transform(on, from, from + s.count, s.out, take_first{}) - s.out;
             }),
-            THRUST_EXT_HAS_CUDA || (!device_is_sequential && host_rounds_exactly));
+            !device_is_sequential);
 }
 
 TEST_F(MapIterators, EveryKindOfFunctorCompiles) {

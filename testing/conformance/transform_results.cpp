@@ -74,7 +74,7 @@ bool expect_binary_like_stock(Op op) {
   });
 }
 
-constexpr bool takes_unknown = THRUST_EXT_HAS_CUDA || (host_rounds_exactly && !device_is_sequential);
+constexpr bool takes_unknown = !device_is_sequential;
 
 TEST_F(TransformResults, TypePairsMatchStock) {
   EXPECT_EQ((expect_unary_like_stock<byte, byte>()), takes_unknown);
@@ -92,8 +92,7 @@ TEST_F(TransformResults, FunctorsThatTakeReferencesMatchStock) {
 // A fused multiply-add would round these differently.
 TEST_F(TransformResults, PlaceholdersRoundAsOnStock) {
   using namespace thrust::placeholders;
-  EXPECT_EQ((expect_binary_like_stock<float, float, float>(_1 * 1.2345678F + _2)),
-            !THRUST_EXT_HAS_CUDA && host_rounds_exactly);
+  EXPECT_EQ((expect_binary_like_stock<float, float, float>(_1 * 1.2345678F + _2)), !THRUST_EXT_HAS_CUDA);
 }
 
 TEST_F(TransformResults, StandardOperatorsTakeMixedTypes) {

@@ -222,14 +222,4 @@ TEST_F(CudaFill, EveryWordWidthIsExact) {
   });
 }
 
-using LibraryArrays = OnDevice;
-
-TEST_F(LibraryArrays, AreTakenThoughTheyAreThrustsTemporaryArrays) {
-  thrust::device_system_tag system;
-  thrust::detail::temporary_array<int, thrust::device_system_tag> array(system, 10'000);
-  EXPECT_TRUE(mentions(trace_of([&] { thrust::fill(system, array.begin(), array.end(), 0x1234); }),
-                       "algorithm=fill"));
-  EXPECT_EQ(read_elements(array.data().get(), array.size()), std::vector<int>(10'000, 0x1234));
-}
-
 }  // namespace

@@ -7,9 +7,6 @@
 #ifdef WITH_THRUST_EXT
 #include <thrust_ext/execution_policy.h>
 #endif
-#if THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_TBB
-#include <tbb/global_control.h>
-#endif
 
 #include <cmath>
 #include <cstdio>
@@ -45,10 +42,8 @@ void print_hash(const char* name, const std::vector<T>& values) {
   std::printf("%s %zx\n", name, std::hash<std::string_view>{}(bytes));
 }
 
-// Stock's own results depend on what its loop is inlined into, so both builds give it the same function.
 template <class T, class Policy, class Op>
-__attribute__((noinline, flatten)) void print_transform(const char* name, const Policy& policy,
-                                                        const std::vector<float>& noise, Op op) {
+void print_transform(const char* name, const Policy& policy, const std::vector<float>& noise, Op op) {
   const auto* const first = reinterpret_cast<const T*>(noise.data());
   std::vector<T> out(count);
   thrust::transform(policy, first, first + count, first + 1, out.begin(), op);
@@ -82,10 +77,6 @@ void print_all(const Policy& policy, const std::vector<float>& noise) {
 }  // namespace
 
 int main() {
-#if THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_TBB
-  // Stock's own results may depend on where its tasks end, so they must end in the same places each time.
-  const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
-#endif
   std::mt19937 random(14);
   std::vector<float> noise(3 * (count + 1));
   for (float& each : noise) {

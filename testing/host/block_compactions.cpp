@@ -85,7 +85,7 @@ TEST(Compactions, RemoveInPlace) {
     EXPECT_TRUE(holds(range, end, kept, in));
 
     // Stock allows this where it runs on one thread.
-    if (n < shared_size || !host_rounds_exactly) {
+    if (n < shared_size) {
       return;
     }
     range = in;

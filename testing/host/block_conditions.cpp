@@ -152,16 +152,13 @@ TEST(BlockConditions, ShortLoopsVisitEachElementOnce) {
         thrust::for_each(thrust::device, visits.data(), visits.data() + visits.size(), visit);
       }
     });
-    EXPECT_EQ(mentions(trace, "algorithm=for_each"), host_rounds_exactly);
+    EXPECT_TRUE(mentions(trace, "algorithm=for_each"));
     EXPECT_EQ(visits, std::vector<int>(777, 100));
   });
 }
 #endif
 
 TEST(BlockConditions, AFunctorsExceptionReachesTheCaller) {
-  if (!host_rounds_exactly) {
-    GTEST_SKIP() << "these flags leave the calls to stock";
-  }
   const with_switches pure(thrust_ext::detail::process::pure);
   with_threads(4, [] {
     std::vector<int> in = counted(300'000);

@@ -85,10 +85,6 @@ TEST(SumsByKey, CrossBlocksAndRounds) {
                                            out.data(), number{9}, equal, compose{}));
     EXPECT_TRUE(out == scanned_by_key<number>(keys, in, compose{}, 9));
 
-    // Under other flags the call is stock's, which combines some terms backwards on TBB.
-    if (!host_rounds_exactly) {
-      return;
-    }
     std::vector<int> expected_keys;
     numbers expected;
     for (size_t i = 0; i < n; ++i) {

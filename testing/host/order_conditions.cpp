@@ -195,7 +195,7 @@ TEST(Comparators, ThatHoldForEqualKeysGiveStocksOrder) {
   with_threads(4, [&] {
     const std::string trace =
         trace_of([&] { thrust::sort(thrust::device, ours.begin(), ours.end(), is_at_most); });
-    EXPECT_EQ(mentions(trace, "path=merges"), !device_is_sequential && host_rounds_exactly);
+    EXPECT_EQ(mentions(trace, "path=merges"), !device_is_sequential);
   });
   const with_switches off(process::disables);
   with_threads(THRUST_EXT_HAS_TBB ? 1 : 4,
@@ -216,7 +216,7 @@ TEST(Report, SuggestsThePureSwitchWhereItWouldPay) {
     std::free(std::exchange(process::report, {}).rows);
     return report;
   };
-  if (device_is_sequential || !host_rounds_exactly) {
+  if (device_is_sequential) {
     GTEST_SKIP() << "these calls are left to stock";
   }
   EXPECT_TRUE(mentions(report_of_scan(long_count, 0), "THRUST_EXT_PURE=1"));

@@ -68,9 +68,6 @@ TEST(Forks, HangNoChildThatWorksOnStock) {
 
 #ifdef __x86_64__
 TEST(Workers, HaveTheCallersFloatingPointState) {
-  if (!host_rounds_exactly) {
-    GTEST_SKIP() << "these flags leave the calls to stock";
-  }
   static bool is_right = false;
   expect_success([] {
     const unsigned usual = __builtin_ia32_stmxcsr();
@@ -114,7 +111,7 @@ TEST(SharedFunctors, AreOneObjectForAllThreads) {
   with_threads(4, [&] {
     const std::string trace =
         trace_of([&] { thrust::transform(thrust::device, in.begin(), in.end(), out.begin(), draw); });
-    EXPECT_EQ(mentions(trace, "algorithm=transform"), host_rounds_exactly);
+    EXPECT_TRUE(mentions(trace, "algorithm=transform"));
     EXPECT_EQ(*std::max_element(out.begin(), out.end()), long_count - 1);
     EXPECT_EQ(
         TAKEN(long_count, thrust::remove_copy_if(thrust::device, in.begin(), in.end(), out.begin(), draw)) -

@@ -215,8 +215,7 @@ template <class Call>
 void merged(size_t count, const Call& call) {
   const with_switches pure(thrust_ext::detail::process::pure);
   const std::string trace = trace_of(call);
-  if (count >= thrust_ext::detail::host::min_shared_merge_elements && thread_count() > 1 &&
-      host_rounds_exactly) {
+  if (count >= thrust_ext::detail::host::min_shared_merge_elements && thread_count() > 1) {
     EXPECT_TRUE(mentions(trace, "path=merges"));
   }
 }
@@ -253,7 +252,7 @@ TEST(MergeSorts, OrderStrings) {
 using int_order = std::function<bool(int, int)>;
 
 TEST(MergeSorts, LoseNothingUnderAComparatorThatIsNoOrder) {
-  if (device_is_sequential || !host_rounds_exactly) {
+  if (device_is_sequential) {
     GTEST_SKIP() << "these sorts are left to stock";
   }
   const int_order orders[] = {[](int a, int b) { return a / 9 <= b / 9; }, [](int, int) { return true; },
@@ -274,7 +273,7 @@ TEST(MergeSorts, LoseNothingUnderAComparatorThatIsNoOrder) {
 }
 
 TEST(MergeSorts, CompareAtMostNLogNTimesAndPassOnAnException) {
-  if (device_is_sequential || !host_rounds_exactly) {
+  if (device_is_sequential) {
     GTEST_SKIP() << "these sorts are left to stock";
   }
   const with_switches pure(thrust_ext::detail::process::pure);

@@ -20,9 +20,6 @@ inline auto stock_device() {
   return thrust_ext::stock(thrust::device);
 }
 
-// Under other flags the host leaves to stock whatever might round differently.
-inline constexpr bool host_rounds_exactly =
-    thrust_ext::detail::host::program_float_mode == thrust_ext::detail::host::float_mode::exact;
 inline constexpr bool device_is_sequential = THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CPP;
 
 #if THRUST_EXT_HAS_CUDA

@@ -153,7 +153,7 @@ inline void expect_stocks_log(tbb_order order, logged_call call, size_t taken_co
   with_threads(4, [&] {
     const logged_run pure(call, taken_count, process::pure);
     EXPECT_TRUE(pure.results == logged_run(call, taken_count, process::disables).results);
-    if (taken_count != 0 && host_rounds_exactly && !device_is_sequential) {
+    if (taken_count != 0 && !device_is_sequential) {
       EXPECT_TRUE(mentions(pure.trace, " bytes="));
       EXPECT_FALSE(mentions(pure.trace, "in_order"));
     }

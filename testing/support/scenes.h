@@ -125,7 +125,7 @@ void expect_same_effects(bool takes_bytes, Calls... calls) {
   const auto expect = [&](auto call) {
     SCOPED_TRACE(testing::Message() << "call " << ++number);
     const bool is_taken = expect_same_effect<byte>(call);
-    if (!device_is_sequential && (THRUST_EXT_HAS_CUDA || host_rounds_exactly)) {
+    if (!device_is_sequential) {
       EXPECT_EQ(is_taken, takes_bytes);
     }
 #ifdef THRUST_EXT_TEST_EVERY_SIZE

@@ -71,7 +71,7 @@ auto taken(size_t count, const Call& call) {
   const with_switches pure(thrust_ext::detail::process::pure);
   std::optional<decltype(call())> result;
   const std::string trace = trace_of([&] { result.emplace(call()); });
-  if (count >= shared_size && host_rounds_exactly) {
+  if (count >= shared_size) {
     EXPECT_TRUE(mentions(trace, "path=blocks"));
   }
   return *result;  // NOLINT(bugprone-unchecked-optional-access)

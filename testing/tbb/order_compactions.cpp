@@ -26,7 +26,7 @@ long expect_stocks_loop(bool is_ours, Predicate predicate, const std::function<v
       const std::string trace = trace_of([&] {
         kept = thrust::copy_if(thrust::device, in.begin(), in.end(), out.begin(), predicate) - out.begin();
       });
-      EXPECT_EQ(mentions(trace, "path=in_order"), is_ours && !is_stock && host_rounds_exactly);
+      EXPECT_EQ(mentions(trace, "path=in_order"), is_ours && !is_stock);
     });
     result = out;
     result.insert(result.end(), in.begin(), in.end());

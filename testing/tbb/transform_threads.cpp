@@ -23,16 +23,13 @@ TEST(TbbShares, OfABusyThreadGoToOthers) {
   with_threads(threads, [&] {
     const std::string trace =
         trace_of([&] { thrust::for_each(thrust::device, visits.begin(), visits.end(), visit); });
-    EXPECT_EQ(static_cast<bool>(mentions(trace, "algorithm=for_each system=tbb")), host_rounds_exactly);
+    EXPECT_TRUE(mentions(trace, "algorithm=for_each system=tbb"));
   });
   EXPECT_EQ(waited, std::future_status::ready);
   EXPECT_TRUE(visits == std::vector<int>(visits.size(), 1));
 }
 
 TEST(TbbShares, AreNotTriedWhileSeveralThreadsCall) {
-  if (!host_rounds_exactly) {
-    GTEST_SKIP() << "these flags leave the calls to stock";
-  }
   std::vector<int> visits(100'000);
   const auto visit_all = [&] {
     thrust::for_each(thrust::device, visits.begin(), visits.end(), [](int& each) { ++each; });

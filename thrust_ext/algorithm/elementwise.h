@@ -3,6 +3,7 @@
 
 #include <thrust_ext/dispatch/call.h>
 #include <thrust_ext/dispatch/functors/traits.h>
+#include <thrust_ext/system/host/map/copy.h>
 #include <thrust_ext/system/host/map/map.h>
 
 #if THRUST_EXT_HAS_CUDA
@@ -115,17 +116,42 @@ using is_memcpy =
     std::conjunction<thrust::is_contiguous_iterator<Input>, thrust::is_contiguous_iterator<Output>,
                      std::is_same<value_t<Input>, value_t<Output>>>;
 
+template <class Input, class Output>
+inline constexpr bool constructs_by_assigning =
+    (is_number<value_t<Input>> && is_number<value_t<Output>>) ||
+    (std::is_same_v<value_t<Input>, value_t<Output>> && host::is_storable<value_t<Output>>);
+
+// A vector that is made from another copies on one thread, unless both are of a parallel system.
+template <class Input, class Output>
+auto copy_on_one_thread([[maybe_unused]] Input first, [[maybe_unused]] std::ptrdiff_t count,
+                        [[maybe_unused]] Output output) {
+  if constexpr (!is_memcpy<Input, Output>::value) {
+    return left<reason::as_fast>{};
+  } else if constexpr (constexpr reason why = detail::first_of(
+                           why_not_plain<Input>, why_not_plain<Output>,
+                           detail::unless(host::is_storable<value_t<Output>>, reason::element));
+                       why != reason::none) {
+    return left<why>{};
+  } else {
+    const auto operands = [=](auto use) {
+      return use(detail::raw_pointer(output), detail::raw_pointer(first));
+    };
+    return detail::make_job<host::byte_copies<sizeof(value_t<Output>)>>(count, count, operands)
+        .returning(offset_from{output});
+  }
+}
+
 template <class System, bool Constructs>
 struct copies {
   template <class Input, class Size, class Output, if_count<Size> = 0>
   static auto rewrite([[maybe_unused]] Input first, [[maybe_unused]] Size count,
                       [[maybe_unused]] Output output) {
-    // Stock copies with memmove on one thread, and with cudaMemcpy on CUDA.
-    if constexpr (!System::is_parallel ||
-                  (System::is_cuda && (Constructs || is_memcpy<Input, Output>::value))) {
-      return left<reason::as_fast>{};
-    } else if constexpr (Constructs && !(is_number<value_t<Input>> && is_number<value_t<Output>>)) {
-      return left<reason::element>{};  // Only for numbers is constructing sure to be assigning.
+    if constexpr (!System::is_parallel) {
+      return detail::copy_on_one_thread(first, static_cast<std::ptrdiff_t>(count), output);
+    } else if constexpr (System::is_cuda && (Constructs || is_memcpy<Input, Output>::value)) {
+      return left<reason::as_fast>{};  // Stock's is a cudaMemcpy.
+    } else if constexpr (Constructs && !constructs_by_assigning<Input, Output>) {
+      return left<reason::element>{};
     } else {
       return detail::map<System>(static_cast<std::ptrdiff_t>(count), output, copy_element{}, first);
     }

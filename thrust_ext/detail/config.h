@@ -101,6 +101,18 @@
 #define THRUST_EXT_ALLOW_DEPRECATED_BEGIN _CCCL_SUPPRESS_DEPRECATED_PUSH
 #define THRUST_EXT_ALLOW_DEPRECATED_END _CCCL_SUPPRESS_DEPRECATED_POP
 
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__)
+#define THRUST_EXT_HAS_FAST_MATH true
+#define THRUST_EXT_ARITHMETIC with_fast_math
+#else
+#define THRUST_EXT_HAS_FAST_MATH false
+#if defined(__FMA__) || defined(__FMA4__)
+#define THRUST_EXT_ARITHMETIC with_fma
+#else
+#define THRUST_EXT_ARITHMETIC with_plain_math
+#endif
+#endif
+
 #if defined(__AVX512F__)
 #define THRUST_EXT_INSTRUCTION_SET with_avx512
 #elif defined(__AVX2__)
@@ -170,11 +182,13 @@ inline constexpr bool stock_missorts_ints = THRUST_VERSION < 300100;
 inline constexpr bool stock_scans_in_teams = THRUST_VERSION >= 300200;
 
 // Many of the host's loops are never inlined. This keeps the linker from giving a file the copy that was
-// compiled for a newer processor.
+// compiled for a newer processor, or with other arithmetic.
 inline namespace THRUST_EXT_INSTRUCTION_SET {
+inline namespace THRUST_EXT_ARITHMETIC {
 namespace host {}
 namespace omp {}
 namespace tbb {}
+}  // namespace THRUST_EXT_ARITHMETIC
 }  // namespace THRUST_EXT_INSTRUCTION_SET
 
 }  // namespace detail

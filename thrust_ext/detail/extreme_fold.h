@@ -51,11 +51,12 @@ struct extreme_fold {
   }
 
   // Contiguous stretches leave the index of the stretch that holds each extreme. This moves it on to the
-  // element. `in` is at the range's start.
-  static void locate(result& found, const T* in) {
+  // element. `in` is at the range's start. Under -ffast-math, no element need equal a NaN's value.
+  static void locate(result& found, size_t count, const T* in) {
     for (size_t at = 0; at < sought_count; ++at) {
-      while (in[found.indices[at]] != found.values[at] && !is_nan(found.values[at])) {
-        ++found.indices[at];
+      size_t& index = found.indices[at];
+      while (index + 1 < count && in[index] != found.values[at] && !is_nan(found.values[at])) {
+        ++index;
       }
     }
   }

@@ -18,6 +18,8 @@ enum class reason : std::uint8_t {
   memory,
   element,
   functor,
+  inner,
+  copying,
   order,
   flags,
   rounding,
@@ -41,7 +43,7 @@ constexpr reason unless(bool holds, reason otherwise) {
   return holds ? reason::none : otherwise;
 }
 
-// A map on the host has several loops. The streamed ones gain only where the output is larger than the cache.
+// A map on the host has several loops. The streamed ones gain only on a large output, or on new pages.
 enum class path : std::uint8_t { usual, vectors, streamed_vectors, streamed };
 
 // What the types of a call decide.

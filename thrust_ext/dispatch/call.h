@@ -30,14 +30,14 @@ constexpr reason find_reason() {
   } else if constexpr (std::is_base_of_v<unserved, algorithm<Name, system>>) {
     return reason::algorithm;
   } else if constexpr (constexpr bool mends = mends_stock<void, algorithm<Name, system>, First, Others...>;
-                       !mends && probe::is_inner_call<system, First, Others...>) {
-    return reason::functor;
+                       !mends && probe::is_inner_call<First, Others...>) {
+    return reason::inner;
   } else if constexpr (!mends && !system::is_cuda && !is_array<First> &&
                        why_unreadable<First> != reason::none) {
     return why_unreadable<First>;  // A rewrite subtracts iterators, which CUDA's always allow.
   } else if constexpr (THRUST_EXT_HAS_DEVICE_CODE && !mends && !system::is_parallel &&
                        !(std::is_trivially_copy_constructible_v<Others> && ...)) {
-    return reason::functor;  // The call may be a kernel's, with an argument that the host cannot copy.
+    return reason::copying;  // The call may be a kernel's, with an argument that the host cannot copy.
   } else if constexpr (Name::template is_overloaded<Policy, First, Others...>) {
     return reason::overload;  // Its arguments may mean nothing to a rewrite.
   } else if constexpr (constexpr reason why =

@@ -99,7 +99,7 @@ THRUST_EXT_PER_LIBRARY THRUST_EXT_QUICK_TO_COMPILE unsigned read_switches() {
 THRUST_EXT_PER_LIBRARY inline unsigned switches = read_switches();
 
 THRUST_EXT_QUICK_TO_COMPILE tally nanoseconds_now() {
-  std::timespec now{};
+  timespec now{};
   clock_gettime(CLOCK_MONOTONIC, &now);
   return static_cast<tally>(now.tv_sec) * 1'000'000'000 + static_cast<tally>(now.tv_nsec);
 }

@@ -32,9 +32,10 @@ THRUST_EXT_PER_LIBRARY THRUST_EXT_QUICK_TO_COMPILE void begin_call(const char* a
     if (uses_workers) {
       __atomic_fetch_add(&calls_with_workers, 1, __ATOMIC_RELAXED);
     }
-    current_call = {1,       why,       uses_workers,
-                    false,   algorithm, system,
-                    "stock", bytes,     (switches & reports) != 0 ? nanoseconds_now() : 0};
+    // Reading the clock would take longer than such a part does.
+    const bool is_timed = (switches & reports) != 0 && algorithm != nullptr;
+    current_call = {
+        1, why, uses_workers, false, algorithm, system, "stock", bytes, is_timed ? nanoseconds_now() : 0};
   }
 }
 

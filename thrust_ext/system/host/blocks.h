@@ -87,6 +87,15 @@ inline size_t blocks_for(size_t threads) {
   return threads == 1 ? 1 : smaller(max_blocks, threads * blocks_per_thread);
 }
 
+// For a call that gains only with a cheap functor. One that divides integers is known, but not cheap.
+constexpr verdict leave_for(const functor_shape& op) {
+  return leave(op.is_known ? reason::as_fast : reason::functor);
+}
+
+constexpr verdict unless_built_for_size(verdict otherwise) {
+  return is_optimised_for_size && otherwise.why == reason::none ? leave(reason::flags) : otherwise;
+}
+
 // For a call that stock shares among threads too. If there is only one, it calls an unknown functor in order.
 template <class Executor>
 THRUST_EXT_ALWAYS_INLINE reason why_not_beside_stock(const functor_shape& op) {
@@ -100,8 +109,7 @@ THRUST_EXT_ALWAYS_INLINE reason why_not_beside_stock(const functor_shape& op) {
 template <class Call, bool StockIsParallel, bool StockKeepsOrder, size_t LeastThreads = 2>
 struct on_blocks : Call {
   using executor = typename Call::executor;
-  static constexpr verdict gain = !host::rounds_as_stock(Call::functor) ? leave(reason::flags)
-                                  : !StockIsParallel
+  static constexpr verdict gain = !StockIsParallel
                                       ? take(min_shared_elements)
                                       : detail::take(Call::functor.is_cheap ? 1 : min_unknown_block_elements);
 

@@ -1,5 +1,4 @@
-// What could make our floating-point results differ from stock's: the compiler's flags, and the thread's
-// state.
+// A thread's floating-point state, which our workers take from their caller.
 #pragma once
 
 #include <thrust_ext/detail/verdict.h>
@@ -11,41 +10,18 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
 
-enum class float_mode : unsigned char {
-  // Each operation rounds as it is written, in any loop.
-  exact,
-  // A product and a sum may fuse, in one loop and not in another.
-  fused,
-  // Anything may be reordered, approximated or held in more precision.
-  loose,
-};
-
-// g++ clears __GCC_IEC_559 for each part of -ffast-math. Clang has no macro for most of them.
-#if defined(__clang__) || !defined(__GCC_IEC_559) || __GCC_IEC_559 == 0 || __FLT_EVAL_METHOD__ == 2
-inline constexpr float_mode program_float_mode = float_mode::loose;
-#elif defined(__FP_FAST_FMA) || defined(__FP_FAST_FMAF)
-inline constexpr float_mode program_float_mode = float_mode::fused;
-#else
-inline constexpr float_mode program_float_mode = float_mode::exact;
-#endif
-
-// An unknown functor may compute in floating point whatever its types are.
-constexpr bool rounds_as_stock(const functor_shape& op) {
-  return program_float_mode == float_mode::exact ||
-         (op.is_known &&
-          (!op.uses_floats || (program_float_mode == float_mode::fused && op.operations <= 1)));
-}
-
 // How a thread rounds, whether it keeps subnormals, and what it traps.
 struct float_state {
   unsigned long control;
 
 #if defined(__x86_64__) && !defined(THRUST_EXT_CLANG_DEVICE_PASS)
   static constexpr unsigned long usual = 0x1F80;
+  static constexpr unsigned long flushes_subnormals = 0x8040;
   static THRUST_EXT_ALWAYS_INLINE float_state current() { return {__builtin_ia32_stmxcsr() & ~0x3FU}; }
   void set() const { __builtin_ia32_ldmxcsr(static_cast<unsigned>(control)); }
 #elif defined(__aarch64__) && !defined(THRUST_EXT_CLANG_DEVICE_PASS)
   static constexpr unsigned long usual = 0;
+  static constexpr unsigned long flushes_subnormals = 1UL << 24U;
   static THRUST_EXT_ALWAYS_INLINE float_state current() {
     float_state now{};
     asm volatile("mrs %0, fpcr" : "=r"(now.control));
@@ -54,6 +30,7 @@ struct float_state {
   void set() const { asm volatile("msr fpcr, %0" : : "r"(control)); }
 #else
   static constexpr unsigned long usual = FE_TONEAREST;
+  static constexpr unsigned long flushes_subnormals = 0;
   static float_state current() { return {static_cast<unsigned long>(std::fegetround())}; }
   void set() const { std::fesetround(static_cast<int>(control)); }
 #endif
@@ -81,9 +58,10 @@ class borrowed_float_state {
 };
 
 // In any other state, stock's results show which thread got an element, and whether a search looked past its
-// match.
+// match. Linking with -ffast-math makes every thread flush subnormals from the start.
 THRUST_EXT_ALWAYS_INLINE bool has_default_float_state() {
-  return float_state::current().control == float_state::usual;
+  constexpr unsigned long ignored = THRUST_EXT_HAS_FAST_MATH ? float_state::flushes_subnormals : 0;
+  return (float_state::current().control & ~ignored) == float_state::usual;
 }
 
 THRUST_EXT_ALWAYS_INLINE bool suits_float_state(const functor_shape& op) {

@@ -49,7 +49,7 @@ struct processor {
   size_t min_streaming_threads = 1;
   // More threads than this have several such caches.
   size_t threads_per_cache = SIZE_MAX / 2;
-  // A load that takes this long, in ticks of the time-stamp counter, has taken a page fault.
+  // A store that takes this long, in ticks of the time-stamp counter, has taken a page fault.
   std::uint64_t min_fault_ticks = 1200;
 
   bool holds(size_t bytes, size_t threads) const {

@@ -2,52 +2,20 @@
 #pragma once
 
 #include <thrust_ext/detail/operands.h>
-#include <thrust_ext/system/host/processor.h>
+#include <thrust_ext/system/host/pages.h>
 #include <cstring>
 #include <utility>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
 
-// A prefetch can take this long, if it walks a virtual machine's page tables and they are in no cache.
-inline constexpr std::uint64_t max_prefetch_ticks = 10000;
 // Shorter runs share too many of their lines with their neighbours for streaming to pay.
 inline constexpr size_t min_streamed_run_bytes = kib;
 // How far ahead of a loop its lines are fetched.
 inline constexpr size_t prefetch_distance_bytes = 2 * kib;
 
-#if THRUST_EXT_X86
-// Whether a page has never been touched, which makes a read fault. The system call that would tell may get a
-// sandboxed process killed, so this times a load. The prefetch before it never faults, and makes a present
-// page quick to read.
-inline bool is_slow_to_read(const byte* address, std::uint64_t prefetch_ticks) {
-  __builtin_prefetch(address);
-  const std::uint64_t asked = __builtin_ia32_rdtsc();
-  std::uint64_t start = asked;
-  while (start - asked < prefetch_ticks) {
-    start = __builtin_ia32_rdtsc();
-  }
-  // In assembly, so that sanitizers see no read of an unset byte. The braces hold AT&T's and Intel's forms.
-  asm volatile("lfence; {cmpb $0, %0|cmp %0, 0}; lfence" : : "m"(*address) : "cc");
-  return __builtin_ia32_rdtsc() - start >= this_processor().min_fault_ticks;
-}
-
-// Tries three pages, where no allocator keeps its records. Only a slow first one is worth a wait.
-__attribute__((noinline)) inline bool is_untouched(void* first, size_t bytes) {
-  size_t quarter = 1;
-  while (quarter < 4 && is_slow_to_read(static_cast<const byte*>(first) + bytes / 4 * quarter,
-                                        quarter == 1 ? 0 : max_prefetch_ticks)) {
-    ++quarter;
-  }
-  return quarter == 4;
-}
-#else
-inline bool is_untouched(void* /*first*/, size_t /*bytes*/) {
-  return false;
-}
-#endif
-
-// `untouched` stores are cached ones: the kernel clears a new page through the cache, so they hit there.
+// `untouched` stores are cached ones, because the kernel clears a new page through the cache. A contiguous
+// range has its pages mapped just ahead of them.
 enum class store_kind : std::uint8_t { cached, untouched, streamed };
 
 constexpr const char* name_of(store_kind kind) {
@@ -66,13 +34,18 @@ __attribute__((noinline)) bool suits_streaming(size_t output_bytes) {
   return !cpu.holds(output_bytes, threads) && threads >= cpu.min_streaming_threads;
 }
 
-// For one run of an output of `total_bytes`. `first` is not const, or g++ would warn that it may be read
-// unset.
+// For the first run of an output of `total_bytes`. `first` is not const, or g++ would warn that it may be
+// read unset.
 template <class Executor>
 store_kind choose_stores(void* first, size_t bytes, size_t total_bytes) {
-  return !host::suits_streaming<Executor>(total_bytes) ? store_kind::cached
-         : is_untouched(first, bytes)                  ? store_kind::untouched
-                                                       : store_kind::streamed;
+  const bool streams = host::suits_streaming<Executor>(total_bytes);
+  const bool maps_ahead = host::suits_mapping_ahead<Executor>(total_bytes);
+  // The probe stays in the calling thread's share, so that it takes no page from another thread.
+  if ((streams || maps_ahead) &&
+      is_untouched(first, detail::smaller(bytes, total_bytes / Executor::threads()))) {
+    return maps_ahead ? store_kind::untouched : store_kind::cached;
+  }
+  return streams ? store_kind::streamed : store_kind::cached;
 }
 
 // Vector extensions, because <immintrin.h> is slow to compile and these suit any processor.

@@ -2,14 +2,11 @@
 #pragma once
 
 #include <thrust_ext/detail/probe.h>
-#include <thrust_ext/system/host/processor.h>
+#include <thrust_ext/system/host/pages.h>
 #include <cuda/std/tuple>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
-
-// From this size on, the C library maps every allocation anew.
-inline constexpr size_t min_fresh_buffer_bytes = 32 * mib;
 
 // Whether a T can be assigned to memory that holds none yet, and need not be destroyed.
 template <class T>
@@ -21,23 +18,6 @@ inline constexpr bool is_storable<::cuda::std::tuple<Ts...>> = (is_storable<Ts> 
 template <class First, class Second>
 inline constexpr bool is_storable<::cuda::std::pair<First, Second>> =
     is_storable<First> && is_storable<Second>;
-
-#if THRUST_EXT_X86
-// The system's header for this declares names that a program may use.
-extern "C" int thrust_ext_madvise(void* first, size_t bytes, int advice) noexcept asm("madvise");
-#endif
-
-// A large buffer is fresh from the system, and faults on its small pages would take longer than a sort. This
-// is only a hint, so its failure does not matter.
-inline void ask_for_huge_pages([[maybe_unused]] byte* first, [[maybe_unused]] size_t bytes) {
-#if THRUST_EXT_X86
-  constexpr int huge_pages = 14;
-  if (bytes >= min_fresh_buffer_bytes) {
-    const size_t head = bytes_to_boundary(address_of(first), page_bytes);
-    thrust_ext_madvise(first + head, (bytes - head) / page_bytes * page_bytes, huge_pages);
-  }
-#endif
-}
 
 // Room for `count` elements, of which none is constructed. The policy is asked for a type of T's alignment.
 template <class T, class Policy>

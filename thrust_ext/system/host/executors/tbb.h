@@ -29,7 +29,8 @@ inline constexpr size_t max_shares = 64;
 // A share is claimed in this many steps. With fewer, stock would share out uneven work better.
 inline constexpr size_t max_share_steps = 48;
 
-struct step_range {
+// Less aligned, its atomic operations would need libatomic under clang++.
+struct alignas(std::uint64_t) step_range {
   std::uint32_t begin;
   std::uint32_t end;
 };

@@ -103,7 +103,8 @@ const char* fill_bytes(byte* first, size_t bytes, const line_pattern<Period>& va
     if (uses_memset) {
       std::memset(first + begin, value.bytes()[0], end - begin);
     } else {
-      host::fill_part(kind, first, begin, end, value);
+      host::write_in_steps(kind == store_kind::untouched, first, begin, end,
+                           [&](size_t from, size_t to) { host::fill_part(kind, first, from, to, value); });
     }
   };
   Executor::split(bytes, fill_task_bytes, fill,

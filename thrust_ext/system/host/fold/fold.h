@@ -155,10 +155,7 @@ constexpr verdict choose_fold(const fold_shape& fold) {
     return leave(reason::iterator);
   }
   if (!Executor::is_parallel && !op.is_cheap) {
-    return leave(reason::functor);
-  }
-  if (!rounds_as_stock(op) || (is_optimised_for_size && !op.is_cheap)) {
-    return leave(reason::flags);
+    return host::leave_for(op);
   }
   if (!Executor::is_parallel) {
     // Stock's inline loop sees the literals of a longer expression, and may do less work for it.
@@ -172,9 +169,11 @@ constexpr verdict choose_fold(const fold_shape& fold) {
     return detail::take();
   }
   // Stock's search carries an index throughout. It counts in 64 bits, which slows only short elements.
-  return fold.kind == fold_kind::search                      ? detail::take(min_unknown_search_elements)
-         : fold.kind == fold_kind::sum && fold.in.bytes <= 2 ? detail::take(min_unknown_count_elements)
-                                                             : leave(reason::functor);
+  return fold.kind == fold_kind::search
+             ? host::unless_built_for_size(detail::take(min_unknown_search_elements))
+         : fold.kind == fold_kind::sum && fold.in.bytes <= 2
+             ? host::unless_built_for_size(detail::take(min_unknown_count_elements))
+             : host::leave_for(op);
 }
 
 template <class Executor, class Call>
@@ -195,7 +194,7 @@ struct folds : Call {
       found = host::fold_part(fold, 0, count, in...);
     }
     if constexpr (Fold::kind == fold_kind::extreme) {
-      Fold::locate(found, in...);
+      Fold::locate(found, count, in...);
     }
     return "fold";
   }

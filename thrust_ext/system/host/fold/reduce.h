@@ -73,8 +73,7 @@ struct reductions : on_blocks<Call, true, false> {
   // Stock's sums vary from run to run on TBB, so there all are ours, and have one order.
   static constexpr bool fixes_order = Order != sum_order::any && Order != sum_order::as_stock;
   // On TBB, stock adds the blocks' sums in parallel too, which suits a heavy operator on a short range.
-  static constexpr verdict gain =
-      fixes_order || (executor::stock_sums_in_order && base::gain.why == reason::none) ? take() : base::gain;
+  static constexpr verdict gain = fixes_order || executor::stock_sums_in_order ? take() : base::gain;
 
   template <class... Operands>
   static reason why_not_now(size_t count, const Operands&... /*operands*/) {

@@ -38,7 +38,7 @@ constexpr verdict choose_array_map(bool is_parallel, const map_shape& map) {
   // A functor of the index gains little, and loses if it reads the output through a pointer of its own.
   const bool may_stream = is_parallel && map.in.bytes != 0 && map.has_movable_result;
   return may_stream ? detail::take(result_buffer_bytes / map.out_bytes, path::streamed)
-                    : leave(reason::functor);
+                    : host::leave_for(map.functor);
 }
 
 template <class Executor>
@@ -46,18 +46,16 @@ constexpr verdict choose_map(const map_shape& map) {
   if (!Executor::is_parallel && (map.out_bytes == 0 || map.has_nested_input)) {
     return leave(map.out_bytes == 0 ? reason::algorithm : reason::iterator);
   }
-  if (!rounds_as_stock(map.functor) || is_optimised_for_size) {
-    return detail::leave(Executor::is_parallel || map.functor.is_known ? reason::flags : reason::functor);
-  }
   // An unknown functor may look at only one part of a zip, and we would fetch them all.
   if (!map.functor.is_known && map.in.runs > 3 && map.out_bytes != 0) {
     return leave(reason::functor);
   }
   if (map.out_bytes != 0) {
-    return host::choose_array_map(Executor::is_parallel, map);
+    return host::unless_built_for_size(host::choose_array_map(Executor::is_parallel, map));
   }
   // A loop with no output is stock's own. On TBB it gains, because its parts stay with their threads.
-  return Executor::stock_is_static ? leave(reason::as_fast) : detail::take(min_placed_elements);
+  return Executor::stock_is_static ? leave(reason::as_fast)
+                                   : host::unless_built_for_size(detail::take(min_placed_elements));
 }
 
 // Less than this takes about as long as handing it to another thread. Bytes count once for each operation.
@@ -94,9 +92,14 @@ struct maps : Call {
     if (Call::shape.out_bytes == 0 && Executor::is_crowded()) {
       return reason::threads;
     }
-    if (gains_only_by_streaming(count) &&
-        (is_in_place(out, in...) || !host::suits_streaming<Executor>(count * stored_bytes<Out>))) {
-      return reason::cached;
+    if (gains_only_by_stores(count)) {
+      const size_t bytes = count * stored_bytes<Out>;
+      if (!host::suits_streaming<Executor>(bytes) && !host::suits_mapping_ahead<Executor>(bytes)) {
+        return reason::cached;
+      }
+      if (is_in_place(out, in...)) {
+        return reason::as_fast;
+      }
     }
     constexpr functor_shape functor = Call::shape.functor;
     return host::why_not_beside_stock<Executor>(functor);
@@ -114,7 +117,7 @@ struct maps : Call {
     const auto work = [kind, out, op = host::for_threads<Executor, is_known>(op), in...](size_t begin,
                                                                                          size_t end) {
       const store_fence fence(kind);
-      map_part(kind, detail::advanced(out, begin), end - begin, op, detail::advanced(in, begin)...);
+      map_part(kind, out, begin, end, op, in...);
     };
     // An unknown functor may keep state for each thread.
     Executor::split(count, grain, work,
@@ -127,7 +130,7 @@ struct maps : Call {
   static constexpr size_t grain = host::grain_of(Call::shape);
 
   // On TBB, a transform that fits the cores' own caches gains too, because its parts stay with their threads.
-  static bool gains_only_by_streaming(size_t count) {
+  static bool gains_only_by_stores(size_t count) {
     const bool keeps_parts = Executor::is_parallel && !Executor::stock_is_static &&
                              count >= min_placed_elements &&
                              count * (Call::shape.in.bytes + Call::shape.out_bytes) <=
@@ -143,14 +146,17 @@ struct maps : Call {
 
   template <class Out, class Op, class... In>
   THRUST_EXT_ALWAYS_INLINE static void map_part([[maybe_unused]] store_kind kind, const Out& out,
-                                                size_t count, const Op& op, const In&... in) {
+                                                size_t begin, size_t end, const Op& op, const In&... in) {
     if constexpr (std::is_pointer_v<Out>) {
-      host::map_run<gain.way != path::streamed>(kind, out, count, op, in...);
+      host::write_in_steps(kind == store_kind::untouched, out, begin, end, [&](size_t from, size_t to) {
+        host::map_run<gain.way != path::streamed>(kind, out + from, to - from, op,
+                                                  detail::advanced(in, from)...);
+      });
     } else {
       host::run_loop<is_known>([&] {
         size_t visited = 0;
         Op own_op = op;
-        host::map_elements(out, count, visited, own_op, in...);
+        host::map_elements(out, end - begin, visited, own_op, detail::advanced(in, begin)...);
       });
     }
   }

@@ -277,10 +277,9 @@ struct reductions_by_key : on_blocks<Call, true, stock_sums_groups_in_order<type
   using base = typename reductions_by_key::on_blocks;
   using executor = typename Call::executor;
   // On TBB, stock sums some groups backwards, and is about as fast as we would be in that order.
-  static constexpr verdict gain = executor::stock_compacts_by_scans || base::gain.why != reason::none
-                                      ? base::gain
-                                  : Regroups ? take(stock_min_shared_runs)
-                                             : leave(reason::rounding);
+  static constexpr verdict gain = executor::stock_compacts_by_scans ? base::gain
+                                  : Regroups                        ? take(stock_min_shared_runs)
+                                                                    : leave(reason::rounding);
 
   template <class Marker, class Adder, class Keys, class In, class KeysOut, class Out>
   static reason why_not_now(size_t count, [[maybe_unused]] const Marker& marker, const Adder& /*adder*/,

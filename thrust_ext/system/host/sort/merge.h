@@ -192,8 +192,8 @@ template <class Call>
 struct merges
     : on_blocks<Call, Call::executor::stock_merges_in_parallel, !Call::executor::stock_merges_in_parallel> {
   using base = typename merges::on_blocks;
-  static constexpr verdict gain{
-      base::gain.why, detail::larger(base::gain.least_count, min_shared_merge_elements), path::usual};
+  static constexpr verdict gain =
+      detail::take(detail::larger(base::gain.least_count, min_shared_merge_elements));
 
   template <class A, class B, class Out, class Less>
   static reason why_not_now(size_t count, const A& a, size_t a_count, const B& b, const Out& out,

@@ -56,9 +56,9 @@ struct sorts : Call {
   static constexpr bool may_be_missorted = Call::stock_is_radix && stock_may_missort<key>;
   // In a short range the processor can learn the branches of stock's merges, and on one thread those then
   // win.
-  static constexpr verdict merge_gain = !host::rounds_as_stock(Call::less) ? leave(reason::flags)
-                                        : Executor::is_parallel            ? take(min_shared_merge_elements)
-                                                                           : leave(reason::functor);
+  static constexpr verdict merge_gain = Executor::is_parallel
+                                            ? take(min_shared_merge_elements)
+                                            : leave(Call::less.is_known ? reason::element : reason::functor);
   static constexpr verdict gain =
       Call::why_unknown != reason::none && !may_be_missorted ? detail::leave(Call::why_unknown)
       : !Call::by_radix
@@ -68,12 +68,16 @@ struct sorts : Call {
   template <class Keys, class Values, class Table, class Less>
   static reason why_not_now(size_t count, const Keys& /*keys*/, const Values& /*values*/,
                             [[maybe_unused]] const Table& rows, const Less& /*less*/) {
-    if (Call::may_compare_floats && !host::has_default_float_state()) {
+    // A radix sort would tell apart subnormals that compare equal under -ffast-math.
+    if (Call::may_compare_floats && (Call::by_radix ? float_state::current().control != float_state::usual
+                                                    : !host::has_default_float_state())) {
       return reason::rounding;
     }
     const bool gains = Call::by_radix ? host::gains_by_radix<Executor, key, Call::stock_is_radix>(count)
                                       : Executor::threads() > 1;
-    const reason why = gains ? why_in_stocks_order(count) : reason::as_fast;
+    const reason why = gains            ? why_in_stocks_order(count)
+                       : Call::by_radix ? reason::as_fast
+                                        : reason::threads;
     if constexpr (may_be_missorted) {
       return why != reason::none && host::has_missorted_key<key, Executor>(rows.keys, count) ? reason::none
                                                                                              : why;
