@@ -19,6 +19,14 @@ void add_sums(size_t n, const std::string& size) {
       name("inclusive_scan"), 2 * bytes, {{}, bytes},
       [=](auto on) { return bytes_up_to(thrust::inclusive_scan(on, in, in + n, out)); },
       [=](auto on) { return bytes_up_to(std::inclusive_scan(on, in, in + n, out)); }));
+  row with_lambda =
+      host_row(name("inclusive_scan with a lambda, if pure"), 2 * bytes, {{}, bytes}, [=](auto on) {
+        return bytes_up_to(
+            thrust::inclusive_scan(on, in, in + n, out, [](unsigned a, unsigned b) { return a ^ b; }));
+      });
+  with_lambda.contenders[0].call =
+      with_switch(thrust_ext::detail::process::pure, with_lambda.contenders[0].call);
+  add_row(with_lambda);
   add_row(host_row(name("inclusive_scan_by_key"), 3 * bytes, {prepare_groups(n, 10), bytes}, [=](auto on) {
     return bytes_up_to(thrust::inclusive_scan_by_key(on, keys, keys + n, in, out));
   }));
