@@ -11,20 +11,6 @@ namespace host_calls {
 // `copy_if`.
 using no_policy = thrust::device_system_tag;
 
-inline action with_switch(unsigned added, action call) {
-  return [added, call = std::move(call)] {
-    namespace process = thrust_ext::detail::process;
-    const unsigned before = std::exchange(process::switches, process::switches | added);
-    call();
-    process::switches = before;
-  };
-}
-
-// Stock's parallel sorts call its sequential one, which the drop-in would take.
-inline action switched_off(action call) {
-  return with_switch(thrust_ext::detail::process::disables, std::move(call));
-}
-
 inline std::uint64_t random_at(size_t index) {
   return machine::mix(machine::mix(index + 1) ^ 0x5851F42D4C957F2DU);
 }

@@ -17,7 +17,11 @@ struct free_memory {
   void deallocate(char* /*memory*/, size_t bytes) { lent_bytes -= (bytes / 256 + 1) * 256; }
 };
 
-inline auto pooled_stock() {
+inline auto pooled() {
   static free_memory pool;
-  return thrust_ext::stock(thrust::cuda::par(pool).on(machine::stream()));
+  return thrust::cuda::par(pool).on(machine::stream());
+}
+
+inline auto pooled_stock() {
+  return thrust_ext::stock(pooled());
 }

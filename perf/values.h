@@ -7,6 +7,7 @@
 #include <thrust/tabulate.h>
 
 #include <cstring>
+#include <utility>
 
 // These calls wait whatever the policy, and few programs name `par_nosync` for them.
 inline auto waiting() {
@@ -15,6 +16,22 @@ inline auto waiting() {
 #else
   return thrust::device;
 #endif
+}
+
+// Makes a call under one of the environment's switches.
+inline action with_switch(unsigned added, action call) {
+  return [added, call = std::move(call)] {
+    namespace process = thrust_ext::detail::process;
+    const unsigned before = std::exchange(process::switches, process::switches | added);
+    call();
+    process::switches = before;
+  };
+}
+
+// For calls that name no policy, and for stock's parallel sorts, whose sequential parts the drop-in would
+// take.
+inline action switched_off(action call) {
+  return with_switch(thrust_ext::detail::process::disables, std::move(call));
 }
 
 inline volatile std::int64_t last_value = 0;

@@ -25,16 +25,12 @@ class nosync_scope {
 #if THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CUDA
   nosync_scope() { ++detail::process::nosync.scopes; }
 
-  /// Waits, and prints any error to stderr.
+  /// Waits, and prints any error to stderr. The outermost scope frees the blocks that vectors have left.
   ~nosync_scope() {
     --detail::process::nosync.scopes;
-    try {
-      wait();
-    } catch (const thrust::system_error& error) {
-      detail::cuda::report(static_cast<cudaError_t>(error.code().value()),
-                           "finish the work of a nosync_scope");
-    } catch (...) {
-      detail::cuda::report(cudaErrorUnknown, "finish the work of a nosync_scope");
+    detail::cuda::report_failure("finish the work of a nosync_scope", [this] { wait(); });
+    if (detail::process::nosync.scopes == 0 && !detail::is_switched_to_nosync()) {
+      detail::cuda::free_own_kept_blocks();
     }
   }
 

@@ -12,8 +12,9 @@ namespace {
 template <class T>
 struct random_bits {
   unsigned bits;
+  T middle;
   HOST_DEVICE T operator()(std::ptrdiff_t index) const {
-    return static_cast<T>(machine::mix(machine::mix(static_cast<size_t>(index) + 1)) >> (64 - bits));
+    return static_cast<T>(machine::mix(machine::mix(static_cast<size_t>(index) + 1)) >> (64 - bits)) - middle;
   }
 };
 
@@ -47,7 +48,7 @@ const std::pair<size_t, const char*> sort_sizes[] = {
 // Each thread remembers whether surveys of its keys have paid, so each row sorts on a thread of its own.
 // The earlier rows have earned the pool.
 template <class Keys, class Values = table<byte, 0>>
-void add_sort(const std::string& name, unsigned bits) {
+void add_sort(const std::string& name, unsigned bits, typename Keys::element middle = 0) {
   using key = typename Keys::element;
   for (const auto& size : sort_sizes) {
     const size_t count = size.first;
@@ -70,7 +71,7 @@ void add_sort(const std::string& name, unsigned bits) {
     made.prepare = [=] {
       prepare_copy_of(input_buffer(0), bytes)();
       thrust::tabulate(ours(), prepared_input<key>(), prepared_input<key>() + count * Keys::columns,
-                       random_bits<key>{bits});
+                       random_bits<key>{bits, middle});
     };
     made.before_each_call = [=] { machine::copy_bytes(output_buffer(), spare_buffer(), bytes); };
     add_duel(made);
@@ -90,6 +91,9 @@ const listed_in radix_duels(other_duels, [] {
     add_sort<pairs, ints>("zips of two " + used(bits) + ", with int values", bits);
     add_sort<pairs, table<double>>("zips of two " + used(bits) + ", with double values", bits);
   }
+  add_sort<ints>("-512 to 511 in ints", 10, 512);
+  add_sort<ints, ints>("-512 to 511 in ints, with int values", 10, 512);
+  add_sort<longs, ints>("signed 48-bit numbers in int64s, with int values", 48, std::int64_t{1} << 47);
   for (const unsigned bits : {16U, 32U}) {
     add_sort<ints, table<record<float, 4>>>(used(bits) + " in ints, with 16-byte values", bits);
     add_sort<ints, table<record<double, 3>>>(used(bits) + " in ints, with 24-byte values", bits);

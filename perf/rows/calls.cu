@@ -8,9 +8,11 @@
 #include <thrust/find.h>
 #include <thrust/for_each.h>
 #include <thrust/inner_product.h>
+#include <thrust/partition.h>
 #include <thrust/reduce.h>
 #include <thrust/scan.h>
 #include <thrust/sort.h>
+#include <thrust/unique.h>
 #include <thrust_ext/nosync.h>
 
 namespace {
@@ -21,8 +23,9 @@ void add_calls(size_t count, const std::string& size) {
   int* const out = reinterpret_cast<int*>(output_buffer()) + 2;
   const auto add = [&](const std::string& name, auto call) {
     row made = value_row("calls, beside a small allocation/" + name + "/" + size, 0, call);
-    made.output_bytes += count * sizeof(int);
+    made.output_bytes += 2 * count * sizeof(int);
     made.contenders.push_back({"pool", keeping_value(call, pooled_stock())});
+    made.contenders.push_back({"thrust_ext with pool", keeping_value(call, pooled())});
     add_duel(made);
   };
   add("reduce, float", [=](const auto& on) { return thrust::reduce(on, floats, floats + count); });
@@ -39,6 +42,15 @@ void add_calls(size_t count, const std::string& size) {
       [=](const auto& on) { return thrust::exclusive_scan(on, ints, ints + count, out) - out; });
   add("copy_if", [=](const auto& on) {
     return thrust::copy_if(on, ints, ints + count, out, is_below<int>{0x30000000}) - out;
+  });
+  add("unique_copy", [=](const auto& on) { return thrust::unique_copy(on, ints, ints + count, out) - out; });
+  add("reduce_by_key", [=](const auto& on) {
+    return thrust::reduce_by_key(on, ints, ints + count, ints, out, out + count).first - out;
+  });
+  add("copy and stable_partition", [=](const auto& on) {
+    return thrust::stable_partition(on, out, thrust::copy_n(ours(), ints, count, out),
+                                    is_below<int>{0x30000000}) -
+           out;
   });
   add("copy and sort", [=](const auto& on) {
     thrust::sort(on, out, thrust::copy_n(ours(), ints, count, out));
@@ -75,7 +87,12 @@ void add_loop_in_scope(size_t count, const std::string& size) {
 }  // namespace
 
 void add_rows() {
+  // The first row would otherwise be timed while its result page is being earned.
+  for (int call = 0; call != 100; ++call) {
+    static_cast<void>(thrust::reduce(waiting(), input_buffer(0), input_buffer(0) + 1));
+  }
   add_calls(1000, "1,000");
+  add_calls(100'000, "100,000");
   add_calls(1'000'000, "1 million");
   add_loop_in_scope(1000, "1,000");
   add_loop_in_scope(100'000, "100,000");

@@ -5,13 +5,7 @@
 
 namespace {
 
-class ScratchProcess : public OnDevice {
- protected:
-  static void expect_success(bool (*program)(), const char* output = "") {
-    GTEST_FLAG_SET(death_test_style, "threadsafe");
-    EXPECT_EXIT(std::exit(program() ? 0 : 1), testing::ExitedWithCode(0), output);
-  }
-};
+using ScratchProcess = InAProcess;
 
 bool uses_held_memory() {
   return earns_pool_where_allowed() && computes_rightly(thrust::device);

@@ -21,21 +21,6 @@ using thrust_ext::nosync_scope;
 
 using Scopes = OnDevice;
 
-// Whether `call` outlasts a kernel that was started on `stream` before it.
-bool outlasts_kernel(const std::function<void()>& call, cudaStream_t stream = nullptr) {
-  static int* const late = [] {
-    int* memory = nullptr;
-    require(cudaMalloc(&memory, sizeof(int)));
-    return memory;
-  }();
-  call();  // Loading a kernel may wait for the GPU.
-  start_slow_kernel(stream, late, 1, 42);
-  call();
-  const bool is_over = cudaStreamQuery(stream) == cudaSuccess;
-  require(cudaStreamSynchronize(stream));
-  return is_over;
-}
-
 template <class Policy>
 bool waits_with(const Policy& policy, cudaStream_t stream = nullptr) {
   const device_buffer buffer(100 * sizeof(int));
@@ -199,30 +184,20 @@ TEST_F(Scopes, ABufferThatOutlivesThemWaitsOnReturn) {
   const auto get_in_scope = [] {
     std::optional<scratch_array<>> array;
     const nosync_scope scope;
-    EXPECT_NE(pool_of(array.emplace(100).data()), nullptr);
-    return std::make_unique<scratch_array<>>(100);
+    EXPECT_NE(pool_of(array.emplace(4 * mib).data()), nullptr);
+    return std::make_unique<scratch_array<>>(4 * mib);
   };
   EXPECT_TRUE(outlasts_kernel([&] { get_in_scope(); }, other));
 }
 
-__global__ void fail() {
-  __trap();
-}
-
-// Each of these has a process of its own, because a failed kernel ends CUDA's use.
-class ScopesInAProcess : public OnDevice {
- protected:
-  static void expect_exit(bool (*program)(), const std::string& output) {
-    GTEST_FLAG_SET(death_test_style, "threadsafe");
-    EXPECT_EXIT(std::exit(program() ? 0 : 1), testing::ExitedWithCode(0), output);
-  }
-};
+// A failed kernel ends CUDA's use.
+using ScopesInAProcess = InAProcess;
 
 TEST_F(ScopesInAProcess, AKernelsFailureSurfacesAtWait) {
-  expect_exit(
+  expect_success(
       [] {
         const nosync_scope scope;
-        fail<<<1, 1>>>();
+        fail<><<<1, 1>>>();
         return static_cast<bool>(
             mentions(refusal_of<thrust::system_error>([&] { scope.wait(); }), "nosync_scope failed"));
       },
@@ -235,18 +210,18 @@ TEST_F(ScopesInAProcess, AKernelsFailureIsThrownByTheNextCallThatWaits) {
     call(longs);
     earn_held_memory();
     const nosync_scope scope;
-    fail<<<1, 1>>>();
+    fail<><<<1, 1>>>();
     const std::string error = refusal_of<thrust::system_error>([&] { call(longs), scope.wait(); });
     std::_Exit(error == "nothing was thrown" ? 1 : 0);  // Stock's vector would throw in its destructor.
     return false;
   };
-  expect_exit([] { return fails_in([](auto& v) { static_cast<void>(thrust::reduce(v.begin(), v.end())); }); },
-              "");
-  expect_exit([] { return fails_in([](auto& v) { thrust::sort(v.begin(), v.end()); }); }, "");
+  expect_success(
+      [] { return fails_in([](auto& v) { static_cast<void>(thrust::reduce(v.begin(), v.end())); }); }, "");
+  expect_success([] { return fails_in([](auto& v) { thrust::sort(v.begin(), v.end()); }); }, "");
 }
 
 TEST_F(ScopesInAProcess, AFewCallsStartNoPool) {
-  expect_exit(
+  expect_success(
       [] {
         const nosync_scope scope;
         return computes_rightly(thrust::device) && !pool_serving(100) && !pool_serving(4 * mib);
@@ -268,7 +243,7 @@ std::string report_of_short_calls() {
 }
 
 TEST_F(Scopes, TheReportSuggestsOneWhereShortCallsWait) {
-  EXPECT_TRUE(mentions(report_of_short_calls(), "nosync_scope"));
+  EXPECT_TRUE(mentions(report_of_short_calls(), "THRUST_EXT_NOSYNC=1 or a thrust_ext::nosync_scope"));
   const nosync_scope scope;
   EXPECT_FALSE(mentions(report_of_short_calls(), "nosync_scope"));
 }

@@ -96,6 +96,25 @@ TEST_F(RadixSorts, SortOnlyTheBitsThatDiffer) {
                "path=radix"));
 }
 
+TEST_F(RadixSorts, SkipTheCopiesOfASign) {
+  const auto falling = [](const auto& on, auto* keys, auto* values) {
+    thrust::stable_sort_by_key(on, keys, keys + rows, values, operators::greater<std::int64_t>());
+  };
+  // After two surveys that saved no pass, the next sort would be stock's.
+  for (const auto& keys : {numbers(-512, 1024), numbers(-1, 2), numbers(-32'768, 65'536), numbers(-4, 2, 8),
+                           numbers(-6001, 999, 16), numbers(-2, 130)}) {
+    EXPECT_TRUE(mentions(compare_with_stock(sort_keys, keys), "path=radix"));
+    EXPECT_TRUE(mentions(compare_with_stock(sort_pairs, keys, noise<int>()), "path=radix"));
+    EXPECT_TRUE(mentions(
+        compare_with_stock(falling, std::vector<std::int64_t>(keys.begin(), keys.end()), noise<int>()),
+        "path=radix"));
+    EXPECT_TRUE(mentions(compare_with_stock(sort_zips, numbers<std::int64_t>(-3, 7), keys, noise<int>()),
+                         "path=radix"));
+    EXPECT_TRUE(mentions(compare_with_stock(sort_zips, keys, numbers<std::int8_t>(-20, 50), noise<int>()),
+                         "path=radix"));
+  }
+}
+
 TEST_F(RadixSorts, SeeOneKeyWithOtherBitsAnywhere) {
   for (const size_t place : {size_t{0}, rows / 2, rows - 1}) {
     for (const int outlier : {-1, 1 << 15, 1 << 29}) {
@@ -185,19 +204,25 @@ TEST_F(RadixSorts, MoveZipsOfValues) {
 }
 
 TEST_F(RadixSorts, WaitsOnlyWhereStockWould) {
+  if (THRUST_VERSION < 300000) {
+    GTEST_SKIP() << "this release's par_nosync waits in cudaFree";
+  }
   const device_range<int> keys(numbers(0, 200));
   const device_range<blob<32, 4>> values(noise<blob<32, 4>>());
   const device_buffer late(sizeof(int));
-  earn_held_memory();
-  const thrust_ext::nosync_scope scope;
   for (const bool is_warm : {false, true}) {  // Loading a kernel may wait for the GPU.
     start_slow_kernel(nullptr, late.at<int>(0), 1, 1);
-    EXPECT_TRUE(is_left(trace_of([&] { sort_keys(thrust::device, keys.first); })));
-    EXPECT_TRUE(
-        mentions(trace_of([&] { sort_pairs(thrust::device, keys.first, values.first); }), "path=indices"));
+    EXPECT_TRUE(is_left(trace_of([&] { sort_keys(thrust::cuda::par_nosync, keys.first); })));
+    EXPECT_TRUE(mentions(trace_of([&] { sort_pairs(thrust::cuda::par_nosync, keys.first, values.first); }),
+                         "path=indices"));
     EXPECT_TRUE(!is_warm || cudaStreamQuery(nullptr) == cudaErrorNotReady);
-    scope.wait();
+    require(cudaStreamSynchronize(nullptr));
   }
+}
+
+TEST_F(RadixSorts, AreSurveyedInAScopeToo) {
+  const thrust_ext::nosync_scope scope;
+  EXPECT_TRUE(mentions(compare_with_stock(sort_keys, numbers(0, 99)), "path=radix"));
 }
 
 TEST_F(RadixSorts, FollowTheirStream) {

@@ -45,7 +45,7 @@ typename Fold::result run_fold(Fold fold, const std::vector<T>& values, std::mt1
   counted_buffer scratch(plan_type::scratch_bytes(plan.blocks()));
   std::memset(scratch.at(0), 0, std::min(scratch.size(), sizeof(kernels::fold_progress)));
   typename Fold::result result{};
-  plan.write_to(&result, scratch.at(0));
+  plan.write_to(&result, scratch.at(0), scratch.at(0));
 
   std::vector<unsigned> blocks(plan.blocks());
   std::iota(blocks.begin(), blocks.end(), 0U);
@@ -56,6 +56,9 @@ typename Fold::result run_fold(Fold fold, const std::vector<T>& values, std::mt1
     memory.block = &state;
     plan.run(block, 0, memory, fold);
   }
+  kernels::fold_progress left_behind{};
+  std::memcpy(&left_behind, scratch.at(0), sizeof(left_behind));
+  EXPECT_EQ(left_behind.final_turn_complement, 0U);
   return result;
 }
 

@@ -33,8 +33,7 @@ cudaMemPool_t pool_serving(size_t bytes, const Policy& policy = {}) {
   return pool_of(scratch_array<Policy>(bytes, policy).data());
 }
 
-inline constexpr size_t requests_to_earn_pool =
-    held::pool_start_microseconds / held::large_malloc_microseconds;
+using held::requests_to_earn_pool;
 
 // Makes the calls after which a pool and a result page are in use. Returns the pool.
 inline cudaMemPool_t earn_held_memory() {
@@ -65,6 +64,15 @@ inline bool keeps_byte() {
   const held::held_memory* const memory = held::held_memory::current();
   return memory != nullptr && memory->keeps_byte();
 }
+
+// For tests that each need a process of their own.
+class InAProcess : public OnDevice {
+ protected:
+  static void expect_success(bool (*program)(), const char* output = "") {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    EXPECT_EXIT(std::exit(program() ? 0 : 1), testing::ExitedWithCode(0), output);
+  }
+};
 
 // A context of the program's own, which is current while it lives.
 class own_context {

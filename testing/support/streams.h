@@ -35,6 +35,26 @@ void start_slow_kernel(cudaStream_t stream, T* out, size_t count, T value) {
   require(cudaGetLastError());
 }
 
+template <int = 0>
+__global__ void fail() {
+  __trap();
+}
+
+// Whether `call` outlasts a kernel that was started on `stream` before it.
+inline bool outlasts_kernel(const std::function<void()>& call, cudaStream_t stream = nullptr) {
+  static int* const late = [] {
+    int* memory = nullptr;
+    require(cudaMalloc(&memory, sizeof(int)));
+    return memory;
+  }();
+  call();  // Loading a kernel may wait for the GPU.
+  start_slow_kernel(stream, late, 1, 42);
+  call();
+  const bool is_over = cudaStreamQuery(stream) == cudaSuccess;
+  require(cudaStreamSynchronize(stream));
+  return is_over;
+}
+
 inline cudaError_t end_capture(cudaStream_t stream) {
   cudaGraph_t graph = nullptr;
   const cudaError_t status = cudaStreamEndCapture(stream, &graph);

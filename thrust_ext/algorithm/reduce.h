@@ -39,6 +39,18 @@ auto reduce_on_blocks(std::ptrdiff_t count, const T& init, const Combine& combin
   return detail::make_job<host::reductions<call, order>, why_not_block_inputs<Input>>(count, init, operands);
 }
 
+// Whether a reduction adds an array of integers, in a type that is as wide as an int and as its terms.
+template <class T, class Combine, class Input>
+constexpr bool sums_integers() {
+  using term = value_t<Input>;
+  if constexpr (std::is_integral_v<T> && std::is_integral_v<term>) {
+    return is_plain_range<Input> && of_functor<Combine>.kind == operation::plus && operates_on<Combine, T> &&
+           sizeof(T) >= detail::larger(sizeof(int), sizeof(term)) && sizeof(T) <= 8;
+  } else {
+    return false;
+  }
+}
+
 template <class System, class T, class Combine, class Term, class... Inputs>
 auto reduce_terms(std::ptrdiff_t count, const T& init, const Combine& combine, const Term& term,
                   const Inputs&... inputs) {
@@ -56,9 +68,15 @@ auto reduce_terms(std::ptrdiff_t count, const T& init, const Combine& combine, c
                                thrust::zip_function<Term>(term)));
   } else {
 #if THRUST_EXT_HAS_CUDA
-    using primitive =
-        cuda::reductions<T, std::is_same_v<Term, each_element>, (sizeof(value_t<Inputs>) + ...)>;
-    return detail::make_job<primitive>(count, init, [=](auto use) { return use(combine, term, inputs...); });
+    constexpr bool is_plain = std::is_same_v<Term, each_element>;
+    if constexpr (is_plain && (detail::sums_integers<T, Combine, Inputs>() && ...)) {
+      return detail::make_job<cuda::integer_sums<T, value_t<Inputs>...>>(
+          count, init, [=](auto use) { return use(combine, inputs..., detail::raw_pointer(inputs)...); });
+    } else {
+      using primitive = cuda::reductions<T, is_plain, (sizeof(value_t<Inputs>) + ...)>;
+      return detail::make_job<primitive>(count, init,
+                                         [=](auto use) { return use(combine, term, inputs...); });
+    }
 #endif
   }
 }

@@ -112,7 +112,7 @@ auto sort_rows([[maybe_unused]] const Keys& first, [[maybe_unused]] const Keys& 
                                   decltype(columns<Keys>::of(first)), decltype(columns<Values>::of(values))>;
     return detail::make_job<primitive>(last - first, false, [=](auto use) {
       const cuda::sort_permissions permissions{detail::may_wait(use.policy),
-                                               has_held_scratch<plain_t<decltype(use.policy)>, byte>};
+                                               cuda::has_held_scratch<plain_t<decltype(use.policy)>, byte>};
       return ::cuda::std::apply(
           [&](auto*... all) { return use(permissions, all...); },
           ::cuda::std::tuple_cat(columns<Keys>::of(first), columns<Values>::of(values)));

@@ -26,6 +26,7 @@ enum class reason : std::uint8_t {
   as_fast,
   keys,
   scratch,
+  pinned,
   size,
   cached,
   threads,

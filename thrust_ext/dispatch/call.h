@@ -7,7 +7,7 @@
 #include <thrust_ext/dispatch/routes.h>
 #include <thrust_ext/dispatch/systems.h>
 #if THRUST_EXT_HAS_CUDA
-#include <thrust_ext/dispatch/scratch.h>
+#include <thrust_ext/dispatch/cuda/one_wait.h>
 #endif
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -50,9 +50,19 @@ constexpr reason find_reason() {
   }
 }
 
+// Why no primitive takes a call with these types.
+template <class Name, class Policy, class... Arguments>
+inline constexpr reason why_no_job = detail::find_reason<Name, Policy, Arguments...>();
+
 // Why no call with these types is ours.
 template <class Name, class Policy, class... Arguments>
-inline constexpr reason why_left = detail::find_reason<Name, Policy, Arguments...>();
+inline constexpr reason why_left =
+#if THRUST_EXT_HAS_CUDA
+    why_no_job<Name, Policy, Arguments...> != reason::none
+        ? detail::why_not_one_wait<Name, Policy, Arguments...>(why_no_job<Name, Policy, Arguments...>)
+        :
+#endif
+        why_no_job<Name, Policy, Arguments...>;
 
 template <class First, class Second, class... Others>
 inline constexpr bool has_count = std::is_integral_v<Second>;
@@ -144,7 +154,7 @@ inline constexpr size_t least_count_of =
 // A short call on the host may take only a few nanoseconds. So it goes straight to stock, after one test of
 // its size and one of the switches.
 template <class Name, class Policy, class... Arguments>
-THRUST_EXT_ALWAYS_INLINE auto run_call(Policy& policy, const Arguments&... arguments) {
+THRUST_EXT_ALWAYS_INLINE auto run_if_long(Policy& policy, const Arguments&... arguments) {
   using system = system_of<Policy>;
   if constexpr (!system::is_cuda && least_count_of<Name, Policy, Arguments...> > 1) {
     const auto work = detail::job_of<algorithm<Name, system>>(arguments...);
@@ -161,6 +171,36 @@ THRUST_EXT_ALWAYS_INLINE auto run_call(Policy& policy, const Arguments&... argum
     }
   }
   return detail::run_job_or_stock<Name, Policy, Arguments...>(policy, arguments...);
+}
+
+#if THRUST_EXT_HAS_CUDA
+template <class Name, class Policy, class First, class... Others>
+auto run_with_one_wait(Policy& policy, const First& first, const First& last, const Others&... others) {
+  const size_t count = detail::count_from(last - first);
+  const watch watched(cuda::system{}, Name::text, count * survey_of<First>.memory.bytes, reason::size);
+  cuda::one_wait call(cuda::stream_of(policy), count != 0 && !detail::is_disabled());
+  wrapped::stock_policy<Policy&> stock(policy);
+  if (watched.record(call.slot() != nullptr  ? outcome("one_wait")
+                     : count == 0            ? reason::size
+                     : detail::is_disabled() ? reason::disabled
+                                             : reason::pinned)) {
+    stock.call = &call;
+  }
+  auto result = Name::run_as(stock, first, last, others...);
+  call.wait();
+  return result;
+}
+#endif
+
+template <class Name, class Policy, class... Arguments>
+THRUST_EXT_ALWAYS_INLINE auto run_call(Policy& policy, const Arguments&... arguments) {
+  if constexpr (why_no_job<Name, Policy, Arguments...> == reason::none) {
+    return detail::run_if_long<Name>(policy, arguments...);
+  } else {
+#if THRUST_EXT_HAS_CUDA
+    return detail::run_with_one_wait<Name>(policy, arguments...);
+#endif
+  }
 }
 
 namespace wrapped {

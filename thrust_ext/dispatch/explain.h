@@ -17,6 +17,10 @@ void policy_to_explain(const passed_on<Policy>&) = delete;
 template <class Policy>
 void policy_to_explain(const probe::unlisted<Policy>&) = delete;
 
+// A copy between the host and the card is recorded where it is made.
+template <class From, class To>
+void policy_to_explain(const thrust::cuda_cub::cross_system<From, To>&) = delete;
+
 // Clang goes on substituting after it has met a deleted function, and would recurse.
 template <class Policy>
 using if_explained = std::enable_if_t<!std::is_void_v<Policy>, passed_on<Policy>>;

@@ -3,6 +3,9 @@
 
 #include <thrust/detail/allocator_aware_execution_policy.h>
 #include <thrust_ext/dispatch/call.h>
+#if THRUST_EXT_HAS_CUDA
+#include <thrust_ext/dispatch/cuda/transfers.h>
+#endif
 
 // clang-format off
 THRUST_NAMESPACE_BEGIN
@@ -19,12 +22,6 @@ namespace detail {
 template <class Policy, class = thrust::system::detail::generic::thrust_ext_lookup>
 struct passed_on : Policy {};
 
-// Each of Thrust's algorithms starts with two iterators, or with one and a count. A library may have a
-// function of the same name with other parameters, which must be left alone.
-template <class First, class Second, class... Others,
-          std::enable_if_t<std::is_same_v<First, Second> || std::is_integral_v<Second>, int> = 0>
-auto starts_with_range(First first, Second, const Others&...) -> decltype(++first, static_cast<void>(*first));
-
 // The host can read a universal or a pinned vector at any time, so a call on one waits even within a
 // `nosync_scope`. Unlike a device's, the pointer of such a vector has plain references.
 template <class T>
@@ -38,34 +35,17 @@ inline constexpr bool reaches_host_memory<thrust::pointer<T, System, Reference, 
 template <class Policy, class... Arguments>
 inline constexpr bool keeps_waits = system_of<Policy>::is_cuda && (reaches_host_memory<Arguments> || ...);
 
-// Sets the thread's scopes aside while it lives.
-template <bool IsNeeded>
-struct scopes_set_aside {
-  THRUST_EXT_HOST_DEVICE scopes_set_aside() {}  // NOLINT(*-use-equals-default): or it would be called unused.
+struct no_pause {
+  THRUST_EXT_HOST_DEVICE no_pause() {}  // NOLINT(*-use-equals-default): or it would be called unused.
 };
 
 #if THRUST_EXT_HAS_CUDA
-template <>
-class scopes_set_aside<true> {
- public:
-  THRUST_EXT_HOST_DEVICE scopes_set_aside() { exchange(); }
-  scopes_set_aside(const scopes_set_aside&) = delete;
-  scopes_set_aside& operator=(const scopes_set_aside&) = delete;
-  THRUST_EXT_HOST_DEVICE ~scopes_set_aside() { exchange(); }
-
- private:
-  THRUST_EXT_HOST_DEVICE void exchange() {
-#ifndef __CUDA_ARCH__
-    std::swap(scopes_, process::nosync.scopes);
-#endif
-  }
-
-  [[maybe_unused]] unsigned scopes_ = 0;
-};
-#endif
-
 template <class Policy, class... Arguments>
-using kept_waits = scopes_set_aside<keeps_waits<Policy, Arguments...>>;
+using kept_waits = std::conditional_t<keeps_waits<Policy, Arguments...>, paused_scopes, no_pause>;
+#else
+template <class Policy, class... Arguments>
+using kept_waits = no_pause;
+#endif
 
 // Stock's overloads for TBB's tag would beat ours, and a wrapped policy would never reach them.
 template <class Policy>

@@ -21,6 +21,10 @@ THRUST_NAMESPACE_END
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
+namespace cuda {
+class one_wait;
+}
+
 // The system of every policy that is left to stock Thrust.
 struct stock_system {
   static constexpr const char* name = "stock";
@@ -64,7 +68,7 @@ struct policy_system
               thrust::system::omp::detail::execution_policy, thrust::system::cpp::detail::execution_policy,
               thrust::system::detail::sequential::execution_policy>> {};
 
-// Thrust copies between the host and the device with this CUDA policy.
+// Thrust copies between the host and the device with this CUDA policy. cuda/transfers.h sees those copies.
 template <class From, class To>
 struct policy_system<thrust::cuda_cub::cross_system<From, To>> : left_to_stock {};
 
@@ -105,6 +109,8 @@ struct stock_policy : policy_system<std::decay_t<Policy>>::template stock_base<s
   stock_policy(const thrust::execution_policy<Other>& other);  // NOLINT(*-explicit-*)
 
   Policy policy;
+  // Set while stock runs a call whose waits we join into one.
+  cuda::one_wait* call = nullptr;
 };
 
 }  // namespace wrapped
@@ -150,6 +156,9 @@ THRUST_EXT_HOST_DEVICE void return_buffer(Policy& policy, Pointer buffer, std::p
     static auto run_as(Policy&& policy, const Arguments&... arguments) {                                   \
       return name(static_cast<Policy&&>(policy), arguments...);                                            \
     }                                                                                                      \
+    template <class Policy, class... Arguments>                                                            \
+    static auto stock_result(Policy& policy, const Arguments&... arguments)                                \
+        -> decltype(name(policy, arguments...));                                                           \
   };                                                                                                       \
   }
 

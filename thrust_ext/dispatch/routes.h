@@ -52,37 +52,50 @@
   ROW(inclusive_scan_by_key,    by_key,    (generic, A, A, B, C), (generic, A, A, B, C, D), (host, A, A, B, C, D, E)) \
   ROW(exclusive_scan_by_key,    by_key,    (generic, A, A, B, C), (generic, A, A, B, C, D), (generic, A, A, B, C, D, E), \
                                            (host, A, A, B, C, D, E, F)) \
-  ROW(reduce_by_key,            by_key,    (generic, A, A, B, C, D), (generic, A, A, B, C, D, E), (host, A, A, B, C, D, E, F)) \
-  ROW(copy_if,                  select,    (generic, A, A, B, C), (host, A, A, B, C, D)) \
-  ROW(remove,                   select,    (generic, A, A, const B&)) \
-  ROW(remove_if,                select,    (host, A, A, B), (host, A, A, B, C)) \
-  ROW(remove_copy_if,           select,    (host, A, A, B, C), (host, A, A, B, C, D)) \
-  ROW(unique,                   unique,    (generic, A, A), (host, A, A, B)) \
-  ROW(unique_copy,              unique,    (generic, A, A, B), (host, A, A, B, C)) \
-  ROW(unique_by_key,            unique,    (generic, A, A, B), (host, A, A, B, C)) \
   ROW(sort,                     sort,      (cuda, A, A), (cuda, A, A, B)) \
   ROW(stable_sort,              sort,      (cuda, A, A), (each, A, A, B)) \
   ROW(sort_by_key,              sort,      (cuda, A, A, B), (cuda, A, A, B, C)) \
   ROW(stable_sort_by_key,       sort,      (cuda, A, A, B), (each, A, A, B, C)) \
   ROW(merge,                    merge,     (generic, A, A, B, B, C), (host, A, A, B, B, C, D)) \
-  ROW(merge_by_key,             merge,     (generic, A, A, B, B, C, D, E, F), (host, A, A, B, B, C, D, E, F, G))
+  ROW(merge_by_key,             merge,     (generic, A, A, B, B, C, D, E, F), (host, A, A, B, B, C, D, E, F, G)) \
+  THRUST_EXT_COUNTING_ROUTES(ROW)
+
+// On CUDA, stock ends each of these by fetching a count.
+#define THRUST_EXT_COUNTING_ROUTES(ROW) \
+  ROW(reduce_by_key,         by_key,  (cuda, A, A, B, C, D), (cuda, A, A, B, C, D, E), (each, A, A, B, C, D, E, F)) \
+  ROW(copy_if,               select,  (cuda, A, A, B, C), (each, A, A, B, C, D)) \
+  ROW(remove,                select,  (cuda, A, A, const B&)) \
+  ROW(remove_if,             select,  (each, A, A, B), (each, A, A, B, C)) \
+  ROW(remove_copy,           nothing, (cuda, A, A, B, const C&)) \
+  ROW(remove_copy_if,        select,  (each, A, A, B, C), (each, A, A, B, C, D)) \
+  ROW(unique,                unique,  (cuda, A, A), (each, A, A, B)) \
+  ROW(unique_copy,           unique,  (cuda, A, A, B), (each, A, A, B, C)) \
+  ROW(unique_by_key,         unique,  (cuda, A, A, B), (each, A, A, B, C)) \
+  ROW(unique_by_key_copy,    nothing, (cuda, A, A, B, C, D), (each, A, A, B, C, D, E)) \
+  ROW(partition,             nothing, (cuda, A, A, B), (cuda, A, A, B, C)) \
+  ROW(partition_copy,        nothing, (cuda, A, A, B, C, D), (cuda, A, A, B, C, D, E)) \
+  ROW(stable_partition,      nothing, (cuda, A, A, B), (cuda, A, A, B, C)) \
+  ROW(stable_partition_copy, nothing, (cuda, A, A, B, C, D), (cuda, A, A, B, C, D, E)) \
+  ROW(set_difference,                  nothing, (cuda, A, A, B, B, C), (cuda, A, A, B, B, C, D)) \
+  ROW(set_intersection,                nothing, (cuda, A, A, B, B, C), (cuda, A, A, B, B, C, D)) \
+  ROW(set_symmetric_difference,        nothing, (cuda, A, A, B, B, C), (cuda, A, A, B, B, C, D)) \
+  ROW(set_union,                       nothing, (cuda, A, A, B, B, C), (cuda, A, A, B, B, C, D)) \
+  ROW(set_difference_by_key,           nothing, (cuda, A, A, B, B, C, D, E, F), (cuda, A, A, B, B, C, D, E, F, G)) \
+  ROW(set_intersection_by_key,         nothing, (cuda, A, A, B, B, C, D, E), (cuda, A, A, B, B, C, D, E, F)) \
+  ROW(set_symmetric_difference_by_key, nothing, (cuda, A, A, B, B, C, D, E, F), (cuda, A, A, B, B, C, D, E, F, G)) \
+  ROW(set_union_by_key,                nothing, (cuda, A, A, B, B, C, D, E, F), (cuda, A, A, B, B, C, D, E, F, G))
 
 // The algorithms that are always left to stock. Those with forms are what it builds a route on.
 #define THRUST_EXT_FOUNDATIONS(ROW) \
-  ROW(unique_by_key_copy, , (host, A, A, B, C, D, E)) \
   ROW(generate,     , (cuda, A, A, B)) \
   ROW(generate_n,   , (cuda, A, B, C)) \
   ROW(transform_if, , (cuda, A, A, B, C, D, E))
 #define THRUST_EXT_UNROUTED(ROW) THRUST_EXT_FOUNDATIONS(ROW) \
   ROW(binary_search, ) ROW(equal_range, ) ROW(gather, ) ROW(gather_if, ) ROW(is_partitioned, ) \
-  ROW(lower_bound, ) ROW(partition, ) ROW(partition_copy, ) ROW(partition_point, ) ROW(reduce_into, ) \
-  ROW(remove_copy, ) ROW(replace, ) ROW(replace_copy, ) ROW(replace_copy_if, ) ROW(replace_if, ) \
-  ROW(reverse, ) ROW(reverse_copy, ) ROW(scatter, ) ROW(scatter_if, ) ROW(set_difference, ) \
-  ROW(set_difference_by_key, ) ROW(set_intersection, ) ROW(set_intersection_by_key, ) \
-  ROW(set_symmetric_difference, ) ROW(set_symmetric_difference_by_key, ) ROW(set_union, ) \
-  ROW(set_union_by_key, ) ROW(shuffle, ) ROW(shuffle_copy, ) ROW(stable_partition, ) \
-  ROW(stable_partition_copy, ) ROW(swap_ranges, ) ROW(transform_if_n, ) ROW(transform_n, ) \
-  ROW(unique_count, ) ROW(upper_bound, )
+  ROW(lower_bound, ) ROW(partition_point, ) ROW(reduce_into, ) ROW(replace, ) ROW(replace_copy, ) \
+  ROW(replace_copy_if, ) ROW(replace_if, ) ROW(reverse, ) ROW(reverse_copy, ) ROW(scatter, ) \
+  ROW(scatter_if, ) ROW(shuffle, ) ROW(shuffle_copy, ) ROW(swap_ranges, ) ROW(transform_if_n, ) \
+  ROW(transform_n, ) ROW(unique_count, ) ROW(upper_bound, )
 
 // The forms that stock overloads for TBB's tag itself, by value. Each has its result and its name, and
 // then the types, parameters and arguments that follow the first range.
@@ -95,6 +108,12 @@
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
+
+// Each of Thrust's algorithms starts with two iterators, or with one and a count. A library may have a
+// function of the same name with other parameters, which must be left alone.
+template <class First, class Second, class... Others,
+          std::enable_if_t<std::is_same_v<First, Second> || std::is_integral_v<Second>, int> = 0>
+auto starts_with_range(First first, Second, const Others&...) -> decltype(++first, static_cast<void>(*first));
 
 namespace probe {
 
@@ -145,6 +164,8 @@ template <class Policy, class Range, class... Others>
 struct foundation {
   using op = inner_functor<Others...>;
   using size = std::ptrdiff_t;
+
+  static constexpr bool nothing() { return false; }
 
   static constexpr bool loop() {
     return overloads_for_each<void, Policy, Range, Range, op> ||

@@ -12,7 +12,7 @@
 #include <thrust_ext/dispatch/tbb_policies.h>
 #endif
 #if THRUST_EXT_HAS_CUDA
-#include <thrust_ext/dispatch/cuda_policies.h>
+#include <thrust_ext/dispatch/cuda/policies.h>
 #endif
 
 THRUST_EXT_NAMESPACE_BEGIN

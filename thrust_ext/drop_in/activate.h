@@ -30,6 +30,9 @@
 #if THRUST_EXT_IS_SERVED
 #include <thrust_ext/algorithm/all.h>
 #include <thrust_ext/drop_in/route.h>
+#if THRUST_EXT_HAS_CUDA
+#include <thrust_ext/dispatch/cuda/vectors.h>
+#endif
 #endif
 #endif
 #endif

@@ -18,6 +18,8 @@ namespace cuda_cub {
 THRUST_EXT_ROUTES(THRUST_EXT_ROUTE)
 #if THRUST_EXT_HAS_CUDA
 THRUST_EXT_ROUTE(served_policy, )
+THRUST_EXT_ROUTE(trivial_device_copy, )
+THRUST_EXT_ROUTE(trivial_cross_system_copy_n, )
 #ifndef THRUST_EXT_EXPLAIN
 THRUST_EXT_UNROUTED(THRUST_EXT_ROUTE)
 #endif

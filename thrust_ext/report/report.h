@@ -22,12 +22,13 @@ struct reason_text {
 THRUST_EXT_PER_LIBRARY inline constexpr reason_text reason_texts[] = {
     {"none", ""},
     {"algorithm", "thrust_ext has no faster form of this call on this system"},
-    {"policy", "the policy is thrust_ext::stock, is final, or copies between the host and the device"},
+    {"policy", "the policy is thrust_ext::stock or is final, or its stream is being captured"},
     {"overload", "the program has its own overload of this algorithm, or of one that it is built on"},
     {"iterator",
      "contiguous ranges are taken, and on a parallel system zips, transforms and reversals of them"},
     {"overlap", "an input overlaps the output; write to another range"},
-    {"memory", "this call is taken only in the device's own memory"},
+    {"memory",
+     "this call is taken only in the device's own memory, and a copy only to or from pageable memory"},
     {"element", "the element, or the value, is not a number or a plain struct of a size that is taken"},
     {"functor",
      "this call gains only with a library operator or a placeholder expression, such as _1 * 2, on numbers"},
@@ -41,6 +42,8 @@ THRUST_EXT_PER_LIBRARY inline constexpr reason_text reason_texts[] = {
     {"keys", "recent sorts had keys that use most of their bits, or this call may not wait to find out"},
     {"scratch",
      "our form needs more temporary memory than stock's, and the policy has its own or none is left"},
+    {"pinned",
+     "the call needs pinned memory, which earlier calls have not yet earned, or which is in use or off"},
     {"size", "the range is too short to gain; join short calls into a longer one"},
     {"cached", "the range fits the cache, where stock Thrust is as fast with such a functor"},
     {"threads",
@@ -65,7 +68,7 @@ struct report_row {
 struct report_data {
   report_row* rows;
   tally buffers;
-  tally pooled_buffers;
+  tally held_buffers;
   tally buffer_bytes;
   tally buffer_nanoseconds;
   tally ordered_calls;
@@ -145,8 +148,9 @@ THRUST_EXT_QUICK_TO_COMPILE void print_waits() {
   const tally span = report.last_wait_end - report.first_wait_start;
   if (report.short_waits >= 100 && 20 * report.short_wait_nanoseconds >= span) {
     std::fprintf(stderr,
-                 "Short calls waited %llu times, for %.1f of %.1f ms. A thrust_ext::nosync_scope would skip "
-                 "those waits.\n",
+                 "Short calls waited %llu times, for %.1f of %.1f ms. If nothing needs their results sooner "
+                 "than the default stream orders them, THRUST_EXT_NOSYNC=1 or a thrust_ext::nosync_scope "
+                 "would skip those waits.\n",
                  report.short_waits, millions(report.short_wait_nanoseconds), millions(span));
   }
 }
@@ -211,11 +215,11 @@ THRUST_EXT_QUICK_TO_COMPILE void print_report() {
     }
   }
   if (report.buffers != 0) {
-    std::fprintf(
-        stderr,
-        "Temporary memory: %llu buffers, %llu of them from the pool, %.1f MB, %.2f ms to get and return.\n",
-        report.buffers, report.pooled_buffers, millions(report.buffer_bytes),
-        millions(report.buffer_nanoseconds));
+    std::fprintf(stderr,
+                 "Temporary memory: %llu buffers, %llu of them from held memory, %.1f MB, %.2f ms to get and "
+                 "return.\n",
+                 report.buffers, report.held_buffers, millions(report.buffer_bytes),
+                 millions(report.buffer_nanoseconds));
   }
   print_ordered_calls(nanoseconds);
   print_waits();

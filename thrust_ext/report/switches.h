@@ -63,6 +63,7 @@ inline constexpr unsigned traces = 1;
 inline constexpr unsigned reports = 2;
 inline constexpr unsigned disables = 4;
 inline constexpr unsigned pure = 8;
+inline constexpr unsigned skips_waits = 16;
 
 // The switches that make each call keep a record.
 inline constexpr unsigned watches = traces | reports | disables;
@@ -85,7 +86,8 @@ THRUST_EXT_PER_LIBRARY THRUST_EXT_QUICK_TO_COMPILE unsigned read_switch(const ch
 
 THRUST_EXT_PER_LIBRARY THRUST_EXT_QUICK_TO_COMPILE unsigned read_switches() {
   const unsigned found = read_switch("THRUST_EXT_TRACE", traces) | read_switch("THRUST_EXT_REPORT", reports) |
-                         read_switch("THRUST_EXT_DISABLE", disables) | read_switch("THRUST_EXT_PURE", pure);
+                         read_switch("THRUST_EXT_DISABLE", disables) | read_switch("THRUST_EXT_PURE", pure) |
+                         read_switch("THRUST_EXT_NOSYNC", skips_waits);
   if ((found & reports) != 0 && !is_report_due) {
     is_report_due = std::atexit([] {
                       print_report();

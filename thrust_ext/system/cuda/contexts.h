@@ -103,12 +103,21 @@ struct primary_context {
   }
 };
 
+// The driver's numbers for what it can tell of an allocation.
+enum class allocation_fact : std::uint8_t { context = 1, bytes = 12, pool = 17 };
+
+// Zero if the driver does not know.
+template <class T>
+T fact_of(const void* address, allocation_fact fact) {
+  T value{};
+  return driver().get_attribute(static_cast<void*>(&value), static_cast<int>(fact), address) == cudaSuccess
+             ? value
+             : T{};
+}
+
 // Null for memory that came from cudaMalloc.
 inline cudaMemPool_t pool_of(const void* address) {
-  constexpr int pool_attribute = 17;
-  cudaMemPool_t pool = nullptr;
-  return driver().get_attribute(static_cast<void*>(&pool), pool_attribute, address) == cudaSuccess ? pool
-                                                                                                   : nullptr;
+  return cuda::fact_of<cudaMemPool_t>(address, allocation_fact::pool);
 }
 
 // Makes a device's primary context current for one scope, and then puts back what the thread had, even if

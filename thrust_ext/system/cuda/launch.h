@@ -89,7 +89,7 @@ __device__ inline void await_earlier_kernel() {
 // clang-format off
 THRUST_EXT_KERNEL(fill); THRUST_EXT_KERNEL(fill_view); THRUST_EXT_KERNEL(fill_batch);
 THRUST_EXT_KERNEL(transform); THRUST_EXT_KERNEL(transform_view); THRUST_EXT_KERNEL(generate);
-THRUST_EXT_KERNEL(search); THRUST_EXT_KERNEL(sum); THRUST_EXT_KERNEL(extremes);
+THRUST_EXT_KERNEL(search); THRUST_EXT_KERNEL(sum); THRUST_EXT_KERNEL(extremes); THRUST_EXT_KERNEL(result);
 // clang-format on
 #undef THRUST_EXT_KERNEL
 

@@ -3,6 +3,7 @@
 
 #include <thrust/system/cuda/config.h>
 #include <thrust/system/cuda/detail/util.h>
+#include <thrust/system_error.h>
 #include <thrust_ext/detail/verdict.h>
 #include <thrust_ext/system/cuda/words.h>
 #include <cstdio>
@@ -43,6 +44,18 @@ inline void check(cudaError_t status, const char* what) {
 inline void report(cudaError_t status, const char* action) {
   if (status != cudaSuccess && status != cudaErrorCudartUnloading) {
     std::fprintf(stderr, "thrust_ext: failed to %s: %s\n", action, cudaGetErrorString(status));
+  }
+}
+
+// Runs a step that may throw, where nothing may.
+template <class Step>
+void report_failure(const char* action, const Step& step) noexcept {
+  try {
+    step();
+  } catch (const thrust::system_error& error) {
+    cuda::report(static_cast<cudaError_t>(error.code().value()), action);
+  } catch (...) {
+    cuda::report(cudaErrorUnknown, action);
   }
 }
 

@@ -27,6 +27,9 @@ inline constexpr size_t unknown_search_intervals = 32;
 // One block takes this many turns of a known functor in the time that several need to combine their results.
 inline constexpr size_t max_lone_block_turns = 2;
 
+// CUB's second launch shows in a sum of up to this many bytes.
+inline constexpr size_t max_one_launch_sum_bytes = size_t{8} << 20;
+
 inline size_t resident_blocks(const void* kernel) {
   checked_ptx_version();
   int processors = 0;
@@ -70,17 +73,15 @@ class fold_launcher {
   size_t scratch_bytes() const { return plan_type::scratch_bytes(max_blocks_); }
 
   template <class Policy>
-  result run(call_memory<Policy>& memory, size_t count, Fold fold, In... in) const {
-    if (max_blocks_ != 1) {
-      cuda::check(cudaMemsetAsync(memory.scratch(), 0, sizeof(fold_progress), memory.stream()),
-                  "thrust_ext: cudaMemsetAsync failed");
-    }
+  result run(call_memory<Policy>& memory, scratch_use afterwards, size_t count, Fold fold, In... in) const {
     const auto fold_part = [&](size_t begin, size_t length) {
       plan_type plan({length, cuda::lane_elements_for(shape(), length), max_blocks_}, (in + begin)...);
-      plan.write_to(memory.template result_place<result>(), memory.scratch());
+      auto* const out = memory.template result_place<result>();
+      plan.write_to(out, plan.blocks() == 1 ? nullptr : memory.counters(sizeof(fold_progress)),
+                    memory.scratch());
       cuda::launch<kernel>(plan, memory.stream(), fold);
       result found{};
-      memory.read(&found);
+      memory.read(&found, begin + length == count ? afterwards : scratch_use::goes_on);
       return found;
     };
     if constexpr (Fold::kind == fold_kind::search) {
@@ -136,7 +137,7 @@ struct folds : Call {
   static const char* run(Policy& policy, typename Fold::result& found, size_t count, Fold fold, In... in) {
     const fold_launcher<Fold, In...> launcher(count);
     call_memory<Policy> memory(policy, sizeof(found), launcher.scratch_bytes());
-    found = launcher.run(memory, count, fold, in...);
+    found = launcher.run(memory, scratch_use::is_over, count, fold, in...);
     return "fold";
   }
 };
@@ -154,8 +155,34 @@ void run_cub(Policy& policy, std::ptrdiff_t count, T& result, const Call& call) 
   dispatch(nullptr, nullptr);
   call_memory<Policy> memory(policy, sizeof(T), scratch_bytes);
   dispatch(memory.template result_place<T>(), memory.scratch());
-  memory.read(__builtin_addressof(result));
+  memory.read(__builtin_addressof(result), scratch_use::is_over);
 }
+
+template <class T>
+struct integer_sum {
+  struct traits {
+    static constexpr bool is_known = true;
+    static constexpr functor_shape shape{is_known, true, false, false, false, 1};
+  };
+  // It wraps round as stock's sum does, in any order.
+  using result = std::make_unsigned_t<T>;
+  static constexpr fold_kind kind = fold_kind::sum;
+  static constexpr bool may_stop = false;
+
+  template <class Term>
+  THRUST_EXT_HOST_DEVICE static result start(const Term* /*terms*/) {
+    return 0;
+  }
+  THRUST_EXT_HOST_DEVICE static result combine(result a, result b) { return a + b; }
+
+  template <class Stretch, class Term>
+  THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void take(result& total, Stretch part,
+                                                            const Term* terms) const {
+    for (unsigned i = 0; i < part.size(); ++i) {
+      total += static_cast<result>(terms[Stretch::offset(i)]);
+    }
+  }
+};
 
 // CUB gets the very arguments that stock gives it, so every bit of a sum is stock's. A plain reduction has no
 // functor for its terms.
@@ -188,6 +215,24 @@ struct reductions {
     };
     cuda::run_cub(policy, static_cast<std::ptrdiff_t>(count), total, call);
     return "cub";
+  }
+};
+
+// A plain sum of integers has the same bits in any order, so a short one is our fold's single launch.
+template <class T, class Term>
+struct integer_sums : reductions<T, true, sizeof(Term)> {
+  template <class Policy, class Combine, class Input>
+  static const char* run(Policy& policy, T& total, size_t count, Combine combine, Input input,
+                         const Term* terms) {
+    if (count > max_one_launch_sum_bytes / sizeof(Term) || !cuda::is_in_device_memory(terms)) {
+      return integer_sums::reductions::run(policy, total, count, combine, nullptr, input);
+    }
+    using fold = integer_sum<T>;
+    const fold_launcher<fold, const Term*> launcher(count);
+    call_memory<Policy> memory(policy, sizeof(T), launcher.scratch_bytes());
+    total = static_cast<T>(static_cast<typename fold::result>(total) +
+                           launcher.run(memory, scratch_use::is_over, count, fold{}, terms));
+    return "fold";
   }
 };
 

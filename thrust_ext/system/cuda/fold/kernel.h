@@ -102,8 +102,7 @@ class fold_tile {
   }
 };
 
-// What the blocks share. It starts as zeros, and a launch that finds nothing leaves it so. The blocks'
-// results follow it.
+// What the blocks share. It starts as zeros, and each launch leaves it so.
 struct alignas(body_alignment_bytes) fold_progress {
   // The earliest turn that has found what makes later turns useless. It is stored inverted, so that zero
   // means none and `atomicMax` keeps the earliest.
@@ -120,9 +119,11 @@ class fold_plan {
   THRUST_EXT_HOST_DEVICE unsigned blocks() const { return turns_.blocks(); }
   static size_t scratch_bytes(size_t blocks) { return sizeof(fold_progress) + blocks * sizeof(Result); }
 
-  void write_to(Result* out, void* scratch) {
+  // The scratch has room for `progress` at its start, but that may lie elsewhere.
+  void write_to(Result* out, void* progress, void* scratch) {
     out_ = out;
-    progress_ = static_cast<fold_progress*>(scratch);
+    progress_ = static_cast<fold_progress*>(progress);
+    partials_ = reinterpret_cast<Result*>(static_cast<fold_progress*>(scratch) + 1);
   }
 
   template <class Memory, class Fold>
@@ -139,17 +140,19 @@ class fold_plan {
       return take_turns(block, each, memory, fold, ::cuda::std::get<Input>(in_)...);
     });
     if (blocks() != 1) {
-      auto* const partials = reinterpret_cast<Result*>(progress_ + 1);
       if (thread == 0) {
-        partials[block] = total;
+        partials_[block] = total;
       }
       if (!Block::ends_last(thread, progress_->ended_blocks, blocks())) {
         return;
       }
+      if (Fold::may_stop && thread == 0) {
+        progress_->final_turn_complement = 0;
+      }
       total = Block::combine(thread, block_threads, combiner, [&](unsigned each) {
         Result result = fold.start(::cuda::std::get<Input>(in_)...);
         for (unsigned other = each; other < blocks(); other += block_threads) {
-          result = fold.combine(result, partials[other]);
+          result = fold.combine(result, partials_[other]);
         }
         return result;
       });
@@ -212,6 +215,7 @@ class fold_plan {
   fold_turns turns_;
   Result* out_ = nullptr;
   fold_progress* progress_ = nullptr;
+  Result* partials_ = nullptr;
 };
 
 }  // namespace detail::cuda

@@ -4,19 +4,15 @@
 
 #include <thrust_ext/report/switches.h>
 #include <thrust_ext/system/cuda/contexts.h>
+#include <thrust_ext/system/cuda/memory/pinned.h>
 #include <thrust_ext/system/cuda/memory/pool.h>
 #include <thrust_ext/system/cuda/status.h>
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <vector>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
-
-// Registering a page takes about as long as this many calls lose without one.
-inline constexpr unsigned results_to_earn_page = 32;
-inline constexpr size_t result_page_bytes = 4096;
 
 // Empty where the default holds.
 inline std::optional<size_t> scratch_bytes_from(const char* setting) {
@@ -57,53 +53,6 @@ THRUST_EXT_PER_LIBRARY inline bool is_under_sanitizer() {
   return is_set;
 }
 
-// Pages of host memory to which a kernel writes its result, which saves a copy and a wait.
-struct alignas(result_page_bytes) result_page {
-  byte bytes[result_page_bytes];
-};
-
-// Each call that is returning a value has a page to itself. It is not thread-safe.
-class result_pages {
- public:
-  // Null until enough calls have done without a page to pay for a new one.
-  std::unique_ptr<result_page> borrow() {
-    std::unique_ptr<result_page> page;
-    if (!idle_.empty()) {
-      page = std::move(idle_.back());
-      idle_.pop_back();
-    } else if (++copied_results_ > price_in_results_) {
-      copied_results_ = 0;
-      idle_.reserve(++pages_);  // So that `take_back` cannot throw.
-      page = std::make_unique<result_page>();
-      // Registering a page takes a tenth as long as a process's first cudaHostAlloc.
-      const beside_captures scope;
-      if (!cuda::succeeded(cudaHostRegister(page.get(), result_page_bytes, cudaHostRegisterMapped))) {
-        page.reset();
-        price_in_results_ *= 2;
-      }
-    }
-    return page;
-  }
-
-  // No kernel may still write to the page.
-  void take_back(std::unique_ptr<result_page> page) { idle_.push_back(std::move(page)); }
-
-  // A reset of the device has unregistered the pages already.
-  void release(bool has_context) {
-    for (; !idle_.empty(); idle_.pop_back()) {
-      if (has_context) {
-        cuda::report(cudaHostUnregister(idle_.back().get()), "unregister a page");
-      }
-    }
-  }
-
- private:
-  size_t copied_results_ = 0;
-  size_t price_in_results_ = results_to_earn_page;
-  size_t pages_ = 0;
-  std::vector<std::unique_ptr<result_page>> idle_;
-};
-
 class held_memory {
  public:
   // Null where nothing may be held.
@@ -122,20 +71,36 @@ class held_memory {
 
   void* lend_buffer(size_t bytes, lending way) {
     const std::lock_guard<std::mutex> lock(mutex_);
-    return is_under_sanitizer() ? nullptr : pool_.lend(bytes, way, max_held_bytes);
+    return is_under_sanitizer() ? nullptr : pool_.lend(bytes, way, [this] { return most_bytes(); });
   }
 
-  std::unique_ptr<result_page> borrow_page() {
+  // The pool and a scope's kept blocks share one bound.
+  size_t room_for_kept_blocks() {
     const std::lock_guard<std::mutex> lock(mutex_);
-    return pages_.borrow();
+    return is_under_sanitizer() ? 0 : most_bytes() - smaller(most_bytes(), pool_.reserved_bytes());
   }
 
-  void return_page(std::unique_ptr<result_page> page) {
+  std::unique_ptr<result_slot> borrow_slot() {
     const std::lock_guard<std::mutex> lock(mutex_);
-    pages_.take_back(std::move(page));
+    return slots_.borrow();
+  }
+
+  void return_slot(std::unique_ptr<result_slot> slot) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    slots_.take_back(std::move(slot));
     if (is_under_sanitizer()) {
-      pages_.release(true);
+      slots_.release(true);
     }
+  }
+
+  byte* borrow_staging(size_t copied_bytes) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    return staging_.borrow(copied_bytes);
+  }
+
+  void return_staging() {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    is_under_sanitizer() ? staging_.release(true) : staging_.take_back();
   }
 
  private:
@@ -150,17 +115,23 @@ class held_memory {
     byte_ = nullptr;
     has_tried_byte_ = false;
     pool_.release(has_context);
-    pages_.release(has_context);
+    slots_.release(has_context);
+    staging_.release(has_context);
   }
+
+  // Asking for the device's size is slow.
+  size_t most_bytes() { return most_bytes_ = most_bytes_ != 0 ? most_bytes_ : max_held_bytes(); }
 
   int device_;
   held_memory* next_;
   unsigned long long context_id_ = 0;
   std::mutex mutex_;
+  size_t most_bytes_ = 0;
   bool has_tried_byte_ = false;
   void* byte_ = nullptr;
   scratch_pool pool_;
-  result_pages pages_;
+  result_slots slots_;
+  staging_buffer staging_;
 };
 
 // The libraries of a process share what is held, and the last one to be unloaded releases it.

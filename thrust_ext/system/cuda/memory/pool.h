@@ -2,6 +2,7 @@
 // much address space.
 #pragma once
 
+#include <thrust_ext/system/cuda/memory/price.h>
 #include <thrust_ext/system/cuda/status.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -13,11 +14,8 @@ inline constexpr size_t scratch_alignment_bytes = 256;
 // A pool grows in these steps. Other processes cannot take its idle memory, so its size is bounded.
 inline constexpr size_t pool_granule_bytes = size_t{32} << 20;
 inline constexpr size_t device_bytes_per_held_byte = 256;
-// The pool is started once the requests have lost as much time without it as its start takes. A large
-// request loses a cudaMalloc and a cudaFree. A small one loses a wait, and only within a `nosync_scope`.
-inline constexpr size_t pool_start_microseconds = 10'240;
-inline constexpr size_t large_malloc_microseconds = 160;
-inline constexpr size_t skipped_wait_microseconds = 20;
+// Starting the pool takes as long as this many requests lose to cudaMalloc and cudaFree.
+inline constexpr size_t requests_to_earn_pool = 64;
 
 enum class lending : std::uint8_t {
   // Any stream may use the buffer, and returning it waits for the device, as stock's cudaFree does.
@@ -29,17 +27,13 @@ enum class lending : std::uint8_t {
 // It is not thread-safe.
 class scratch_pool {
  public:
-  // Null leaves the request to cudaMalloc. `capacity_bytes()` is called once, when the pool has been earned.
+  // Null leaves the request to cudaMalloc. `capacity_bytes()` is called only once the pool has been earned.
   template <class Capacity>
   void* lend(size_t bytes, lending way, const Capacity& capacity_bytes) {
-    if (lost_microseconds_ < price_microseconds_) {
-      lost_microseconds_ +=
-          bytes < driver_block_bytes ? skipped_wait_microseconds : large_malloc_microseconds;
+    if (!price_.pay(1)) {
       return nullptr;
     }
-    if (capacity_bytes_ == unknown) {
-      capacity_bytes_ = capacity_bytes() / pool_granule_bytes * pool_granule_bytes;
-    }
+    capacity_bytes_ = capacity_bytes() / pool_granule_bytes * pool_granule_bytes;
     if (bytes > capacity_bytes_) {
       return nullptr;
     }
@@ -48,10 +42,17 @@ class scratch_pool {
     // A full pool refuses at once, but a start that fails is slow. It must be earned again, at twice the
     // price.
     if (!has_started_) {
-      price_microseconds_ *= 2;
-      lost_microseconds_ = 0;
+      price_.raise();
     }
     return address;
+  }
+
+  size_t reserved_bytes() const {
+    std::uint64_t bytes = 0;
+    return pool_ == nullptr ||
+                   cuda::succeeded(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrReservedMemCurrent, &bytes))
+               ? bytes
+               : capacity_bytes_;
   }
 
   // A buffer that is still lent stays valid. A reset of the device ends the stream, but not the pool.
@@ -66,8 +67,6 @@ class scratch_pool {
   }
 
  private:
-  static constexpr size_t unknown = SIZE_MAX;
-
   // It fails on a device that has no pools, and before CUDA 12.2, whose pools cannot be bounded.
   bool start() {
 #if CUDART_VERSION >= 12020
@@ -103,11 +102,9 @@ class scratch_pool {
     return address;
   }
 
-  // What the requests so far have lost without a pool, and how much that must be before it is started.
-  size_t lost_microseconds_ = 0;
-  size_t price_microseconds_ = pool_start_microseconds;
+  price price_{requests_to_earn_pool};
   bool has_started_ = false;
-  size_t capacity_bytes_ = unknown;
+  size_t capacity_bytes_ = 0;
   cudaMemPool_t pool_ = nullptr;
   cudaStream_t stream_ = nullptr;
 };

@@ -1,10 +1,22 @@
-// Gets and returns temporary buffers: small ones beside the kept byte, and large ones from the pool.
+// Gets and returns temporary buffers: small ones beside the kept byte, large ones from the pool, and within a
+// scope any from its kept blocks.
 #pragma once
 
+#include <thrust_ext/detail/probe.h>
 #include <thrust_ext/system/cuda/memory/held.h>
+#include <thrust_ext/system/cuda/memory/kept.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
+
+// Whether a policy's temporary arrays would come from cudaMalloc.
+#ifdef THRUST_CACHING_DEVICE_MALLOC
+template <class Policy, class T>
+inline constexpr bool has_held_scratch = false;
+#else
+template <class Policy, class T>
+inline constexpr bool has_held_scratch = !probe::has_own_memory<Policy, T>;
+#endif
 
 // Of the default streams, only the per-thread one can be captured.
 inline bool is_captured(lending way) {
@@ -20,13 +32,20 @@ void* allocate_scratch(size_t bytes, lending way, const StockMalloc& stock_mallo
     const bool is_added = cuda::succeeded(cudaMallocAsync(&address, bytes, cudaStreamPerThread));
     return is_added ? address : stock_malloc();
   }
+  // A buffer is soon returned, so it may take a much larger block.
+  if (way == lending::in_stream_order &&
+      (address = cuda::take_kept_block(bytes, 2 * bytes + driver_block_bytes / 2)) != nullptr) {
+    return address;
+  }
   const bool is_small = bytes < driver_block_bytes;
-  if (!is_small || way == lending::in_stream_order) {
-    held_memory* const held = held_memory::current();
-    address = held == nullptr ? nullptr : held->lend_buffer(bytes, way);
+  if (held_memory* const held = is_small ? nullptr : held_memory::current()) {
+    address = held->lend_buffer(bytes, way);
+    if (address != nullptr) {
+      cuda::trim_kept_blocks(held->room_for_kept_blocks());
+    }
   }
   const bool is_pooled = address != nullptr;
-  address = is_pooled ? address : stock_malloc();
+  address = is_pooled ? address : cuda::allocate_or_free_kept(stock_malloc);
   // Returning a pooled buffer with a wait allocates a byte, so it gains from the kept one too.
   if (is_pooled ? way == lending::with_wait : is_small) {
     if (held_memory* const held = held_memory::current()) {
@@ -51,6 +70,12 @@ inline void wait_as_stocks_free_does(int device) {
               "thrust_ext: failed to synchronize");
 }
 
+// Within a scope. Returns false if the block, which came from cudaMalloc, must be freed all the same.
+inline bool keeps_block(void* address) {
+  held_memory* const held = held_memory::current();
+  return held != nullptr && cuda::keep_block(address, held->room_for_kept_blocks());
+}
+
 // The current device need not be the buffer's.
 inline void free_scratch(void* address, lending way) {
   const bool is_captured = cuda::is_captured(way);
@@ -61,6 +86,8 @@ inline void free_scratch(void* address, lending way) {
       return;
     }
     cuda::wait_as_stocks_free_does(device);
+  } else if (way == lending::in_stream_order && cuda::keeps_block(address)) {
+    return;
   }
   cuda::check(cudaFree(address), "thrust_ext: failed to free a temporary buffer");
 }

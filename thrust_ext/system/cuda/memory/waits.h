@@ -1,10 +1,12 @@
-// A policy's own way to wait, and the waits that a `nosync_scope` has skipped on this thread.
+// A policy's own way to wait, and the waits that a `nosync_scope` or THRUST_EXT_NOSYNC has skipped.
 #pragma once
 
 #include <thrust/system/cuda/error.h>
 #include <thrust/system_error.h>
 #include <thrust_ext/detail/probe.h>
+#include <thrust_ext/report/switches.h>
 #include <thrust_ext/system/cuda/contexts.h>
+#include <thrust_ext/system/cuda/memory/kept.h>
 #include <thrust_ext/system/cuda/status.h>
 #include <cstdint>
 #include <exception>
@@ -15,6 +17,8 @@ inline constexpr int max_noted_devices = 64;
 
 struct nosync_state {
   unsigned scopes;
+  // While this is not zero, calls wait as they do outside a scope.
+  unsigned pauses;
   // A bit for each device, for the legacy and for the per-thread default stream. Files may differ in which is
   // theirs.
   std::uint64_t devices_by_stream[2];
@@ -27,7 +31,53 @@ THRUST_EXT_PER_PROCESS thread_local nosync_state nosync{};
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
-namespace process = ::thrust_ext::process_2;
+inline bool is_switched_to_nosync() {
+  return (process::switches & process::skips_waits) != 0;
+}
+
+// Calls within its life wait, even in a scope.
+class paused_scopes {
+ public:
+  THRUST_EXT_HOST_DEVICE paused_scopes() { add(1); }
+  paused_scopes(const paused_scopes&) = delete;
+  paused_scopes& operator=(const paused_scopes&) = delete;
+  THRUST_EXT_HOST_DEVICE ~paused_scopes() { add(~0U); }
+
+ private:
+  THRUST_EXT_HOST_DEVICE static void add([[maybe_unused]] unsigned step) {
+#ifndef __CUDA_ARCH__
+    process::nosync.pauses += step;
+#endif
+  }
+};
+
+// A bit for each device on which this library has skipped a wait under THRUST_EXT_NOSYNC.
+THRUST_EXT_PER_LIBRARY inline std::uint64_t devices_to_await_at_exit = 0;
+
+// A device that has been reset has no work left, and neither has one in a forked child.
+THRUST_EXT_PER_LIBRARY inline void await_devices_at_exit() {
+  __atomic_fetch_and(&process::switches, ~process::skips_waits, __ATOMIC_RELAXED);
+  for (std::uint64_t devices = __atomic_load_n(&devices_to_await_at_exit, __ATOMIC_RELAXED); devices != 0;
+       devices &= devices - 1) {
+    cuda::report_failure("finish the work that THRUST_EXT_NOSYNC did not wait for",
+                         [device = __builtin_ctzll(devices)] {
+                           if (cuda::running_primary_id(device) != 0) {
+                             const cuda::primary_scope scope(device);
+                             cuda::check(cudaDeviceSynchronize(), "thrust_ext: failed to synchronize");
+                           }
+                         });
+  }
+  cuda::free_all_kept_blocks();
+}
+
+// CUDA's runtime has started by now, so its own exit functions run after ours.
+THRUST_EXT_PER_LIBRARY inline bool awaits_at_exit(std::uint64_t device_bit) {
+  static const bool is_registered = std::atexit(await_devices_at_exit) == 0;
+  if ((__atomic_load_n(&devices_to_await_at_exit, __ATOMIC_RELAXED) & device_bit) == 0) {
+    __atomic_fetch_or(&devices_to_await_at_exit, device_bit, __ATOMIC_RELAXED);
+  }
+  return is_registered;
+}
 
 // Returns false, and notes nothing, outside a primary context. The scope could not wait for another context,
 // which the program may have destroyed by then.
@@ -37,8 +87,15 @@ inline bool note_skipped_wait() {
     return false;
   }
   const bool is_per_thread = thrust::cuda_cub::default_stream() == cudaStreamPerThread;
-  process::nosync.devices_by_stream[is_per_thread ? 1 : 0] |= std::uint64_t{1} << context->device;
-  return true;
+  const std::uint64_t device_bit = std::uint64_t{1} << context->device;
+  process::nosync.devices_by_stream[is_per_thread ? 1 : 0] |= device_bit;
+  return !detail::is_switched_to_nosync() || detail::awaits_at_exit(device_bit);
+}
+
+// Whether work on the default stream may go on without a wait. If so, the scope or the exit will wait for it.
+inline bool skips_wait() {
+  return (process::nosync.scopes != 0 || detail::is_switched_to_nosync()) && process::nosync.pauses == 0 &&
+         !detail::is_disabled() && detail::note_skipped_wait();
 }
 
 // Waits for this device's default stream and for every noted one, and then throws the first error.

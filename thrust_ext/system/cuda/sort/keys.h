@@ -3,7 +3,7 @@
 
 #include <thrust_ext/detail/folds.h>
 #include <thrust_ext/detail/number_code.h>
-#include <thrust_ext/system/cuda/status.h>
+#include <thrust_ext/system/cuda/launch.h>
 #include <cub/device/device_for.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cuda/std/bit>
@@ -17,6 +17,9 @@ namespace detail {
 struct bit_span {
   unsigned shift;
   unsigned width;
+  // The keys are small and of both signs. The span then ends at the lowest copy of the sign, which must be
+  // flipped for the negative keys to come first.
+  bool ends_with_sign = false;
 };
 
 template <size_t Columns>
@@ -24,13 +27,17 @@ struct key_bits {
   // The bits that are 1 in some code of each column, and those that are 0 in some.
   std::uint64_t ones[Columns];
   std::uint64_t zeros[Columns];
+  // The bits in which some signed integer differs from its sign. For other numbers, all bits.
+  std::uint64_t magnitudes[Columns];
   // Too many bits differ, or a float has no code that stands for it. The survey may have stopped there.
   bool is_hopeless;
 
   THRUST_EXT_HOST_DEVICE bit_span span(size_t column) const {
     const std::uint64_t differing = ones[column] & zeros[column];
     const auto shift = static_cast<unsigned>(differing == 0 ? 0 : ::cuda::std::countr_zero(differing));
-    return {shift, static_cast<unsigned>(::cuda::std::bit_width(differing)) - shift};
+    const auto end = static_cast<unsigned>(::cuda::std::bit_width(differing));
+    const auto signed_end = static_cast<unsigned>(::cuda::std::bit_width(magnitudes[column])) + 1;
+    return {shift, (signed_end < end ? signed_end : end) - shift, signed_end < end};
   }
 
   THRUST_EXT_HOST_DEVICE unsigned width() const {
@@ -60,6 +67,7 @@ struct bit_survey {
     constexpr bool has_floats = (std::is_floating_point_v<Numbers> || ...);
     return {{UINT64_MAX >> (64 - 8 * sizeof(Numbers))...},
             {UINT64_MAX >> (64 - 8 * sizeof(Numbers))...},
+            {UINT64_MAX >> (64 - 8 * sizeof(Numbers))...},
             has_floats || 8 * (sizeof(Numbers) + ...) > max_width};
   }
 
@@ -70,6 +78,7 @@ struct bit_survey {
     for (size_t column = 0; column != sizeof...(Numbers); ++column) {
       all.ones[column] |= other.ones[column];
       all.zeros[column] |= other.zeros[column];
+      all.magnitudes[column] |= other.magnitudes[column];
     }
     all.is_hopeless = all.is_hopeless || other.is_hopeless || all.width() > max_width;
     return all;
@@ -93,6 +102,11 @@ struct bit_survey {
       const Number number = numbers[Stretch::offset(i)];
       found.ones[column] |= coder::of(number);
       found.zeros[column] |= static_cast<typename coder::code>(~coder::of(number));
+      if constexpr (std::is_integral_v<Number> && std::is_signed_v<Number>) {
+        found.magnitudes[column] |= coder::bits_of(static_cast<Number>(number < 0 ? ~number : number));
+      } else {
+        found.magnitudes[column] = UINT64_MAX;
+      }
       if constexpr (std::is_floating_point_v<Number>) {
         // A NaN has no place in the order. Negative zero, and a subnormal that is flushed, equal zero.
         found.is_hopeless |= !(number < 0 || number > 0) && coder::bits_of(number) != 0;
@@ -125,6 +139,31 @@ void copy_unless_there(T* to, const T* from, size_t count, cudaStream_t stream) 
                 "thrust_ext: failed to copy in a sort");
   }
 }
+
+template <class Number>
+struct bit_flip {
+  Number* to;
+  const Number* from;
+  size_t count;
+  Number bit;
+
+  // Each thread has several loads under way, or it could not keep the memory busy.
+  static constexpr unsigned thread_elements = 8;
+
+  size_t blocks() const { return ceil_div(count, block_threads * thread_elements); }
+
+  template <class Memory>
+  THRUST_EXT_HOST_DEVICE void run(unsigned block, unsigned thread, Memory /*memory*/) const {
+    const size_t first = size_t{block} * (block_threads * thread_elements) + thread;
+    Number loaded[thread_elements];
+    for (unsigned i = 0; i != thread_elements; ++i) {
+      loaded[i] = first + i * block_threads < count ? from[first + i * block_threads] : 0;
+    }
+    for (unsigned i = 0; i != thread_elements && first + i * block_threads < count; ++i) {
+      to[first + i * block_threads] = loaded[i] ^ bit;
+    }
+  }
+};
 
 // An item is what moves along with its key.
 template <class Key, class Item, bool IsDescending>
@@ -184,16 +223,29 @@ struct plain_keys {
   static constexpr bool is_descending = IsDescending;
 
   Number* numbers;
+  // The copy of the sign that is flipped while CUB sorts, if there is one.
+  std::uint64_t flipped = 0;
 
   static bit_span bits_to_sort(const key_bits<1>& found) {
     return found.is_hopeless ? bit_span{0, 8 * sizeof(Number)} : found.span(0);
   }
 
-  key* stage(const key_bits<1>& /*found*/, size_t /*count*/, byte* /*room*/, cudaStream_t /*stream*/) const {
+  key* stage(const key_bits<1>& found, size_t count, byte* /*room*/, cudaStream_t stream) {
+    if (const bit_span bits = bits_to_sort(found); bits.ends_with_sign) {
+      flipped = std::uint64_t{1} << (bits.shift + bits.width - 1);
+      finish(numbers, count, stream);
+    }
     return numbers;
   }
 
   void finish(const key* sorted, size_t count, cudaStream_t stream) const {
+    if constexpr (std::is_integral_v<Number> && std::is_signed_v<Number> && sizeof(Number) >= 4) {
+      if (flipped != 0) {
+        cuda::launch<transform_kernel>(bit_flip<Number>{numbers, sorted, count, static_cast<Number>(flipped)},
+                                       stream);
+        return;
+      }
+    }
     cuda::copy_unless_there(numbers, sorted, count, stream);
   }
 };
@@ -208,19 +260,26 @@ class key_packing {
       : flip_(is_descending ? UINT64_MAX : 0) {
     unsigned place = 0;
     for (size_t column = sizeof...(Numbers); column-- != 0;) {
-      if (const bit_span bits = found.span(column); bits.width != 0) {
-        fields_[column] = {UINT64_MAX >> (64 - bits.width), 0, bits.shift, place};
+      const bit_span bits = found.span(column);
+      field& each = fields_[column];
+      if (bits.width != 0) {
+        each = {UINT64_MAX >> (64 - bits.width), 0, 0, bits.shift, place};
         place += bits.width;
       }
-      field& each = fields_[column];
-      each.fixed_bits = found.ones[column] & ~(each.mask << each.shift);
+      each.fixed_bits = found.ones[column] & ~found.zeros[column] & ~(each.mask << each.shift);
+      if (bits.ends_with_sign) {
+        constexpr std::uint64_t signs[] = {number_code<Numbers>::sign...};
+        each.sign = std::uint64_t{1} << (bits.width - 1);
+        each.fixed_bits |= signs[column];
+      }
     }
   }
 
   THRUST_EXT_HOST_DEVICE std::uint64_t pack(Numbers... numbers) const {
     const field* next = fields_;
     std::uint64_t packed = 0;
-    ((packed |= (std::uint64_t{number_code<Numbers>::of(numbers)} >> next->shift & next->mask) << next->place,
+    ((packed |= ((std::uint64_t{number_code<Numbers>::of(numbers)} >> next->shift & next->mask) ^ next->sign)
+                << next->place,
       ++next),
      ...);
     return packed ^ flip_;
@@ -235,13 +294,15 @@ class key_packing {
   struct field {
     std::uint64_t mask;
     std::uint64_t fixed_bits;
-    unsigned shift;  // In the number's code.
-    unsigned place;  // In the packed key.
+    std::uint64_t sign;  // The field's top bit, if that is a copy of the sign.
+    unsigned shift;      // In the number's code.
+    unsigned place;      // In the packed key.
   };
 
   template <class Number>
   THRUST_EXT_HOST_DEVICE static Number number_in(std::uint64_t packed, const field& each) {
-    const std::uint64_t code = (packed >> each.place & each.mask) << each.shift | each.fixed_bits;
+    const std::uint64_t code =
+        ((packed >> each.place & each.mask) - each.sign) << each.shift ^ each.fixed_bits;
     return number_code<Number>::number_of(static_cast<typename number_code<Number>::code>(code));
   }
 

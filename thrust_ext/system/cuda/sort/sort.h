@@ -172,7 +172,7 @@ struct sorts<IsDescending, ::cuda::std::tuple<Numbers*...>, ::cuda::std::tuple<V
       return reason::scratch;
     }
     if (surveys(count, permissions)) {
-      found = surveyor.run(*memory, count, survey(count), numbers...);
+      found = surveyor.run(*memory, scratch_use::goes_on, count, survey(count), numbers...);
       survey_credit::of_thread().count_survey(saves_passes(found, count));
     }
     if (found.is_hopeless && is_packed) {

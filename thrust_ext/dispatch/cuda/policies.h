@@ -3,7 +3,7 @@
 
 #include <thrust_ext/dispatch/policies.h>
 #include <thrust_ext/report/switches.h>
-#include <thrust_ext/system/cuda/memory/waits.h>
+#include <thrust_ext/system/cuda/memory/result.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -28,17 +28,18 @@ inline bool is_default_stream(cudaStream_t stream) {
 template <class Policy>
 bool defers_wait([[maybe_unused]] Policy& policy) {
   if constexpr (follows_scopes<Policy>) {
-    return process::nosync.scopes != 0 && !detail::is_disabled() &&
-           detail::is_default_stream(cuda::stream_of(policy)) && detail::note_skipped_wait();
+    return detail::is_default_stream(cuda::stream_of(policy)) && detail::skips_wait();
   } else {
     return false;
   }
 }
 
-// Whether we may wait in the middle of a call, because stock would wait at its end.
+// Whether we may wait in the middle of a long call. A scope only spares waits that nothing needs, unless its
+// calls are being captured.
 template <class Policy>
 bool may_wait(Policy& policy) {
-  return follows_scopes<Policy> && !detail::defers_wait(policy);
+  return follows_scopes<Policy> &&
+         !(detail::defers_wait(policy) && cuda::is_captured(cuda::lending::in_stream_order));
 }
 
 // Waits ahead of stock, to learn for the report whether a scope would pay. Stock's wait repeats any error.
@@ -80,6 +81,18 @@ inline constexpr bool ignores_scopes = !std::is_reference_v<Policy> && follows_s
 
 THRUST_EXT_NO_EXEC_CHECK
 template <class Policy>
+THRUST_EXT_HOST_DEVICE bool puts_off_wait([[maybe_unused]] stock_policy<Policy>& stock) {
+#ifndef __CUDA_ARCH__
+  if (stock.call != nullptr) {
+    stock.call->defer();
+    return true;
+  }
+#endif
+  return false;
+}
+
+THRUST_EXT_NO_EXEC_CHECK
+template <class Policy>
 THRUST_EXT_HOST_DEVICE cudaStream_t get_stream(stock_policy<Policy>& stock) {
   return thrust::cuda_cub::stream(stock.policy);
 }
@@ -93,14 +106,15 @@ THRUST_EXT_HOST_DEVICE bool must_perform_optional_stream_synchronization(stock_p
 THRUST_EXT_NO_EXEC_CHECK
 template <class Policy>
 THRUST_EXT_HOST_DEVICE cudaError_t synchronize_stream(stock_policy<Policy>& stock) {
-  return thrust::cuda_cub::synchronize(stock.policy);
+  return wrapped::puts_off_wait(stock) ? cudaSuccess : thrust::cuda_cub::synchronize(stock.policy);
 }
 
 THRUST_EXT_NO_EXEC_CHECK
 template <class Policy>
 THRUST_EXT_HOST_DEVICE cudaError_t synchronize_stream_optional(stock_policy<Policy>& stock) {
-  return ignores_scopes<Policy> ? thrust::cuda_cub::synchronize(stock.policy)
-                                : thrust::cuda_cub::synchronize_optional(stock.policy);
+  return wrapped::puts_off_wait(stock) ? cudaSuccess
+         : ignores_scopes<Policy>      ? thrust::cuda_cub::synchronize(stock.policy)
+                                       : thrust::cuda_cub::synchronize_optional(stock.policy);
 }
 
 }  // namespace wrapped

@@ -4,20 +4,12 @@
 
 #include <thrust_ext/detail/errors.h>
 #include <thrust_ext/detail/probe.h>
-#include <thrust_ext/dispatch/cuda_policies.h>
+#include <thrust_ext/dispatch/cuda/policies.h>
 #include <thrust_ext/dispatch/policies.h>
 #include <thrust_ext/system/cuda/memory/scratch.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
-
-#ifdef THRUST_CACHING_DEVICE_MALLOC
-template <class Policy, class T>
-inline constexpr bool has_held_scratch = false;
-#else
-template <class Policy, class T>
-inline constexpr bool has_held_scratch = !probe::has_own_memory<Policy, T>;
-#endif
 
 // Lookup finds a `served_policy` for the policies that reach our overloads, and for our own calls of stock.
 namespace overloads {
@@ -49,7 +41,10 @@ template <class Policy, class T, class = void>
 inline constexpr bool serves_arrays = false;
 template <class Policy, class T>
 inline constexpr bool serves_arrays<Policy, T, std::void_t<served_policy_t<Policy>>> =
-    has_held_scratch<served_policy_t<Policy>, T>;
+    cuda::has_held_scratch<served_policy_t<Policy>, T>;
+
+template <class Policy>
+inline constexpr bool is_cuda_policy = std::is_base_of_v<thrust::cuda_cub::execution_policy<Policy>, Policy>;
 
 // Adds its own lifetime to the report's time for temporary memory.
 class buffer_timer {
@@ -77,22 +72,37 @@ cuda::lending lending_for(Policy& policy) {
                                                                  : cuda::lending::with_wait;
 }
 
+// Null unless stock is running a call for us that waits once.
+template <class Policy>
+cuda::one_wait* one_wait_of([[maybe_unused]] Policy& policy) {
+  return nullptr;
+}
+template <class Policy>
+cuda::one_wait* one_wait_of(wrapped::stock_policy<Policy&>& stock) {
+  return stock.call;
+}
+
 // `stock` is the allocator that the array has on stock.
 template <class Allocator>
 typename Allocator::pointer get_scratch(Allocator& stock, size_t count) {
   using T = typename Allocator::value_type;
   const buffer_timer timer;
-  bool is_pooled = true;
+  bool is_held = true;
   const auto stock_malloc = [&]() -> void* {
-    is_pooled = false;
+    is_held = false;
     return stock.allocate(count).get();
   };
-  void* const address =
-      detail::is_disabled() || count > max_object_bytes / sizeof(T)
-          ? stock_malloc()
-          : cuda::allocate_scratch(count * sizeof(T), detail::lending_for(stock.system()), stock_malloc);
+  void* address = nullptr;
+  if (detail::is_disabled() || count > max_object_bytes / sizeof(T)) {
+    address = stock_malloc();
+  } else {
+    const cuda::lending way = detail::lending_for(stock.system());
+    cuda::one_wait* const call = detail::one_wait_of(stock.system());
+    address = call == nullptr ? nullptr : call->lend_block(count * sizeof(T), way);
+    address = address != nullptr ? address : cuda::allocate_scratch(count * sizeof(T), way, stock_malloc);
+  }
   timer.add(process::report.buffers, 1);
-  timer.add(process::report.pooled_buffers, is_pooled ? 1 : 0);
+  timer.add(process::report.held_buffers, is_held ? 1 : 0);
   timer.add(process::report.buffer_bytes, count * sizeof(T));
   return typename Allocator::pointer(static_cast<T*>(address));
 }
@@ -101,17 +111,23 @@ typename Allocator::pointer get_scratch(Allocator& stock, size_t count) {
 template <class Allocator>
 void return_scratch(Allocator& stock, typename Allocator::pointer buffer, size_t count) noexcept {
   const buffer_timer timer;
+  const cuda::one_wait* const call = detail::one_wait_of(stock.system());
   if (detail::is_disabled()) {
     stock.deallocate(buffer, count);
-    return;
+  } else if (call == nullptr || !call->has_lent(buffer.get())) {
+    cuda::report_failure("free a temporary buffer",
+                         [&] { cuda::free_scratch(buffer.get(), detail::lending_for(stock.system())); });
   }
-  try {
-    cuda::free_scratch(buffer.get(), detail::lending_for(stock.system()));
-  } catch (const thrust::system_error& error) {
-    cuda::report(static_cast<cudaError_t>(error.code().value()), "free a temporary buffer");
-  } catch (...) {
-    cuda::report(cudaErrorUnknown, "free a temporary buffer");
+}
+
+// The policy's own allocator gets its buffer back only after the waits that stock would have made by then.
+template <class Allocator>
+void return_own_scratch(Allocator& stock, typename Allocator::pointer buffer, size_t count) noexcept {
+  if (cuda::one_wait* const call = detail::one_wait_of(stock.system())) {
+    call->wait_without_throwing();
   }
+  const paused_scopes pause;
+  stock.deallocate(buffer, count);
 }
 
 }  // namespace detail
@@ -145,6 +161,8 @@ struct no_throw_allocator<temporary_allocator<T, Policy>> : temporary_allocator<
         return ::thrust_ext::detail::get_scratch<stock>(*this, count);
       }
     }
+    // The policy's own allocator may serve any stream, so it gets no block that a scope has kept.
+    const ::thrust_ext::detail::paused_scopes pause;
     return stock::allocate(count);
   }
 
@@ -154,6 +172,11 @@ struct no_throw_allocator<temporary_allocator<T, Policy>> : temporary_allocator<
     if constexpr (::thrust_ext::detail::serves_arrays<Policy, T>) {
       if (THRUST_EXT_ON_HOST) {
         ::thrust_ext::detail::return_scratch<stock>(*this, buffer, count);
+        return;
+      }
+    } else if constexpr (::thrust_ext::detail::is_cuda_policy<Policy>) {
+      if (THRUST_EXT_ON_HOST) {
+        ::thrust_ext::detail::return_own_scratch<stock>(*this, buffer, count);
         return;
       }
     }
