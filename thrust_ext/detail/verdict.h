@@ -106,6 +106,12 @@ struct map_shape {
 
 enum class fold_kind : std::uint8_t { search, sum, extreme };
 
+// The traits of a fold that has no functor but one step of integer arithmetic.
+struct own_fold_traits {
+  static constexpr bool is_known = true;
+  static constexpr functor_shape shape{is_known, true, false, false, false, 1};
+};
+
 struct fold_shape {
   functor_shape functor;
   fold_kind kind;

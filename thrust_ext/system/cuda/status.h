@@ -3,6 +3,7 @@
 
 #include <thrust/system/cuda/config.h>
 #include <thrust/system/cuda/detail/util.h>
+#include <thrust/system/cuda/error.h>
 #include <thrust/system_error.h>
 #include <thrust_ext/detail/verdict.h>
 #include <thrust_ext/system/cuda/words.h>

@@ -160,10 +160,7 @@ void run_cub(Policy& policy, std::ptrdiff_t count, T& result, const Call& call) 
 
 template <class T>
 struct integer_sum {
-  struct traits {
-    static constexpr bool is_known = true;
-    static constexpr functor_shape shape{is_known, true, false, false, false, 1};
-  };
+  using traits = own_fold_traits;
   // It wraps round as stock's sum does, in any order.
   using result = std::make_unsigned_t<T>;
   static constexpr fold_kind kind = fold_kind::sum;

@@ -1,14 +1,9 @@
 // A policy's own way to wait, and the waits that a `nosync_scope` or THRUST_EXT_NOSYNC has skipped.
 #pragma once
 
-#include <thrust/system/cuda/error.h>
-#include <thrust/system_error.h>
 #include <thrust_ext/detail/probe.h>
-#include <thrust_ext/report/switches.h>
 #include <thrust_ext/system/cuda/contexts.h>
 #include <thrust_ext/system/cuda/memory/kept.h>
-#include <thrust_ext/system/cuda/status.h>
-#include <cstdint>
 #include <exception>
 
 namespace thrust_ext::process_2 {
@@ -51,31 +46,23 @@ class paused_scopes {
   }
 };
 
-// A bit for each device on which this library has skipped a wait under THRUST_EXT_NOSYNC.
-THRUST_EXT_PER_LIBRARY inline std::uint64_t devices_to_await_at_exit = 0;
-
 // A device that has been reset has no work left, and neither has one in a forked child.
 THRUST_EXT_PER_LIBRARY inline void await_devices_at_exit() {
   __atomic_fetch_and(&process::switches, ~process::skips_waits, __ATOMIC_RELAXED);
-  for (std::uint64_t devices = __atomic_load_n(&devices_to_await_at_exit, __ATOMIC_RELAXED); devices != 0;
-       devices &= devices - 1) {
-    cuda::report_failure("finish the work that THRUST_EXT_NOSYNC did not wait for",
-                         [device = __builtin_ctzll(devices)] {
-                           if (cuda::running_primary_id(device) != 0) {
-                             const cuda::primary_scope scope(device);
-                             cuda::check(cudaDeviceSynchronize(), "thrust_ext: failed to synchronize");
-                           }
-                         });
-  }
-  cuda::free_all_kept_blocks();
+  cuda::report_failure("finish the work that THRUST_EXT_NOSYNC did not wait for", [] {
+    for (int device = 0; device != process::max_noted_devices; ++device) {
+      if (cuda::running_primary_id(device) != 0) {
+        const cuda::primary_scope scope(device);
+        cuda::check(cudaDeviceSynchronize(), "thrust_ext: failed to synchronize");
+        cuda::free_all_kept_blocks();
+      }
+    }
+  });
 }
 
 // CUDA's runtime has started by now, so its own exit functions run after ours.
-THRUST_EXT_PER_LIBRARY inline bool awaits_at_exit(std::uint64_t device_bit) {
+THRUST_EXT_PER_LIBRARY inline bool awaits_at_exit() {
   static const bool is_registered = std::atexit(await_devices_at_exit) == 0;
-  if ((__atomic_load_n(&devices_to_await_at_exit, __ATOMIC_RELAXED) & device_bit) == 0) {
-    __atomic_fetch_or(&devices_to_await_at_exit, device_bit, __ATOMIC_RELAXED);
-  }
   return is_registered;
 }
 
@@ -87,9 +74,8 @@ inline bool note_skipped_wait() {
     return false;
   }
   const bool is_per_thread = thrust::cuda_cub::default_stream() == cudaStreamPerThread;
-  const std::uint64_t device_bit = std::uint64_t{1} << context->device;
-  process::nosync.devices_by_stream[is_per_thread ? 1 : 0] |= device_bit;
-  return !detail::is_switched_to_nosync() || detail::awaits_at_exit(device_bit);
+  process::nosync.devices_by_stream[is_per_thread ? 1 : 0] |= std::uint64_t{1} << context->device;
+  return !detail::is_switched_to_nosync() || detail::awaits_at_exit();
 }
 
 // Whether work on the default stream may go on without a wait. If so, the scope or the exit will wait for it.

@@ -3,7 +3,7 @@
 
 #include <thrust_ext/detail/folds.h>
 #include <thrust_ext/detail/number_code.h>
-#include <thrust_ext/system/cuda/launch.h>
+#include <thrust_ext/system/cuda/status.h>
 #include <cub/device/device_for.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cuda/std/bit>
@@ -49,13 +49,13 @@ struct key_bits {
   }
 };
 
+template <class Number>
+inline constexpr std::uint64_t all_bits = UINT64_MAX >> (64 - 8 * sizeof(Number));
+
 // The fold that finds those bits. A key has one number from each of its columns.
 template <class... Numbers>
 struct bit_survey {
-  struct traits {
-    static constexpr bool is_known = true;
-    static constexpr functor_shape shape{is_known, true, false, false, false, 1};
-  };
+  using traits = own_fold_traits;
   using result = key_bits<sizeof...(Numbers)>;
   static constexpr fold_kind kind = fold_kind::sum;
   static constexpr bool may_stop = true;
@@ -65,9 +65,9 @@ struct bit_survey {
   // What may be assumed of keys that have not been surveyed.
   result worst_case() const {
     constexpr bool has_floats = (std::is_floating_point_v<Numbers> || ...);
-    return {{UINT64_MAX >> (64 - 8 * sizeof(Numbers))...},
-            {UINT64_MAX >> (64 - 8 * sizeof(Numbers))...},
-            {UINT64_MAX >> (64 - 8 * sizeof(Numbers))...},
+    return {{all_bits<Numbers>...},
+            {all_bits<Numbers>...},
+            {all_bits<Numbers>...},
             has_floats || 8 * (sizeof(Numbers) + ...) > max_width};
   }
 
@@ -144,25 +144,9 @@ template <class Number>
 struct bit_flip {
   Number* to;
   const Number* from;
-  size_t count;
   Number bit;
 
-  // Each thread has several loads under way, or it could not keep the memory busy.
-  static constexpr unsigned thread_elements = 8;
-
-  size_t blocks() const { return ceil_div(count, block_threads * thread_elements); }
-
-  template <class Memory>
-  THRUST_EXT_HOST_DEVICE void run(unsigned block, unsigned thread, Memory /*memory*/) const {
-    const size_t first = size_t{block} * (block_threads * thread_elements) + thread;
-    Number loaded[thread_elements];
-    for (unsigned i = 0; i != thread_elements; ++i) {
-      loaded[i] = first + i * block_threads < count ? from[first + i * block_threads] : 0;
-    }
-    for (unsigned i = 0; i != thread_elements && first + i * block_threads < count; ++i) {
-      to[first + i * block_threads] = loaded[i] ^ bit;
-    }
-  }
+  __device__ void operator()(size_t row) const { to[row] = from[row] ^ bit; }
 };
 
 // An item is what moves along with its key.
@@ -241,8 +225,7 @@ struct plain_keys {
   void finish(const key* sorted, size_t count, cudaStream_t stream) const {
     if constexpr (std::is_integral_v<Number> && std::is_signed_v<Number> && sizeof(Number) >= 4) {
       if (flipped != 0) {
-        cuda::launch<transform_kernel>(bit_flip<Number>{numbers, sorted, count, static_cast<Number>(flipped)},
-                                       stream);
+        cuda::for_each_index(count, stream, bit_flip<Number>{numbers, sorted, static_cast<Number>(flipped)});
         return;
       }
     }
