@@ -74,10 +74,10 @@ TEST_F(Scratch, AResultGoesStraightToAPage) {
   held::held_memory& memory = *held::held_memory::current();
   const device_range<int> range(std::vector<int>{40, 2});
   EXPECT_EQ(thrust::reduce(thrust::device, range.first, range.last, 0.0), 42.0);
-  auto page = memory.borrow_page();
-  ASSERT_NE(page, nullptr);
-  EXPECT_EQ(*reinterpret_cast<const double*>(page->bytes), 42.0);
-  memory.return_page(std::move(page));
+  auto slot = memory.borrow_slot();
+  ASSERT_NE(slot, nullptr);
+  EXPECT_EQ(*reinterpret_cast<const double*>(slot->page->bytes), 42.0);
+  memory.return_slot(std::move(slot));
 }
 
 struct tallying_allocator {

@@ -87,21 +87,23 @@ inline bool skips_wait() {
 // Waits for this device's default stream and for every noted one, and then throws the first error.
 inline void make_up_skipped_waits() {
   std::exception_ptr first_error;
-  const auto wait_for = [&](cudaStream_t stream, std::optional<int> device) {
+  const auto attempt = [&](const auto& step) {
     try {
-      const std::optional<cuda::primary_scope> scope(device);
-      cuda::check(cudaStreamSynchronize(stream), "thrust_ext: work in a nosync_scope failed");
+      cuda::check(step(), "thrust_ext: work in a nosync_scope failed");
     } catch (...) {
       first_error = first_error ? first_error : std::current_exception();
     }
   };
   if (!detail::note_skipped_wait()) {
-    wait_for(thrust::cuda_cub::default_stream(), std::nullopt);
+    attempt([] { return cudaStreamSynchronize(thrust::cuda_cub::default_stream()); });
   }
   for (const bool is_per_thread : {false, true}) {
     for (std::uint64_t& devices = process::nosync.devices_by_stream[is_per_thread ? 1 : 0]; devices != 0;
          devices &= devices - 1) {
-      wait_for(is_per_thread ? cudaStreamPerThread : cudaStreamLegacy, __builtin_ctzll(devices));
+      attempt([&] {
+        const cuda::primary_scope scope(__builtin_ctzll(devices));
+        return cudaStreamSynchronize(is_per_thread ? cudaStreamPerThread : cudaStreamLegacy);
+      });
     }
   }
   if (first_error) {
