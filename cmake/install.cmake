@@ -6,6 +6,14 @@ install(DIRECTORY thrust_ext TYPE INCLUDE USE_SOURCE_PERMISSIONS)
 install(TARGETS thrust_ext thrust_ext_drop_in EXPORT thrust_ext-targets)
 install(EXPORT thrust_ext-targets NAMESPACE thrust_ext:: DESTINATION ${package_dir})
 
+# The command finds the headers by their path from its own folder.
+file(RELATIVE_PATH headers_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+file(READ bin/thrust-ext command)
+string(REPLACE "/ \"..\"" "/ \"${headers_from_bin}\"" command "${command}")
+file(CONFIGURE OUTPUT thrust-ext CONTENT "@command@" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS bin/thrust-ext)
+install(PROGRAMS ${PROJECT_BINARY_DIR}/thrust-ext TYPE BIN)
+
 write_basic_package_version_file(thrust_ext-config-version.cmake
   COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 install(FILES

@@ -18,7 +18,7 @@ if(THRUST_EXT_TEST_PACKAGING)
   elseif(THRUST_DEVICE_SYSTEM STREQUAL CPP)  # These do not depend on the system.
     list(APPEND package_cases subdirectory unset_system bad_system conflicting_system changed_system fetched_cccl
       own_cccl_before own_cccl_after unserved_cccl precompiled_header absolute_include_dir
-      compiler_on_path project_include every_header_loads_it)
+      compiler_on_path project_include every_header_loads_it command_builds command_from_git command_with_clang)
   endif()
 endif()
 

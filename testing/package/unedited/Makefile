@@ -1,6 +1,3 @@
-# It names its compilers outright, and reads neither CPPFLAGS nor CXXFLAGS.
+# It names its compiler outright, and reads neither CPPFLAGS nor CXXFLAGS.
 with_g++:
 	g++ -I$(CCCL) -DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP ../program.cpp -o $(OUT)
-
-with_nvcc:
-	nvcc -x cu -arch=compute_75 ../program.cpp -o $(OUT)
