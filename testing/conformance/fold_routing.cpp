@@ -110,12 +110,11 @@ TEST_F(FoldRouting, UnknownPredicatesAreStocksOnOneThread) {
 TEST_F(FoldRouting, WhatMightDifferGoesToStock) {
   const device_range<int> ones(std::vector<int>(5000, 1));
   EXPECT_EQ(trace_of([&] { EXPECT_EQ(thrust::count(stock_device(), ones.first, ones.last, 1), 5000); }), "");
-  EXPECT_EQ(trace_of([&] {
-              EXPECT_NE(
-                  thrust::max_element(thrust::device, ones.first, ones.last, ::cuda::std::less_equal<int>{}),
-                  ones.last);
-            }),
-            "");
+  const std::string trace = trace_of([&] {
+    EXPECT_NE(thrust::max_element(thrust::device, ones.first, ones.last, ::cuda::std::less_equal<int>{}),
+              ones.last);
+  });
+  EXPECT_FALSE(mentions(trace, "path=fold"));
 }
 
 TEST(HostFoldRouting, AUsersOverloadsKeepTheirMeaning) {

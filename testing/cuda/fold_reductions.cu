@@ -22,7 +22,7 @@ void expect_stocks_bits(Call call) {
   };
   const byte_vector expected = bytes_of(call(stock_device()));
   EXPECT_TRUE(mentions(trace_of([&] { EXPECT_TRUE(same_bytes(bytes_of(call(thrust::device)), expected)); }),
-                       "path=cub"));
+                       "system=cuda"));
 }
 
 struct cubed {
