@@ -41,7 +41,7 @@ void add_block_duel(const std::string& name, Policy policy, const std::function<
       made.contenders.push_back({"twin", keeping_value(on_range, twin_of(policy))});
     }
     for (size_t rival = 1; calls_own_sort && rival != made.contenders.size(); ++rival) {
-      made.contenders[rival].call = host_calls::switched_off(made.contenders[rival].call);
+      made.contenders[rival].call = switched_off(made.contenders[rival].call);
     }
     // Stock's parallel sort calls its sequential one, so a call that is left may still be ours in part.
     calls_own_sort ? add_duel(made) : add_if_taken(made);

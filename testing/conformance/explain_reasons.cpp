@@ -184,6 +184,18 @@ TEST(HostReport, CountsTheCallsOfManyThreadsAndPutsTheSlowestFirst) {
   EXPECT_LT(report.find("for_each_n"), report.find("fill_n"));
 }
 
+TEST(HostReport, NamesTheReasonThatTookTheMostTime) {
+  namespace ours = thrust_ext::detail;
+  const std::string report = report_of([] {
+    for (int call = 0; call < 5; ++call) {
+      const ours::watch quick(ours::host::system{}, "copy_if", 0, ours::reason::size);
+    }
+    const ours::watch slow(ours::host::system{}, "copy_if", 0, ours::reason::order);
+    std::this_thread::sleep_for(std::chrono::milliseconds(300));
+  });
+  EXPECT_TRUE(mentions(report, "  order\n"));
+}
+
 TEST(HostReport, FitsOneScreen) {
   namespace ours = thrust_ext::detail;
   const std::string report = report_of([] {

@@ -3,6 +3,7 @@
 #include <testing/support/threads.h>
 #include <thrust/inner_product.h>
 #include <thrust/iterator/discard_iterator.h>
+#include <thrust/iterator/permutation_iterator.h>
 #include <thrust/reduce.h>
 #include <thrust/scan.h>
 #include <thrust/transform_reduce.h>
@@ -69,6 +70,28 @@ TEST(Scans, TakeALongRangeInRoundsAndSumInTheInitialValuesType) {
     TAKEN(n, thrust::exclusive_scan(thrust::device, in.data(), in.data() + n, out.data(), number{1} << 40U));
     EXPECT_TRUE(out == expected);
   });
+}
+
+// A sparse matrix in ELL format is read like this.
+TEST(SumsByKey, ReadThroughComputedIndices) {
+  constexpr size_t width = 5;
+  const size_t n = shared_size * width;
+  std::mt19937 random(35);
+  const std::vector<unsigned> by_column = random_numbers<unsigned>(n, random);
+  const thrust::counting_iterator<size_t> zero(0);
+  const auto rows = thrust::make_transform_iterator(zero, [](size_t i) { return i / width; });
+  const auto places =
+      thrust::make_transform_iterator(zero, [](size_t i) { return i % width * shared_size + i / width; });
+  std::vector<unsigned> sums(shared_size);
+  with_threads(4, [&] {
+    TAKEN(n, thrust::reduce_by_key(thrust::device, rows, after(rows, n),
+                                   thrust::make_permutation_iterator(by_column.data(), places),
+                                   thrust::make_discard_iterator(), sums.data()));
+  });
+  for (size_t i = 0; i != n; ++i) {
+    sums[i % shared_size] -= by_column[i];
+  }
+  EXPECT_TRUE(sums == std::vector<unsigned>(shared_size, 0));
 }
 
 TEST(SumsByKey, CrossBlocksAndRounds) {

@@ -195,8 +195,10 @@ struct count_fold {
   template <class Stretch, class In>
   THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE void take(std::ptrdiff_t& total, Stretch part, In in) {
     using answer = decltype(predicate::at(op, 0, in));
-    using counter =
-        std::conditional_t<std::is_same_v<answer, bool>, typename Stretch::template counter<In>, Answer>;
+    // A counter that is as wide as the element shares its vector lane.
+    using lane = std::conditional_t<Stretch::is_contiguous && stored_bytes<In> == 8, size_t,
+                                    typename Stretch::template counter<In>>;
+    using counter = std::conditional_t<std::is_same_v<answer, bool>, lane, Answer>;
     counter count = 0;
     for (unsigned i = 0; i < part.size(); ++i) {
       count = static_cast<counter>(count + predicate::at(op, Stretch::offset(i), in));

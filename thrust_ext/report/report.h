@@ -62,7 +62,9 @@ struct report_row {
   tally bytes;
   tally nanoseconds;
   tally calls;
-  tally calls_by_reason[reason_count];
+  tally taken;
+  // One more for each call, so that the quickest count too.
+  tally nanoseconds_by_reason[reason_count];
 };
 
 struct report_data {
@@ -127,18 +129,18 @@ THRUST_EXT_QUICK_TO_COMPILE double millions(tally count) {
   return static_cast<double>(count) / 1e6;
 }
 
-// Returns the row's most common reason for leaving a call, or 0.
+// Returns the reason for which the row's calls spent the most time with stock, or 0.
 THRUST_EXT_QUICK_TO_COMPILE unsigned print_row(const report_row& row) {
   unsigned why = 0;
   tally most = 0;
   for (unsigned each = 1; each != reason_count; ++each) {
-    if (row.calls_by_reason[each] > most) {
+    if (row.nanoseconds_by_reason[each] > most) {
       why = each;
-      most = row.calls_by_reason[each];
+      most = row.nanoseconds_by_reason[each];
     }
   }
   std::fprintf(stderr, "%-26s %-6s %9llu %9llu %11.1f %10.2f", row.algorithm, row.system, row.calls,
-               row.calls_by_reason[0], millions(row.bytes), millions(row.nanoseconds));
+               row.taken, millions(row.bytes), millions(row.nanoseconds));
   std::fprintf(stderr, why == 0 ? "\n" : "  %s\n", reason_texts[why].word);
   return why;
 }
@@ -169,7 +171,7 @@ THRUST_EXT_QUICK_TO_COMPILE void print_ordered_calls(tally all_nanoseconds) {
 // The slowest rows come first, and those that would not fit a screen are summed in one.
 THRUST_EXT_QUICK_TO_COMPILE void print_report() {
   constexpr unsigned max_rows = 12;
-  report_row rest{nullptr, "the rest", "", 0, 0, 0, {}};
+  report_row rest{nullptr, "the rest", "", 0, 0, 0, 0, {}};
   const report_row* slowest[max_rows] = {};
   tally calls = 0;
   tally taken = 0;
@@ -177,7 +179,7 @@ THRUST_EXT_QUICK_TO_COMPILE void print_report() {
   for (const report_row* row = report.rows; row != nullptr; row = row->next) {
     calls += row->calls;
     nanoseconds += row->nanoseconds;
-    taken += row->calls_by_reason[0];
+    taken += row->taken;
     const report_row* unplaced = row;
     for (const report_row*& placed : slowest) {
       if (unplaced != nullptr && (placed == nullptr || placed->nanoseconds < unplaced->nanoseconds)) {
@@ -188,7 +190,7 @@ THRUST_EXT_QUICK_TO_COMPILE void print_report() {
     }
     if (unplaced != nullptr) {
       rest.calls += unplaced->calls;
-      rest.calls_by_reason[0] += unplaced->calls_by_reason[0];
+      rest.taken += unplaced->taken;
       rest.bytes += unplaced->bytes;
       rest.nanoseconds += unplaced->nanoseconds;
     }

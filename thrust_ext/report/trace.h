@@ -59,7 +59,8 @@ THRUST_EXT_PER_LIBRARY THRUST_EXT_QUICK_TO_COMPILE void end_call() noexcept {
     add_to(report.ordered_nanoseconds, call.kept_order ? nanoseconds : 0);
     add_to(row->bytes, call.bytes);
     add_to(row->calls, 1);
-    add_to(row->calls_by_reason[call.why], 1);
+    add_to(row->taken, call.why == 0 ? 1 : 0);
+    add_to(row->nanoseconds_by_reason[call.why], nanoseconds + 1);
   }
   if ((switches & traces) != 0 && call.why == 0) {
     std::fprintf(stderr, "thrust_ext: algorithm=%s system=%s bytes=%zu path=%s\n", call.algorithm,

@@ -35,8 +35,6 @@ constexpr survey take_survey(type_list<Parts...> /*parts*/) {
     survey all = (survey_of<Parts> + ... + survey{true, {}, of_functor<typename anatomy<Iterator>::functor>});
     all.is_readable &= kind != nesting::transform_output && kind != nesting::discard;
     if constexpr (kind == nesting::permutation) {
-      // With computed indices there is nothing to fetch ahead.
-      all.is_readable &= all.memory.runs != 0;
       all.computed.parts |= expression::indirection;
     } else if constexpr (kind == nesting::transform) {
       all.computed = all.computed + of_type<value_t<Iterator>>;

@@ -53,6 +53,11 @@ __attribute__((noinline)) void run_in_shares(size_t items, size_t grain, Referen
   for (std::uint32_t i = 0; i != count; ++i) {
     shares[i].unclaimed.store({i * steps, (i + 1) * steps}, std::memory_order_relaxed);
   }
+  // A long step starts on a whole line if the range does, so that its vectors are aligned.
+  const size_t unit = items / (count * steps) >= host::kib ? host::line_bytes : 1;
+  const auto start_of = [=, all = count * steps](size_t step) {
+    return step == all ? items : items * step / all & ~(unit - 1);
+  };
   const auto take_part = [=, all = shares.data(), &context](const ::tbb::blocked_range<size_t>& /*task*/) {
     const size_t own = static_cast<size_t>(::tbb::this_task_arena::current_thread_index()) % count;
     step_range own_seen{};
@@ -72,7 +77,7 @@ __attribute__((noinline)) void run_in_shares(size_t items, size_t grain, Referen
             all[own].unclaimed.compare_exchange_strong(own_seen, claimed)) {
           i = 0;
         } else {
-          work(items * claimed.begin / (count * steps), items * claimed.end / (count * steps));
+          work(start_of(claimed.begin), start_of(claimed.end));
         }
       }
     }

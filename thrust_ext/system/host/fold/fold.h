@@ -162,8 +162,10 @@ constexpr verdict choose_fold(const fold_shape& fold) {
     const bool stock_simplifies = op.gains_from_literals && op.operations > 1;
     // It also keeps the larger of two 64-bit integers sooner than vectors do.
     const bool has_slow_vectors = fold.kind == fold_kind::extreme && fold.in.bytes == 8 && !op.uses_floats;
-    return stock_simplifies || has_slow_vectors ? leave(reason::as_fast)
-                                                : detail::take(min_fold_elements + 1);
+    // With wide vectors, it counts such elements as we do.
+    const bool counts_alike = stock_has_wide_vectors && fold.kind == fold_kind::sum && fold.in.bytes >= 8;
+    return stock_simplifies || has_slow_vectors || counts_alike ? leave(reason::as_fast)
+                                                                : detail::take(min_fold_elements + 1);
   }
   if (op.is_cheap) {
     return detail::take();

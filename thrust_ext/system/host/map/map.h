@@ -8,7 +8,7 @@ THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::host {
 
 // On one thread, a smaller output is written by stock's own loop, which the compiler fits to the call.
-inline constexpr size_t min_map_bytes = stock_has_wide_vectors ? near_cache_bytes_per_thread : 2 * kib;
+inline constexpr size_t min_map_bytes = stock_has_wide_vectors ? min_mapped_share_bytes : 2 * kib;
 
 // On TBB, fewer elements gain nothing by staying with their threads.
 inline constexpr size_t min_placed_elements = 512;

@@ -128,12 +128,20 @@ THRUST_EXT_FLAT_CODE void merge_rows(A a, size_t a_count, B b, size_t b_count, O
         rest = host::merge_from_both_ends(a, a_count, b, b_count, out, less);
       }
     }
-    while (rest.a_begin != rest.a_end && rest.b_begin != rest.b_end) {
-      const size_t place = rest.a_begin + rest.b_begin;
-      if (host::comes_before(less, b, rest.b_begin, a, rest.a_begin)) {
-        host::put_row<Moves>(b, rest.b_begin++, out, place);
-      } else {
-        host::put_row<Moves>(a, rest.a_begin++, out, place);
+    // This loop is for branches that can be guessed. Each tests only its own end, which keeps it a branch.
+    if (rest.a_begin != rest.a_end && rest.b_begin != rest.b_end) {
+      for (size_t place = rest.a_begin + rest.b_begin;; ++place) {
+        if (host::comes_before(less, b, rest.b_begin, a, rest.a_begin)) {
+          host::put_row<Moves>(b, rest.b_begin, out, place);
+          if (++rest.b_begin == rest.b_end) {
+            break;
+          }
+        } else {
+          host::put_row<Moves>(a, rest.a_begin, out, place);
+          if (++rest.a_begin == rest.a_end) {
+            break;
+          }
+        }
       }
     }
   }
