@@ -99,7 +99,8 @@ class gpu_sums {
 
   const std::vector<sum>& fetch() {
     const place_guard guard(where_);
-    memory_->read(sums_.data());  // NOLINT(*-unchecked-optional-access): only the destructor empties it.
+    // NOLINTNEXTLINE(*-unchecked-optional-access): only the destructor empties it.
+    memory_->read(sums_.data(), cuda::scratch_use::goes_on);
     return sums_;
   }
 
