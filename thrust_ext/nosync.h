@@ -30,7 +30,7 @@ class nosync_scope {
     --detail::process::nosync.scopes;
     detail::cuda::report_failure("finish the work of a nosync_scope", [this] { wait(); });
     if (detail::process::nosync.scopes == 0 && !detail::is_switched_to_nosync()) {
-      detail::cuda::free_own_kept_blocks();
+      detail::cuda::report_failure("free the blocks of a nosync_scope", detail::cuda::free_own_kept_blocks);
     }
   }
 

@@ -25,19 +25,20 @@ void add_against_stock(const std::string& name, size_t output_bytes, const actio
 void add_transfers(size_t bytes) {
   const size_t count = bytes / sizeof(int);
   const auto in = thrust::device_pointer_cast(reinterpret_cast<const int*>(input_buffer(0)));
+  const auto end = in + static_cast<std::ptrdiff_t>(count);
   const auto out = thrust::device_pointer_cast(reinterpret_cast<int*>(output_buffer()));
   const auto host = std::make_shared<thrust::host_vector<int>>();
   const auto result = std::make_shared<thrust::host_vector<int>>();
   const auto add = [&](const std::string& name, const action& call) {
     add_against_stock("transfers/" + name + "/" + size_name(bytes), bytes, call, [=] {
-      host->assign(in, in + count);
+      host->assign(in, end);
       result->resize(count);
     });
   };
   const auto check = [=](const thrust::host_vector<int>& downloaded) { out[0] = downloaded.back(); };
   add("upload", [=] { thrust::copy(host->begin(), host->end(), out); });
   add("download", [=] { thrust::copy_n(in, count, result->begin()), check(*result); });
-  add("new host_vector", [=] { check(thrust::host_vector<int>(in, in + count)); });
+  add("new host_vector", [=] { check(thrust::host_vector<int>(in, end)); });
   add("upload, sort and download", [=] {
     thrust::device_vector<int> keys = *host;
     thrust::sort(keys.begin(), keys.end());
@@ -50,11 +51,12 @@ void add_transfers(size_t bytes) {
 void add_vector_loop(size_t count, const std::string& size) {
   constexpr size_t calls = 100;
   const auto in = thrust::device_pointer_cast(reinterpret_cast<const float*>(input_buffer(0)));
+  const auto end = in + static_cast<std::ptrdiff_t>(count);
   const auto out = thrust::device_pointer_cast(reinterpret_cast<float*>(output_buffer()));
   const action loop = [=] {
     for (size_t call = 1; call <= calls; ++call) {
       thrust::device_vector<float> made(count);
-      thrust::transform(in, in + count, made.begin(), 2 * thrust::placeholders::_1);
+      thrust::transform(in, end, made.begin(), 2 * thrust::placeholders::_1);
       if (call == calls) {
         out[0] = float{made.back()};
       }

@@ -89,16 +89,16 @@ TEST_F(Transfers, OfOddSizesAndAddressesSpareTheirNeighbours) {
 TEST_F(Transfers, ServeTheConstructionAndAssignmentOfVectors) {
   std::vector<int> numbers(long_count);
   std::iota(numbers.begin(), numbers.end(), 0);
-  std::optional<thrust::device_vector<int>> card;
-  std::optional<thrust::host_vector<int>> host;
-  earn_and_expect_staged([&] { card.emplace(numbers); });
-  earn_and_expect_staged([&] { host.emplace(*card); });
-  EXPECT_TRUE(std::equal(numbers.begin(), numbers.end(), host->begin()));
-  std::reverse(host->begin(), host->end());
-  earn_and_expect_staged([&] { *card = *host; });
-  std::fill(host->begin(), host->end(), 0);
-  earn_and_expect_staged([&] { *host = *card; });
-  EXPECT_TRUE(std::equal(numbers.rbegin(), numbers.rend(), host->begin()));
+  thrust::device_vector<int> card;
+  thrust::host_vector<int> host;
+  earn_and_expect_staged([&] { thrust::device_vector<int>(numbers).swap(card); });
+  earn_and_expect_staged([&] { thrust::host_vector<int>(card).swap(host); });
+  EXPECT_TRUE(std::equal(numbers.begin(), numbers.end(), host.begin()));
+  std::reverse(host.begin(), host.end());
+  earn_and_expect_staged([&] { card = host; });
+  std::fill(host.begin(), host.end(), 0);
+  earn_and_expect_staged([&] { host = card; });
+  EXPECT_TRUE(std::equal(numbers.rbegin(), numbers.rend(), host.begin()));
 }
 
 TEST_F(Transfers, ReachPast32Bits) {

@@ -107,7 +107,7 @@ TEST_F(KeptBlocks, StayWithinTheBoundTogetherWithThePool) {
   std::mt19937 random(36);
   const size_t bound = held::max_held_bytes();
   cudaMemPool_t pool = earn_held_memory();
-  for (int step = 0; step != 600; ++step) {
+  for (int step = 0; step != 1500; ++step) {
     const size_t bytes = 4 + random() % (step % 5 == 0 ? bound / 3 : mib);
     step % 50 == 0 ? static_cast<void>(pool_serving(bytes)) : static_cast<void>(address_of_new(bytes / 4));
     ASSERT_LE(kept_bytes() + reserved_bytes(pool), bound);

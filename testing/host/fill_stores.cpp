@@ -57,7 +57,7 @@ class new_pages {
   new_pages& operator=(const new_pages&) = delete;
   ~new_pages() { munmap(all_, all_bytes); }
 
-  int* first() const { return static_cast<int*>(all_) + page_bytes / sizeof(int) + 5; }
+  int* first() const { return reinterpret_cast<int*>(static_cast<byte*>(all_) + page_bytes) + 5; }
   bool holds_only(int value) const {
     return std::all_of(first(), first() + count, [=](int each) { return each == value; }) &&
            first()[-1] == 0 && first()[count] == 0;

@@ -51,6 +51,9 @@ using default_host_policy = std::remove_const_t<decltype(thrust_ext::host)>;
 #endif
 
 #if THRUST_EXT_HAS_CUDA
+template <class Policy>
+inline constexpr bool is_cuda_policy = std::is_base_of_v<thrust::cuda::execution_policy<Policy>, Policy>;
+
 inline int device_count() {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
@@ -93,6 +96,9 @@ class place_guard {
   std::unique_ptr<cuda::device_scope> scope_;
 };
 #else
+template <class Policy>
+inline constexpr bool is_cuda_policy = false;
+
 inline int device_count() {
   return 0;
 }

@@ -8,7 +8,7 @@
 
 namespace thrust_ext::process_2 {
 
-inline constexpr std::size_t max_kept_blocks = 128;
+inline constexpr std::size_t max_kept_blocks = 512;
 
 struct kept_block {
   void* address;

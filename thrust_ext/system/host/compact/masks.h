@@ -47,8 +47,12 @@ inline bool suits_branches(std::uint64_t mask) {
 template <class T>
 THRUST_EXT_ALWAYS_INLINE T* either(bool takes_second, T* first, T* second) {
   const size_t one = detail::address_of(first);
+  size_t mask = 0 - size_t{takes_second};
+#ifdef __clang__
+  asm("" : "+r"(mask));  // It would see the choice, and make a branch of it.
+#endif
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return reinterpret_cast<T*>(one + ((detail::address_of(second) - one) & (0 - size_t{takes_second})));
+  return reinterpret_cast<T*>(one + ((detail::address_of(second) - one) & mask));
 }
 
 }  // namespace detail::host

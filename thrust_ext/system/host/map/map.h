@@ -134,7 +134,8 @@ struct maps : Call {
     const bool keeps_parts = Executor::is_parallel && !Executor::stock_is_static &&
                              count >= min_placed_elements &&
                              count * (Call::shape.in.bytes + Call::shape.out_bytes) <=
-                                 Executor::threads() * near_cache_bytes_per_thread;
+                                 Executor::threads() * near_cache_bytes_per_thread &&
+                             !Executor::is_crowded();
     return (gain.way == path::streamed || gain.way == path::streamed_vectors) && !keeps_parts;
   }
 
