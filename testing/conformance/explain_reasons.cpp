@@ -5,7 +5,6 @@
 #include <thrust/fill.h>
 #include <thrust/find.h>
 #include <thrust/gather.h>
-#include <thrust/host_vector.h>
 #include <thrust/iterator/reverse_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
 #include <thrust/reduce.h>
@@ -16,6 +15,12 @@
 #include <thrust/set_operations.h>
 #include <thrust/transform.h>
 #include <thread>
+
+THRUST_NAMESPACE_BEGIN
+namespace detail {
+struct pretended_inner_functor : ::cuda::std::identity {};
+}  // namespace detail
+THRUST_NAMESPACE_END
 
 namespace explained {
 
@@ -64,10 +69,6 @@ TEST(HostExplanation, NamesWhatOnlyTheRunCanShow) {
   EXPECT_EQ(values[1], -2);
 }
 
-struct has_constructor {
-  int value = 3;
-};
-
 TEST(HostExplanation, BlamesAFunctorOnlyIfAnotherWouldBeTaken) {
   std::vector<int> values(10'000, 7);
   const auto first = values.begin();
@@ -76,8 +77,9 @@ TEST(HostExplanation, BlamesAFunctorOnlyIfAnotherWouldBeTaken) {
   EXPECT_EQ(trace_of([&] { thrust::transform(first, last, first, 49 / _1); }), left("transform", "as_fast"));
   EXPECT_EQ(trace_of([&] { EXPECT_EQ(thrust::count_if(first, last, 49 / _1 == 7), 10'000); }),
             left("count_if", "as_fast"));
-  EXPECT_EQ(trace_of([] { const thrust::host_vector<has_constructor> made(10); }),
-            left("for_each_n", "inner"));
+  EXPECT_EQ(
+      trace_of([&] { thrust::transform(first, last, first, thrust::detail::pretended_inner_functor{}); }),
+      left("transform", "inner"));
 }
 
 TEST(HostExplanation, NamesFoldsThatAreLeft) {

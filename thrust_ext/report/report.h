@@ -32,7 +32,7 @@ THRUST_EXT_PER_LIBRARY inline constexpr reason_text reason_texts[] = {
     {"element", "the element, or the value, is not a number or a plain struct of a size that is taken"},
     {"functor",
      "this call gains only with a library operator or a placeholder expression, such as _1 * 2, on numbers"},
-    {"inner", "Thrust makes this call itself, as a step of another algorithm or of a vector's constructor"},
+    {"inner", "the functor is one of Thrust's internal ones, so the call is a step of another algorithm"},
     {"copying", "in a CUDA file, a call on one thread is taken only if its arguments are trivially copyable"},
     {"order", "stock makes this call in order on one thread, and your code may rely on that"},
     {"flags", "-Os would make our loop slower than stock's; build with -O2"},
