@@ -79,12 +79,12 @@ TEST(SumsByKey, ReadThroughComputedIndices) {
   std::mt19937 random(35);
   const std::vector<unsigned> by_column = random_numbers<unsigned>(n, random);
   const thrust::counting_iterator<size_t> zero(0);
-  const auto rows = thrust::make_transform_iterator(zero, [](size_t i) { return i / width; });
+  const auto row_of = thrust::make_transform_iterator(zero, [](size_t i) { return i / width; });
   const auto places =
       thrust::make_transform_iterator(zero, [](size_t i) { return i % width * shared_size + i / width; });
   std::vector<unsigned> sums(shared_size);
   with_threads(4, [&] {
-    TAKEN(n, thrust::reduce_by_key(thrust::device, rows, after(rows, n),
+    TAKEN(n, thrust::reduce_by_key(thrust::device, row_of, after(row_of, n),
                                    thrust::make_permutation_iterator(by_column.data(), places),
                                    thrust::make_discard_iterator(), sums.data()));
   });
