@@ -78,7 +78,7 @@ void expect_one_wait(const char* name, Call call, int waits = 1) {
       const std::string trace = trace_of([&] { EXPECT_EQ(call(policy, ours) - ours.a, expected); });
       if (!held::is_under_sanitizer()) {
         EXPECT_TRUE(mentions(trace, "path=one_wait"));
-        EXPECT_EQ(counted.stream_waits, waits);
+        EXPECT_EQ(counted.stream_waits, count == 2 ? 1 : waits);
         EXPECT_LE(counted.frees, most_frees);
       }
       EXPECT_TRUE(same_bytes(ours.all.buffer.read(), stocks.all.buffer.read()));
@@ -104,7 +104,7 @@ TEST_F(OneWait, ServesCompactions) {
   EXPECT_ONE_WAIT(unique_copy(on, s.a, s.b, s.out));
   EXPECT_ONE_WAIT(unique_by_key(on, s.a, s.b, s.b).second);
   EXPECT_ONE_WAIT(partition(on, s.a, s.b, is_odd{}));
-  // Stock needs the count before it can put the rejected elements in order.
+  // Stock needs the count before it can put the rejected elements in order, if there are several.
   expect_one_wait(
       "stable_partition()",
       [](const auto& on, const scene& s) { return thrust::stable_partition(on, s.a, s.b, is_odd{}); }, 2);
