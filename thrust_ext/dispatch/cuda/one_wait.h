@@ -44,6 +44,16 @@ constexpr reason why_not_one_wait(reason why) {
   }
 }
 
+namespace lookup {
+
+// The source is const, so this does not find our own overload.
+template <class Systems, class T>
+void assign_as_stock(Systems& systems, T* to, const T* from) {
+  assign_value(systems, to, from);
+}
+
+}  // namespace lookup
+
 namespace wrapped {
 
 // Stock's `get_value` finds this by its policy.
@@ -60,7 +70,7 @@ void assign_value(thrust::cuda_cub::cross_system<Host, stock_policy<Policy&>>& s
   }
   stock_policy<Policy&> waiting(stock.policy);
   thrust::cuda_cub::cross_system<Host, stock_policy<Policy&>> plain(systems.sys1, waiting);
-  assign_value(plain, to, static_cast<const T*>(from));  // With a const source, this is stock's.
+  lookup::assign_as_stock(plain, to, from);
 }
 
 }  // namespace wrapped

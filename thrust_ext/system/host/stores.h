@@ -42,7 +42,7 @@ store_kind choose_stores(void* first, size_t bytes, size_t total_bytes) {
   const bool maps_ahead = host::suits_mapping_ahead<Executor>(total_bytes);
   // The probe stays in the calling thread's share, so that it takes no page from another thread.
   if ((streams || maps_ahead) &&
-      is_untouched(first, detail::smaller(bytes, total_bytes / Executor::threads()))) {
+      host::is_untouched(first, detail::smaller(bytes, total_bytes / Executor::threads()))) {
     return maps_ahead ? store_kind::untouched : store_kind::cached;
   }
   return streams ? store_kind::streamed : store_kind::cached;

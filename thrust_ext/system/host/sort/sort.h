@@ -56,9 +56,9 @@ struct sorts : Call {
   static constexpr bool may_be_missorted = Call::stock_is_radix && stock_may_missort<key>;
   // In a short range the processor can learn the branches of stock's merges, and on one thread those then
   // win.
-  static constexpr verdict merge_gain = Executor::is_parallel
-                                            ? take(min_shared_merge_elements)
-                                            : leave(Call::less.is_known ? reason::element : reason::functor);
+  static constexpr verdict merge_gain =
+      Executor::is_parallel ? take(min_shared_merge_elements)
+                            : detail::leave(Call::less.is_known ? reason::element : reason::functor);
   static constexpr verdict gain =
       Call::why_unknown != reason::none && !may_be_missorted ? detail::leave(Call::why_unknown)
       : !Call::by_radix
