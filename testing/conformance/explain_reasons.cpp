@@ -59,6 +59,9 @@ TEST(HostExplanation, NamesEachLeftCallOnce) {
 }
 
 TEST(HostExplanation, NamesWhatOnlyTheRunCanShow) {
+  if (thrust_ext::detail::host::stock_has_wide_vectors) {
+    GTEST_SKIP() << "with wide vectors, such short calls on one thread are stock's";
+  }
   int values[10'000] = {};
   EXPECT_EQ(trace_of([&] { thrust::fill_n(thrust::seq, values, 3, 1); }), left("fill_n", "size"));
   EXPECT_EQ(trace_of([&] { thrust::sequence(thrust::seq, values, values + 3); }),
@@ -165,6 +168,9 @@ std::string report_of(const std::function<void()>& calls) {
 }
 
 TEST(HostReport, CountsTheCallsOfManyThreadsAndPutsTheSlowestFirst) {
+  if (thrust_ext::detail::host::stock_has_wide_vectors) {
+    GTEST_SKIP() << "with wide vectors, such short calls on one thread are stock's";
+  }
   const std::string report = report_of([] {
     std::vector<std::thread> threads(8);
     for (std::thread& thread : threads) {

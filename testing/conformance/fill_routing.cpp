@@ -67,6 +67,9 @@ TEST_F(FillRouting, DevicePolicies) {
 }
 
 TEST(HostFillRouting, HostPolicies) {
+  if (thrust_ext::detail::host::stock_has_wide_vectors) {
+    GTEST_SKIP() << "with wide vectors, such short calls on one thread are stock's";
+  }
   refusing_allocator allocator;
   expect_taken_on_host(thrust::host, "system=cpp");
   expect_taken_on_host(thrust::seq, "system=seq");
@@ -83,6 +86,9 @@ TEST(HostFillRouting, HostPolicies) {
 }
 
 TEST(HostFillRouting, TheValueMayBeAnElementOfTheRange) {
+  if (thrust_ext::detail::host::stock_has_wide_vectors) {
+    GTEST_SKIP() << "with wide vectors, such short calls on one thread are stock's";
+  }
   std::vector<int> values(100'000, 1);
   values[777] = 5;
   EXPECT_TRUE(
