@@ -72,6 +72,28 @@ TEST(Scans, TakeALongRangeInRoundsAndSumInTheInitialValuesType) {
   });
 }
 
+// Thrust forbids the overlap, but stock's loop is in order and reads each element before it is written.
+TEST(Scans, OfAPermutationOfTheirOutputKeepStocksOrder) {
+  if (thrust_ext::detail::stock_scans_in_teams && THRUST_EXT_HAS_OMP) {
+    GTEST_SKIP() << "this release's scan is parallel";
+  }
+  const size_t n = 4 * shared_size;
+  const auto computed =
+      thrust::make_transform_iterator(thrust::counting_iterator<int>(0), 2 * thrust::placeholders::_1);
+  const std::vector<int> stored(computed, after(computed, n));
+  const auto expect_in_order = [&](auto evens) {
+    std::vector<unsigned> ones(2 * n, 1);
+    const auto first = thrust::make_permutation_iterator(ones.data(), evens);
+    with_threads(4, [&] {
+      EXPECT_EQ(
+          trace_of([&] { thrust::inclusive_scan(thrust::device, first, after(first, n), ones.data()); }), "");
+    });
+    EXPECT_EQ(ones[n - 1], n);
+  };
+  expect_in_order(computed);
+  expect_in_order(stored.data());
+}
+
 // A sparse matrix in ELL format is read like this.
 TEST(SumsByKey, ReadThroughComputedIndices) {
   constexpr size_t width = 5;

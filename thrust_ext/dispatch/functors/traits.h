@@ -112,7 +112,7 @@ constexpr bool find_is_opaque(type_list<Parts...> /*parts*/) {
   if constexpr (built::kind == nesting::transform) {
     return applies_program_code<typename built::functor, Parts...> || !is_known_value<value_t<Iterator>>;
   } else if constexpr (built::kind == nesting::permutation) {
-    return is_opaque<typename built::elements> || applies_program_code<typename built::functor, Parts...>;
+    return true;  // Its elements may lie anywhere, even in the output, so it too needs stock's order.
   } else if constexpr (built::kind != nesting::none) {
     return of_functor<typename built::functor>.has(expression::unknown) || (is_opaque<Parts> || ...);
   } else if constexpr (is_array<Iterator>) {

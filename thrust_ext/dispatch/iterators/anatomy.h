@@ -70,9 +70,7 @@ template <class System>
 struct anatomy<thrust::discard_iterator<System>> : wraps<nesting::discard> {};
 
 template <class Elements, class Indices>
-struct anatomy<thrust::permutation_iterator<Elements, Indices>> : wraps<nesting::permutation, Indices> {
-  using elements = Elements;
-};
+struct anatomy<thrust::permutation_iterator<Elements, Indices>> : wraps<nesting::permutation, Indices> {};
 
 template <class Op, class Base, class Reference, class Value>
 struct anatomy<thrust::transform_iterator<Op, Base, Reference, Value>>
@@ -117,8 +115,6 @@ struct anatomy<::cuda::discard_iterator> : wraps<nesting::discard> {};
 
 template <class Elements, class Indices>
 struct anatomy<::cuda::permutation_iterator<Elements, Indices>> : wraps<nesting::permutation, Indices> {
-  using elements = Elements;
-
   template <size_t, class Iterator>
   THRUST_EXT_HOST_DEVICE static const Indices& part(const Iterator& iterator) {
     return iterator.__index();
