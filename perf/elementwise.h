@@ -2,7 +2,6 @@
 #pragma once
 
 #include <perf/values.h>
-#include <thrust/adjacent_difference.h>
 #include <thrust/for_each.h>
 #include <thrust/iterator/reverse_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
@@ -85,8 +84,6 @@ void for_each_algorithm_call(Add add) {
   });
   add("uninitialized_copy", needs{2 * size, size},
       [=](auto policy, size_t n) { thrust::uninitialized_copy(policy, a, a + n, out); });
-  add("adjacent_difference", needs{2 * size, size},
-      [=](auto policy, size_t n) { thrust::adjacent_difference(policy, a, a + n, out); });
   add("for_each in place", needs{2 * size, size},
       [=](auto policy, size_t n) { thrust::for_each(policy, out, out + n, increment<T>{}); });
   add("for_each over a zip", needs{3 * size, size},

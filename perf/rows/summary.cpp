@@ -46,8 +46,6 @@ void add_writers() {
     const auto both = elementwise::zip(a, b);
     thrust::transform(on, both, both + n, out, elementwise::sum_of_tuple<T>{});
   });
-  add("adjacent_difference", {2 * size, size},
-      [=](auto on, size_t n) { thrust::adjacent_difference(on, a, a + n, out); });
   add("for_each", {2 * size, size},
       [=](auto on, size_t n) { thrust::for_each_n(on, out, n, elementwise::increment<T>{}); });
 }

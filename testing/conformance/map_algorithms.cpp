@@ -1,6 +1,5 @@
 // The element-wise algorithms write the bytes that stock writes, and no others.
 #include <testing/support/scenes.h>
-#include <thrust/adjacent_difference.h>
 #include <thrust/copy.h>
 #include <thrust/device_vector.h>
 #include <thrust/for_each.h>
@@ -33,15 +32,6 @@ TEST_F(MapAlgorithms, UninitializedCopy) {
                              SCENE_CALL(thrust::uninitialized_copy_n(on, s.b, s.count, s.out) - s.out));
 }
 #endif
-
-TEST_F(MapAlgorithms, AdjacentDifferenceApartAndInPlace) {
-  expect_same_effects<short>(!on_cuda,
-                             SCENE_CALL(thrust::adjacent_difference(on, s.a, s.a + s.count, s.out) - s.out));
-  EXPECT_FALSE(expect_same_effect<byte>(
-      SCENE_CALL(thrust::adjacent_difference(on, static_cast<const T*>(s.out),
-                                             static_cast<const T*>(s.out) + s.count, s.out) -
-                 s.out)));
-}
 
 struct halve {
   template <class T>

@@ -16,13 +16,13 @@ namespace {
 using Reductions = OnDevice;
 
 template <class Call>
-void expect_stocks_bits(Call call) {
+void expect_stocks_bits(Call call, const char* path = "path=cub") {
   const auto bytes_of = [](const auto& value) {
     return byte_vector(reinterpret_cast<const byte*>(&value), reinterpret_cast<const byte*>(&value + 1));
   };
   const byte_vector expected = bytes_of(call(stock_device()));
-  EXPECT_TRUE(mentions(trace_of([&] { EXPECT_TRUE(same_bytes(bytes_of(call(thrust::device)), expected)); }),
-                       "system=cuda"));
+  EXPECT_TRUE(
+      mentions(trace_of([&] { EXPECT_TRUE(same_bytes(bytes_of(call(thrust::device)), expected)); }), path));
 }
 
 struct cubed {
@@ -64,7 +64,7 @@ TEST_F(Reductions, IntegersWrapAndConvertAsOnStock) {
       expect_stocks_bits([&](const auto& on) { return thrust::reduce(on, first, last, arguments...); });
     };
     expect_reduce();
-    expect_reduce(-5LL);
+    expect_stocks_bits([&](const auto& on) { return thrust::reduce(on, first, last, -5LL); }, "path=fold");
     expect_reduce(300, ::cuda::std::plus<std::uint8_t>{});
     expect_reduce(3U, ::cuda::std::multiplies<unsigned>{});
     expect_reduce(0U, ::cuda::maximum<>{});

@@ -129,7 +129,7 @@ TEST_F(KeptBlocks, AreNeverAnotherContexts) {
   const thrust_ext::nosync_scope scope;
   address_of_new(1000);
   foreign.emplace(1000);
-  const held::primary_scope primary(0);
+  const auto primary = held::enter_primary(0);
   foreign.reset();
   EXPECT_EQ(kept_bytes(), 0U);
 }

@@ -3,7 +3,6 @@
 
 #include <thrust_ext/dispatch/call.h>
 #include <thrust_ext/dispatch/functors/traits.h>
-#include <thrust_ext/system/host/map/copy.h>
 #include <thrust_ext/system/host/map/map.h>
 
 #if THRUST_EXT_HAS_CUDA
@@ -171,51 +170,6 @@ template <class System>
 struct algorithm<names::uninitialized_copy, System> : copies<System, true> {};
 template <class System>
 struct algorithm<names::uninitialized_copy_n, System> : copies<System, true> {};
-
-// The map of all elements but the first, which is only copied.
-template <class Maps>
-struct differences : Maps {
-  static constexpr verdict gain =
-      Maps::gain.why == reason::none ? detail::take(Maps::gain.least_count + 1) : Maps::gain;
-
-  template <class T, class Op>
-  static reason why_not_now(size_t count, T* out, const Op& op, const T* in) {
-    return detail::overlap(in, out, count) ? reason::overlap
-                                           : Maps::why_not_now(count - 1, out + 1, op, in + 1, in);
-  }
-
-  template <class Policy, class T, class Op>
-  static const char* run(Policy& policy, std::ptrdiff_t found, size_t count, T* out, const Op& op,
-                         const T* in) {
-    *out = *in;
-    return Maps::run(policy, found, count - 1, out + 1, op, in + 1, in);
-  }
-};
-
-// On TBB and OpenMP, stock first copies the range.
-template <class System>
-struct algorithm<names::adjacent_difference, System,
-                 std::enable_if_t<System::is_parallel && !System::is_cuda>> {
-  template <class Input, class Output, class Op = ::cuda::std::minus<value_t<Input>>>
-  static auto rewrite([[maybe_unused]] Input first, [[maybe_unused]] Input last,
-                      [[maybe_unused]] Output output, [[maybe_unused]] Op op = {}) {
-    using T = value_t<Input>;
-    constexpr reason why =
-        detail::first_of(why_not_plain<Input>, why_not_plain<Output>,
-                         detail::unless(is_number<T> && std::is_same_v<T, value_t<Output>>, reason::element),
-                         detail::unless(!of_functor<Op>.has(expression::unknown), reason::functor));
-    if constexpr (why != reason::none) {
-      return left<why>{};
-    } else {
-      const auto operands = [=](auto use) {
-        return use(detail::raw_pointer(output), op, detail::raw_pointer(first));
-      };
-      return detail::make_job<differences<maps_on<System, T*, Op, const T*, const T*>>>(
-                 last - first, std::ptrdiff_t{last - first}, operands)
-          .returning(offset_from{output});
-    }
-  }
-};
 
 }  // namespace detail
 THRUST_EXT_NAMESPACE_END

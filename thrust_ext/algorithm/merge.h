@@ -1,4 +1,4 @@
-// merge and merge_by_key, on TBB and OpenMP.
+// merge and merge_by_key, on OpenMP. On TBB stock's are parallel too, and win where the ranges alternate.
 #pragma once
 
 #include <thrust_ext/algorithm/block_calls.h>
@@ -7,11 +7,14 @@
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
 
+template <class System>
+using if_stock_merges_alone =
+    std::enable_if_t<!System::executor::stock_merges_in_parallel, if_host_threads<System>>;
+
 // The job finds the length of the output.
 template <class System, class A, class B, class AValues, class BValues, class Keys, class Values, class Less>
 auto merge_rows(A a, A a_last, B b, B b_last, AValues a_values, BValues b_values, Keys keys, Values values,
                 Less less) {
-  using executor = typename System::executor;
   using a_column = values_or_bytes<AValues>;
   using b_column = values_or_bytes<BValues>;
   using column = values_or_bytes<Values>;
@@ -20,11 +23,8 @@ auto merge_rows(A a, A a_last, B b, B b_last, AValues a_values, BValues b_values
                                     copies_with_program_code<a_column, column> ||
                                     copies_with_program_code<b_column, column>;
   using call = block_call<System, has_program_code, bool, Less, A, B, Keys>;
-  // Stock's parallel merge is as fast as ours on keys that have constructors.
-  constexpr bool may_gain = !executor::stock_merges_in_parallel || host::is_storable<value_t<A>>;
   constexpr reason why =
-      detail::first_of(why_not_block_inputs<A, B, a_column, b_column>, why_not_block_outputs<Keys, column>,
-                       detail::unless(may_gain, reason::as_fast));
+      detail::first_of(why_not_block_inputs<A, B, a_column, b_column>, why_not_block_outputs<Keys, column>);
   const size_t a_count = detail::count_from(a_last - a);
   const size_t b_count = detail::count_from(b_last - b);
   const auto operands = [=](auto use) {
@@ -37,7 +37,7 @@ auto merge_rows(A a, A a_last, B b, B b_last, AValues a_values, BValues b_values
 }
 
 template <class System>
-struct algorithm<names::merge, System, if_host_threads<System>> {
+struct algorithm<names::merge, System, if_stock_merges_alone<System>> {
   template <class A, class B, class Output, class Less = less_keys<A>>
   static auto rewrite(A a, A a_last, B b, B b_last, Output output, Less less = {}) {
     return detail::merge_rows<System>(a, a_last, b, b_last, no_values{}, no_values{}, output, no_values{},
@@ -47,7 +47,7 @@ struct algorithm<names::merge, System, if_host_threads<System>> {
 };
 
 template <class System>
-struct algorithm<names::merge_by_key, System, if_host_threads<System>> {
+struct algorithm<names::merge_by_key, System, if_stock_merges_alone<System>> {
   template <class A, class B, class AValues, class BValues, class Keys, class Values,
             class Less = less_keys<A>>
   static auto rewrite(A a, A a_last, B b, B b_last, AValues a_values, BValues b_values, Keys keys,

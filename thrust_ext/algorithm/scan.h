@@ -4,7 +4,6 @@
 #include <cuda/std/__functional/invoke.h>
 #include <thrust_ext/algorithm/block_calls.h>
 #include <thrust_ext/system/host/scan/by_key.h>
-#include <thrust_ext/system/host/scan/scan.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {

@@ -3,7 +3,6 @@
 
 #include <cuda/std/__utility/pair.h>
 #include <thrust_ext/detail/extreme_fold.h>
-#include <thrust_ext/detail/folds.h>
 #include <thrust_ext/dispatch/call.h>
 #include <thrust_ext/dispatch/functors/traits.h>
 #include <thrust_ext/system/host/fold/fold.h>

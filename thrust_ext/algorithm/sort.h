@@ -3,7 +3,6 @@
 
 #include <thrust_ext/algorithm/block_calls.h>
 #include <thrust_ext/system/host/sort/sort.h>
-#include <thrust_ext/system/host/sort/table.h>
 
 #if THRUST_EXT_HAS_CUDA
 #include <thrust_ext/system/cuda/sort/sort.h>

@@ -2,12 +2,11 @@
 #pragma once
 
 #include <thrust_ext/async/memory.h>
+#include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <future>
-
-#include <algorithm>
 #include <exception>
+#include <future>
 #include <unordered_set>
 #include <vector>
 
@@ -120,7 +119,7 @@ class stream_completion final : public completion {
           "thrust_ext: the event's work was captured in a graph, so it cannot be waited for");
     }
     if (exists()) {
-      const cuda::device_scope scope(event_.get_deleter().device);
+      const auto scope = cuda::enter_device(event_.get_deleter().device);
       const cuda::beside_captures relaxed;
       cuda::check(cudaEventSynchronize(event_.get()), "thrust_ext: asynchronous work failed");
     }
@@ -131,7 +130,7 @@ class stream_completion final : public completion {
     if (is_captured_ || !exists()) {
       return !is_captured_;
     }
-    const cuda::device_scope scope(event_.get_deleter().device, std::nothrow);
+    const auto scope = cuda::try_enter_device(event_.get_deleter().device);
     const cuda::beside_captures relaxed;
     return cudaEventQuery(event_.get()) != cudaErrorNotReady;
   }
@@ -149,7 +148,7 @@ class stream_completion final : public completion {
 
     void operator()(cudaEvent_t owned) const {
       if (owner.is_alive()) {
-        const cuda::device_scope scope(device, std::nothrow);
+        const auto scope = cuda::try_enter_device(device);
         cuda::report(cudaEventDestroy(owned), "destroy an event");
       }
     }

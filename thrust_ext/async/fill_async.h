@@ -1,11 +1,9 @@
 // fill_async, for iterators, ranges and views.
 #pragma once
 
+#include <thrust/fill.h>
 #include <thrust_ext/async/event.h>
 #include <thrust_ext/views/view_algorithms.h>
-
-#include <thrust/fill.h>
-
 #include <cuda/std/iterator>
 
 THRUST_EXT_NAMESPACE_BEGIN

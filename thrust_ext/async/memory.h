@@ -2,7 +2,6 @@
 #pragma once
 
 #include <thrust_ext/algorithm/all.h>
-#include <thrust_ext/detail/config.h>
 #include <thrust_ext/detail/errors.h>
 #include <thrust_ext/dispatch/own_policies.h>
 #include <cstring>
@@ -51,8 +50,6 @@ using default_host_policy = std::remove_const_t<decltype(thrust_ext::host)>;
 #endif
 
 #if THRUST_EXT_HAS_CUDA
-template <class Policy>
-inline constexpr bool is_cuda_policy = std::is_base_of_v<thrust::cuda::execution_policy<Policy>, Policy>;
 
 inline int device_count() {
   int count = 0;
@@ -85,19 +82,13 @@ inline place place_of(const volatile void* pointer) {
 // Makes a device current for one scope. Does nothing for the host.
 class place_guard {
  public:
-  explicit place_guard(place where) {
-    if (!where.is_host()) {
-      scope_ = std::make_unique<cuda::device_scope>(where.device());
-    }
-  }
+  explicit place_guard(place where)
+      : scope_(where.is_host() ? cuda::context_scope() : cuda::enter_device(where.device())) {}
 
  private:
-  // As an optional it would hold another, which g++ 12 at -O3 warns may be uninitialised.
-  std::unique_ptr<cuda::device_scope> scope_;
+  cuda::context_scope scope_;
 };
 #else
-template <class Policy>
-inline constexpr bool is_cuda_policy = false;
 
 inline int device_count() {
   return 0;
@@ -152,7 +143,7 @@ std::shared_ptr<T> allocate([[maybe_unused]] place where, size_t count,
             [where, device = cuda::current_device(), owner = cuda::context::current()](void* owned) {
               // After a reset the memory is gone, and its address may be another allocation's.
               if (owner.is_alive()) {
-                const cuda::device_scope scope(device, std::nothrow);
+                const auto scope = cuda::try_enter_device(device);
                 cuda::report(where.is_host() ? cudaFreeHost(owned) : cudaFree(owned), "free memory");
               }
             }};

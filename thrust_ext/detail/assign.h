@@ -5,7 +5,6 @@
 #pragma once
 
 #include <thrust_ext/detail/config.h>
-
 #include <type_traits>
 #include <utility>
 

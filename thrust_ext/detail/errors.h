@@ -2,7 +2,6 @@
 #pragma once
 
 #include <thrust_ext/detail/arithmetic.h>
-
 #include <cstdio>
 #include <stdexcept>
 #include <type_traits>

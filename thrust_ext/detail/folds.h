@@ -8,7 +8,6 @@
 //   combine(a, b)                joins two results, in either order.
 #pragma once
 
-#include <thrust_ext/detail/assign.h>
 #include <thrust_ext/detail/verdict.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -116,12 +115,12 @@ THRUST_EXT_HOST_DEVICE THRUST_EXT_ALWAYS_INLINE Counter first_offset(Stretch par
   return first;
 }
 
-// The fold that finds the first index at which a predicate gives the wanted answer.
 // What a search asks its predicate: of each operand's element, or of the next element and this one.
 enum class sought : std::uint8_t { match, mismatch, descent };
 
 inline constexpr size_t nowhere = SIZE_MAX;
 
+// The fold that finds the first index at which a predicate gives the wanted answer.
 template <class Traits, class Op, sought Sought, passed_as What = passed_as::element>
 struct search_fold {
   using predicate = predicate_call<bool, What>;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <thrust_ext/detail/arithmetic.h>
-
 #include <cstring>
 
 THRUST_EXT_NAMESPACE_BEGIN

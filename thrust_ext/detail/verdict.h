@@ -1,7 +1,6 @@
 // Whether a call is ours, and what a system may know of the call when it decides.
 #pragma once
 
-#include <thrust_ext/detail/arithmetic.h>
 #include <thrust_ext/detail/operands.h>
 
 THRUST_EXT_NAMESPACE_BEGIN

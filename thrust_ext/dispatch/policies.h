@@ -78,6 +78,11 @@ using system_of = typename policy_system<Policy>::system;
 template <class Policy>
 inline constexpr bool is_served = !std::is_same_v<system_of<Policy>, stock_system>;
 
+// This holds for a final or a wrapped policy too, which no system serves.
+template <class Policy>
+inline constexpr bool is_cuda_policy =
+    THRUST_EXT_HAS_CUDA && std::is_base_of_v<thrust::cuda_cub::execution_policy<Policy>, Policy>;
+
 // How Thrust's algorithms take a policy, and get its own type back.
 template <class Policy>
 using policy_base = thrust::detail::execution_policy_base<Policy>;

@@ -26,7 +26,6 @@
   ROW(copy_n,               transform, (each, A, B, C)) \
   ROW(uninitialized_copy,   transform, (cuda, A, A, B)) \
   ROW(uninitialized_copy_n, transform, (cuda, A, B, C)) \
-  ROW(adjacent_difference,  transform, (generic, A, A, B), (host, A, A, B, C)) \
   ROW(find,                 find,      (cuda, A, A, const B&)) \
   ROW(find_if,              find,      (each, A, A, B)) \
   ROW(find_if_not,          find,      (cuda, A, A, B)) \
@@ -91,11 +90,11 @@
   ROW(generate_n,   , (cuda, A, B, C)) \
   ROW(transform_if, , (cuda, A, A, B, C, D, E))
 #define THRUST_EXT_UNROUTED(ROW) THRUST_EXT_FOUNDATIONS(ROW) \
-  ROW(binary_search, ) ROW(equal_range, ) ROW(gather, ) ROW(gather_if, ) ROW(is_partitioned, ) \
-  ROW(lower_bound, ) ROW(partition_point, ) ROW(reduce_into, ) ROW(replace, ) ROW(replace_copy, ) \
-  ROW(replace_copy_if, ) ROW(replace_if, ) ROW(reverse, ) ROW(reverse_copy, ) ROW(scatter, ) \
-  ROW(scatter_if, ) ROW(shuffle, ) ROW(shuffle_copy, ) ROW(swap_ranges, ) ROW(transform_if_n, ) \
-  ROW(transform_n, ) ROW(unique_count, ) ROW(upper_bound, )
+  ROW(adjacent_difference, ) ROW(binary_search, ) ROW(equal_range, ) ROW(gather, ) ROW(gather_if, ) \
+  ROW(is_partitioned, ) ROW(lower_bound, ) ROW(partition_point, ) ROW(reduce_into, ) ROW(replace, ) \
+  ROW(replace_copy, ) ROW(replace_copy_if, ) ROW(replace_if, ) ROW(reverse, ) ROW(reverse_copy, ) \
+  ROW(scatter, ) ROW(scatter_if, ) ROW(shuffle, ) ROW(shuffle_copy, ) ROW(swap_ranges, ) \
+  ROW(transform_if_n, ) ROW(transform_n, ) ROW(unique_count, ) ROW(upper_bound, )
 
 // The forms that stock overloads for TBB's tag itself, by value. Each has its result and its name, and
 // then the types, parameters and arguments that follow the first range.

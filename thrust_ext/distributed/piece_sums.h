@@ -7,7 +7,6 @@
 
 #if THRUST_EXT_HAS_CUDA
 #include <thrust/detail/temporary_array.h>
-
 #include <cuda/std/optional>
 #endif
 
@@ -93,7 +92,7 @@ class gpu_sums {
 
   // Returning the memory waits for the kernels.
   ~gpu_sums() {
-    const cuda::device_scope scope(where_.device(), std::nothrow);
+    const auto scope = cuda::try_enter_device(where_.device());
     memory_.reset();
   }
 

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <thrust/for_each.h>
-#include <thrust_ext/detail/arithmetic.h>
-#include <thrust_ext/detail/assign.h>
 #include <thrust_ext/distributed/pieces.h>
 #include <thrust_ext/views/batches.h>
 #include <exception>

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <thrust_ext/distributed/segments.h>
-
 #include <tuple>
 
 THRUST_EXT_NAMESPACE_BEGIN

@@ -1,9 +1,8 @@
 // The algorithms on spread ranges: a distributed_vector, a segmented_span, a segment or an mpi::vector.
 #pragma once
 
-#include <thrust_ext/distributed/piece_sums.h>
-
 #include <thrust/copy.h>
+#include <thrust_ext/distributed/piece_sums.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 

@@ -1,11 +1,9 @@
 // Segments, and the ranges that are made of them.
 #pragma once
 
+#include <thrust/device_ptr.h>
 #include <thrust_ext/async/fill_async.h>
 #include <thrust_ext/views/span_list.h>
-
-#include <thrust/device_ptr.h>
-
 #include <algorithm>
 
 THRUST_EXT_NAMESPACE_BEGIN

@@ -1,7 +1,6 @@
 // What each thread does in a fill of many spans.
 #pragma once
 
-#include <thrust_ext/detail/arithmetic.h>
 #include <thrust_ext/system/cuda/words.h>
 
 THRUST_EXT_NAMESPACE_BEGIN

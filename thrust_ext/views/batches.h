@@ -2,7 +2,6 @@
 #pragma once
 
 #include <thrust_ext/algorithm/all.h>
-#include <thrust_ext/system/host/fill/fill.h>
 #include <thrust_ext/views/span_list.h>
 #include <cuda/std/span>
 #include <iterator>

@@ -34,10 +34,6 @@ outcome map_rows_on(system /*system*/, [[maybe_unused]] Policy& policy,
   return reason::as_fast;
 }
 
-}  // namespace detail::cuda
-
-namespace detail::cuda {
-
 template <size_t Capacity, class T, bool OneValueEach>
 void launch_batch(const span_list<T, OneValueEach>& list, cudaStream_t stream) {
   batch_plan<sizeof(T), OneValueEach, Capacity> plan;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <thrust_ext/system/cuda/map/kernel.h>
-#include <thrust_ext/system/cuda/words.h>
 #include <thrust_ext/views/layout.h>
 #include <cuda/std/tuple>
 

@@ -3,7 +3,6 @@
 
 #include <thrust_ext/detail/errors.h>
 #include <thrust_ext/views/layout.h>
-
 #include <cuda/std/mdspan>
 #include <utility>
 

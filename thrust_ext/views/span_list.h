@@ -1,7 +1,6 @@
 // The checked spans of a batch, without the empty ones, and their values.
 #pragma once
 
-#include <thrust_ext/detail/arithmetic.h>
 #include <thrust_ext/detail/errors.h>
 #include <algorithm>
 #include <vector>

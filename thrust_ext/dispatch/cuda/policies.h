@@ -2,7 +2,6 @@
 #pragma once
 
 #include <thrust_ext/dispatch/policies.h>
-#include <thrust_ext/report/switches.h>
 #include <thrust_ext/system/cuda/memory/result.h>
 
 THRUST_EXT_NAMESPACE_BEGIN

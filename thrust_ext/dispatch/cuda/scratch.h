@@ -3,10 +3,7 @@
 #pragma once
 
 #include <thrust_ext/detail/errors.h>
-#include <thrust_ext/detail/probe.h>
 #include <thrust_ext/dispatch/cuda/policies.h>
-#include <thrust_ext/dispatch/policies.h>
-#include <thrust_ext/system/cuda/memory/scratch.h>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail {
@@ -42,9 +39,6 @@ inline constexpr bool serves_arrays = false;
 template <class Policy, class T>
 inline constexpr bool serves_arrays<Policy, T, std::void_t<served_policy_t<Policy>>> =
     cuda::has_held_scratch<served_policy_t<Policy>, T>;
-
-template <class Policy>
-inline constexpr bool runs_on_cuda = std::is_base_of_v<thrust::cuda_cub::execution_policy<Policy>, Policy>;
 
 // Adds its own lifetime to the report's time for temporary memory.
 class buffer_timer {
@@ -174,7 +168,7 @@ struct no_throw_allocator<temporary_allocator<T, Policy>> : temporary_allocator<
         ::thrust_ext::detail::return_scratch<stock>(*this, buffer, count);
         return;
       }
-    } else if constexpr (::thrust_ext::detail::runs_on_cuda<Policy>) {
+    } else if constexpr (::thrust_ext::detail::is_cuda_policy<Policy>) {
       if (THRUST_EXT_ON_HOST) {
         ::thrust_ext::detail::return_own_scratch<stock>(*this, buffer, count);
         return;

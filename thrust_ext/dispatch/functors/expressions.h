@@ -1,16 +1,14 @@
 // The known functors: library operators and placeholder expressions on numbers, and what each computes.
 #pragma once
 
-#include <thrust_ext/detail/arithmetic.h>
-#include <thrust_ext/detail/assign.h>
-
-#include <thrust/functional.h>
-
 #include <cuda/__functional/maximum.h>
 #include <cuda/__functional/minimum.h>
 #include <cuda/__functional/proclaim_return_type.h>
 #include <cuda/std/__functional/identity.h>
 #include <cuda/std/__functional/operations.h>
+#include <thrust/functional.h>
+#include <thrust_ext/detail/arithmetic.h>
+#include <thrust_ext/detail/assign.h>
 
 // All of <functional> takes a tenth as long to compile as Thrust does.
 #if __has_include(<bits/stl_function.h>)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cuda/__functional/address_stability.h>
-#include <thrust_ext/detail/verdict.h>
 #include <thrust_ext/dispatch/iterators/lowering.h>
 #include <thrust_ext/system/host/temporaries.h>
 

@@ -1,9 +1,8 @@
 // How the nested iterators of Thrust and libcu++ are built on other iterators.
 #pragma once
 
-#include <thrust_ext/dispatch/functors/expressions.h>
-
 #include <cuda/std/__iterator/reverse_iterator.h>
+#include <thrust_ext/dispatch/functors/expressions.h>
 #include <cuda/std/tuple>
 
 #if THRUST_EXT_HAS_CUDA_ITERATORS

@@ -4,7 +4,6 @@
 // tells a system which runs of memory lie underneath.
 #pragma once
 
-#include <thrust_ext/detail/operands.h>
 #include <thrust_ext/dispatch/iterators/anatomy.h>
 #include <thrust_ext/dispatch/iterators/ranges.h>
 

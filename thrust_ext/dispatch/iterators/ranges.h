@@ -6,7 +6,6 @@
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/iterator_traits.h>
 #include <thrust/type_traits/is_contiguous_iterator.h>
-#include <thrust_ext/detail/operands.h>
 #include <thrust_ext/detail/verdict.h>
 #include <type_traits>
 #include <utility>

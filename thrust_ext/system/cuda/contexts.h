@@ -2,7 +2,6 @@
 #pragma once
 
 #include <thrust_ext/system/cuda/status.h>
-#include <new>
 #include <optional>
 
 THRUST_EXT_NAMESPACE_BEGIN
@@ -151,43 +150,27 @@ class pushed_context {
   int handle_ = 0;
 };
 
-// Makes a device's primary context current for one scope, unless it is already.
-class primary_scope {
- public:
-  explicit primary_scope(int device) {
-    if (const primary_context* const now = primary_context::current();
-        now == nullptr || now->device != device) {
-      pushed_.emplace(device);
-    }
+using context_scope = std::optional<pushed_context>;
+
+// Makes a device's primary context current while the result lives, unless it is already.
+[[nodiscard]] inline context_scope enter_primary(int device) {
+  const primary_context* const now = primary_context::current();
+  return now != nullptr && now->device == device ? context_scope() : context_scope(std::in_place, device);
+}
+
+// The same, but any context of the device will do.
+[[nodiscard]] inline context_scope enter_device(int device) {
+  return device == cuda::current_device() ? context_scope() : context_scope(std::in_place, device);
+}
+
+// For calls that cannot throw. They work on any device, and report a failure of CUDA's themselves.
+[[nodiscard]] inline context_scope try_enter_device(int device) noexcept {
+  try {
+    return cuda::enter_device(device);
+  } catch (...) {
+    return std::nullopt;
   }
-
- private:
-  std::optional<pushed_context> pushed_;
-};
-
-// Makes `device` current for one scope.
-class device_scope {
- public:
-  explicit device_scope(int device) { enter(device); }
-
-  // For calls that cannot throw. They work on any device, and report a failure of CUDA's themselves.
-  device_scope(int device, std::nothrow_t /*tag*/) noexcept {
-    try {
-      enter(device);
-    } catch (...) {
-      pushed_.reset();
-    }
-  }
-
- private:
-  void enter(int device) {
-    if (device != cuda::current_device()) {
-      pushed_.emplace(device);
-    }
-  }
-
-  std::optional<pushed_context> pushed_;
-};
+}
 
 }  // namespace detail::cuda
 THRUST_EXT_NAMESPACE_END

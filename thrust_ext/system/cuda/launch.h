@@ -2,7 +2,6 @@
 #pragma once
 
 #include <thrust_ext/system/cuda/status.h>
-#include <thrust_ext/system/cuda/words.h>
 #include <climits>
 #include <cub/block/block_reduce.cuh>
 

@@ -1,7 +1,6 @@
 // Words, and the way kernels reach memory. Plain C++, so that tests can run kernels on the CPU.
 #pragma once
 
-#include <thrust_ext/detail/arithmetic.h>
 #include <thrust_ext/detail/pattern.h>
 
 THRUST_EXT_NAMESPACE_BEGIN

@@ -3,10 +3,7 @@
 
 #include <thrust_ext/system/cuda/fill/kernel.h>
 #include <thrust_ext/system/cuda/launch.h>
-
 #include <cfenv>
-#include <cmath>
-#include <limits>
 
 THRUST_EXT_NAMESPACE_BEGIN
 namespace detail::cuda {
@@ -33,24 +30,6 @@ const char* fill_bytes(cudaStream_t stream, byte* first, size_t bytes, const wor
   return "wide";
 }
 
-// Stock converts the value on the GPU, which saturates, makes its own NaNs, may flush subnormals, and rounds
-// to the nearest whatever the host's mode is.
-template <class T, class Value>
-bool converts_as_on_gpu([[maybe_unused]] Value value) {
-  using limits = std::numeric_limits<T>;
-  if constexpr (!std::is_floating_point_v<Value>) {
-    return std::fegetround() == FE_TONEAREST;
-  } else if (value == 0 || !std::isnormal(value)) {
-    return value == 0 ? std::fpclassify(value) == FP_ZERO : std::is_floating_point_v<T> && std::isinf(value);
-  } else if constexpr (std::is_floating_point_v<T>) {
-    const double magnitude = std::abs(static_cast<double>(value));
-    return magnitude >= static_cast<double>(limits::min()) &&
-           magnitude <= static_cast<double>(limits::max()) && std::fegetround() == FE_TONEAREST;
-  } else {
-    return value >= static_cast<Value>(limits::lowest()) && value < std::ldexp(Value{1}, limits::digits);
-  }
-}
-
 template <class T>
 struct fills {
   static constexpr size_t element_bytes = sizeof(T);
@@ -58,12 +37,12 @@ struct fills {
   static constexpr verdict gain = detail::take(detail::may_share_padding<T>() ? 2 : 1);
 
   template <class Value>
-  static reason why_not_now(size_t count, T* out, [[maybe_unused]] const Value& value) {
-    if constexpr (!std::is_same_v<T, Value> &&
-                  (std::is_floating_point_v<T> || std::is_floating_point_v<Value>)) {
-      if (!cuda::converts_as_on_gpu<T>(value)) {
-        return reason::rounding;
-      }
+  static reason why_not_now(size_t count, T* out, const Value& /*value*/) {
+    // Stock converts the value on the GPU, which saturates, makes its own NaNs, may flush subnormals, and
+    // rounds to the nearest whatever the host's mode is.
+    if (!std::is_same_v<T, Value> && (std::is_floating_point_v<Value> ||
+                                      (std::is_floating_point_v<T> && std::fegetround() != FE_TONEAREST))) {
+      return reason::rounding;
     }
     // Newer stock writes many aligned 8-byte numbers as fast as we do, and faster beside another kernel.
     constexpr bool stock_is_wide = stock_widens_generators && std::is_arithmetic_v<T> && sizeof(T) == 8;

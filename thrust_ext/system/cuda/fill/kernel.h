@@ -1,7 +1,6 @@
 // What each thread of a contiguous fill does.
 #pragma once
 
-#include <thrust_ext/detail/arithmetic.h>
 #include <thrust_ext/system/cuda/words.h>
 
 THRUST_EXT_NAMESPACE_BEGIN

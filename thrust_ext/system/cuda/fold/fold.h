@@ -1,15 +1,12 @@
 // How a fold is launched on CUDA: our kernel for searches, counts and extremes, and CUB's for sums.
 #pragma once
 
-#include <thrust_ext/system/cuda/fold/kernel.h>
-#include <thrust_ext/system/cuda/launch.h>
-#include <thrust_ext/system/cuda/memory/result.h>
-
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
 #include <thrust/system/cuda/detail/dispatch.h>
 #include <thrust/zip_function.h>
-
+#include <thrust_ext/system/cuda/fold/kernel.h>
+#include <thrust_ext/system/cuda/memory/result.h>
 #include <cub/device/device_reduce.cuh>
 
 THRUST_EXT_NAMESPACE_BEGIN

@@ -6,7 +6,6 @@
 
 #include <thrust_ext/detail/folds.h>
 #include <thrust_ext/system/cuda/map/kernel.h>
-#include <thrust_ext/system/cuda/words.h>
 #include <cuda/std/tuple>
 
 THRUST_EXT_NAMESPACE_BEGIN

@@ -6,7 +6,6 @@
 #include <thrust_ext/system/cuda/contexts.h>
 #include <thrust_ext/system/cuda/memory/pinned.h>
 #include <thrust_ext/system/cuda/memory/pool.h>
-#include <thrust_ext/system/cuda/status.h>
 #include <memory>
 #include <mutex>
 #include <optional>

@@ -5,6 +5,7 @@
 #include <thrust_ext/report/switches.h>
 #include <thrust_ext/system/cuda/contexts.h>
 #include <mutex>
+#include <new>
 
 namespace thrust_ext::process_2 {
 
@@ -59,20 +60,17 @@ inline void* take_kept_block(size_t bytes, size_t most_bytes) {
   return best == list.count ? nullptr : list.remove(best).address;
 }
 
-// Frees, oldest first, the blocks for which `is_unwanted(block, list)` holds. Returns whether there were any.
-template <class IsUnwanted>
-bool free_kept_blocks(const IsUnwanted& is_unwanted) {
+// Frees the block at index `choose(list)`, until that is the list's count. Returns whether it freed any.
+template <class Choose>
+bool free_kept_blocks(const Choose& choose) {
   process::kept_list& list = process::kept_blocks;
   for (bool has_freed = false;; has_freed = true) {
     std::unique_lock<std::mutex> lock(list.mutex);
-    size_t i = 0;
-    while (i != list.count && !is_unwanted(list.oldest_first[i], list)) {
-      ++i;
-    }
-    if (i == list.count) {
+    const size_t index = choose(list);
+    if (index == list.count) {
       return has_freed;
     }
-    const process::kept_block block = list.remove(i);
+    const process::kept_block block = list.remove(index);
     lock.unlock();  // cudaFree waits, perhaps for a kernel that another thread has yet to end.
     if (context{block.context, block.context_id}.is_alive()) {
       cuda::report(cudaFree(block.address), "free a kept block");
@@ -81,26 +79,31 @@ bool free_kept_blocks(const IsUnwanted& is_unwanted) {
 }
 
 inline bool free_all_kept_blocks() {
-  return cuda::free_kept_blocks([](const auto& /*block*/, const auto& /*list*/) { return true; });
+  return cuda::free_kept_blocks([](const process::kept_list& /*list*/) { return size_t{0}; });
 }
 
 inline void free_own_kept_blocks() {
-  cuda::free_kept_blocks(
-      [](const auto& block, const auto& /*list*/) { return block.thread == process::keeping_thread; });
+  cuda::free_kept_blocks([](const process::kept_list& list) {
+    size_t index = 0;
+    while (index != list.count && list.oldest_first[index].thread != process::keeping_thread) {
+      ++index;
+    }
+    return index;
+  });
 }
 
-// Leaves a free place in the list, and at most `most_bytes` in the current context.
+// Frees the oldest blocks, to leave a free place in the list and at most `most_bytes` in the current context.
 inline void trim_kept_blocks(size_t most_bytes) {
-  const unsigned long long context_id = context::current().id;
-  size_t bytes = 0;
-  cuda::free_kept_blocks([&](const process::kept_block& block, const process::kept_list& list) {
-    if (&block == list.oldest_first) {
-      bytes = 0;
-      for (size_t i = 0; i != list.count; ++i) {
-        bytes += list.oldest_first[i].context_id == context_id ? list.oldest_first[i].bytes : 0;
+  cuda::free_kept_blocks([most_bytes, id = context::current().id](const process::kept_list& list) {
+    size_t bytes = 0;
+    size_t oldest = 0;
+    for (size_t i = list.count; i-- != 0;) {
+      if (list.oldest_first[i].context_id == id) {
+        bytes += list.oldest_first[i].bytes;
+        oldest = i;
       }
     }
-    return list.count == process::max_kept_blocks || (block.context_id == context_id && bytes > most_bytes);
+    return list.count == process::max_kept_blocks ? 0 : bytes > most_bytes ? oldest : list.count;
   });
 }
 

@@ -4,7 +4,6 @@
 #include <thrust_ext/system/cuda/launch.h>
 #include <thrust_ext/system/cuda/memory/scratch.h>
 #include <thrust_ext/system/cuda/memory/waits.h>
-
 #include <cstring>
 
 THRUST_EXT_NAMESPACE_BEGIN

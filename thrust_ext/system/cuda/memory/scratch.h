@@ -64,7 +64,7 @@ inline int device_of(const void* address) {
 // cudaFree waits for the device only if the memory came from cudaMalloc. Freeing one such byte waits exactly
 // as stock does, and unlike cudaDeviceSynchronize it spares a relaxed capture.
 inline void wait_as_stocks_free_does(int device) {
-  const primary_scope scope(device);
+  const auto scope = cuda::enter_primary(device);
   void* spare = nullptr;
   cuda::check(cuda::succeeded(cudaMalloc(&spare, 1)) ? cudaFree(spare) : cudaDeviceSynchronize(),
               "thrust_ext: failed to synchronize");

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <thrust_ext/detail/probe.h>
-#include <thrust_ext/system/cuda/contexts.h>
 #include <thrust_ext/system/cuda/memory/kept.h>
 #include <exception>
 
@@ -52,7 +51,7 @@ THRUST_EXT_PER_LIBRARY inline void await_devices_at_exit() {
   cuda::report_failure("finish the work that THRUST_EXT_NOSYNC did not wait for", [] {
     for (int device = 0; device != process::max_noted_devices; ++device) {
       if (cuda::running_primary_id(device) != 0) {
-        const cuda::primary_scope scope(device);
+        const auto scope = cuda::enter_primary(device);
         cuda::check(cudaDeviceSynchronize(), "thrust_ext: failed to synchronize");
         cuda::free_all_kept_blocks();
       }
@@ -101,7 +100,7 @@ inline void make_up_skipped_waits() {
     for (std::uint64_t& devices = process::nosync.devices_by_stream[is_per_thread ? 1 : 0]; devices != 0;
          devices &= devices - 1) {
       attempt([&] {
-        const cuda::primary_scope scope(__builtin_ctzll(devices));
+        const auto scope = cuda::enter_primary(__builtin_ctzll(devices));
         return cudaStreamSynchronize(is_per_thread ? cudaStreamPerThread : cudaStreamLegacy);
       });
     }

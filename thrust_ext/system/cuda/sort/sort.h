@@ -2,7 +2,6 @@
 #pragma once
 
 #include <thrust_ext/system/cuda/fold/fold.h>
-#include <thrust_ext/system/cuda/sort/keys.h>
 #include <thrust_ext/system/cuda/sort/values.h>
 
 THRUST_EXT_NAMESPACE_BEGIN

@@ -4,7 +4,6 @@
 #pragma once
 
 #include <thrust_ext/system/cuda/sort/keys.h>
-#include <thrust_ext/system/cuda/words.h>
 #include <cuda/std/tuple>
 #include <utility>
 

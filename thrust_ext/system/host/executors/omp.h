@@ -3,7 +3,6 @@
 
 #include <omp.h>
 #include <pthread.h>
-#include <thrust_ext/detail/config.h>
 #include <thrust_ext/system/host/executors/serial.h>
 #include <thrust_ext/system/host/float_mode.h>
 #include <cstdint>

@@ -6,7 +6,6 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 #include <thrust_ext/system/host/blocks.h>
-#include <thrust_ext/system/host/executors/serial.h>
 #include <atomic>
 #include <thread>
 

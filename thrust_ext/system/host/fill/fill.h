@@ -1,7 +1,6 @@
 // Fills a contiguous range on the host.
 #pragma once
 
-#include <thrust_ext/detail/arithmetic.h>
 #include <thrust_ext/detail/pattern.h>
 #include <thrust_ext/system/host/executors/serial.h>
 #include <thrust_ext/system/host/float_mode.h>

@@ -1,8 +1,6 @@
 // The loops of a host map, for one thread's part of the range.
 #pragma once
 
-#include <thrust_ext/detail/arithmetic.h>
-#include <thrust_ext/detail/operands.h>
 #include <thrust_ext/system/host/stores.h>
 
 THRUST_EXT_NAMESPACE_BEGIN

@@ -197,18 +197,13 @@ bool tables_overlap(const Out& out, size_t out_count, const In& in, size_t in_co
 }
 
 template <class Call>
-struct merges
-    : on_blocks<Call, Call::executor::stock_merges_in_parallel, !Call::executor::stock_merges_in_parallel> {
-  using base = typename merges::on_blocks;
-  static constexpr verdict gain =
-      detail::take(detail::larger(base::gain.least_count, min_shared_merge_elements));
-
+struct merges : on_blocks<Call, false, true> {
   template <class A, class B, class Out, class Less>
   static reason why_not_now(size_t count, const A& a, size_t a_count, const B& b, const Out& out,
                             const Less& /*less*/) {
     const bool overlaps =
         host::tables_overlap(out, count, a, a_count) || host::tables_overlap(out, count, b, count - a_count);
-    return overlaps ? reason::overlap : base::why_not_now(count);
+    return overlaps ? reason::overlap : merges::on_blocks::why_not_now(count);
   }
 
   template <class Policy, class A, class B, class Out, class Less>

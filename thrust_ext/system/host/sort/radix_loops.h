@@ -2,7 +2,6 @@
 #pragma once
 
 #include <thrust_ext/detail/number_code.h>
-#include <thrust_ext/system/host/processor.h>
 #include <thrust_ext/system/host/sort/table.h>
 #include <thrust_ext/system/host/stores.h>
 #include <cuda/std/tuple>

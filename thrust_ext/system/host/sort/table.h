@@ -1,9 +1,7 @@
 // What a sort or a merge moves: rows of a key and perhaps a value.
 #pragma once
 
-#include <thrust_ext/detail/assign.h>
 #include <thrust_ext/detail/operands.h>
-#include <thrust_ext/system/host/processor.h>
 #include <thrust_ext/system/host/temporaries.h>
 #include <cstring>
 
