@@ -17,6 +17,7 @@ elseif(GIT_URL)
 else()
   find_package(thrust_ext 0.1 REQUIRED)
   find_package(thrust_ext 0.2 REQUIRED)
+  find_package(thrust_ext 0.3 REQUIRED)
 endif()
 
 # plain.cpp does not use Thrust, and must compile without CUDA's headers.
