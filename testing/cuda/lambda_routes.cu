@@ -70,7 +70,6 @@ struct calls {
       case 0: return thrust::copy(on, in, in + n, out) - out;
       case 1: return thrust::copy_n(on, counted, n, out) - out;
       case 2: return thrust::uninitialized_copy(on, in, in + n, out) - out;
-      case 3: return thrust::copy_n(on, thrust::make_reverse_iterator(in + n), n, out) - out;
       case 4: return thrust::transform(on, s.a, s.a + n, out, box) - out;
       case 5: return thrust::transform(on, in, in + n, a, out, join) - out;
       case 6: return thrust::tabulate(on, out, out + n, number), 0;
@@ -79,14 +78,17 @@ struct calls {
       case 9: return thrust::find_if(on, in, in + n, is_odd) - in;
       case 10: return thrust::all_of(on, a, a + n, is_odd);
       case 11: return thrust::count_if(on, in, in + n, is_odd);
-      case 12: return thrust::mismatch(on, in, in + n, a, less).second - a;
-      case 13: return thrust::equal(on, in, in + n, counted, less);
       case 14: return thrust::is_sorted_until(on, in, in + n, less) - in;
-      case 15: return thrust::max_element(on, in, in + n, less) - in;
       case 16: return thrust::reduce(on, in, in + n, boxed{0}, ::cuda::proclaim_return_type<boxed>(join)).value;
       case 17: return thrust::transform_reduce(on, s.a, s.a + n, ::cuda::proclaim_return_type<boxed>(box), boxed{0},
                                                ::cuda::proclaim_return_type<boxed>(join)).value;
       case 18: return thrust::stable_sort(on, out, out + n, less), 0;
+#if THRUST_VERSION < 300100  // Newer stock does not compile these.
+      case 3: return thrust::copy_n(on, thrust::make_reverse_iterator(in + n), n, out) - out;
+      case 12: return thrust::mismatch(on, in, in + n, a, less).second - a;
+      case 13: return thrust::equal(on, in, in + n, counted, less);
+      case 15: return thrust::max_element(on, in, in + n, less) - in;
+#endif
       default: return thrust::inner_product(on, s.a, s.a + n, s.b, 0, add, add);
     }
     // clang-format on
