@@ -14,6 +14,7 @@
 #include <thrust/sequence.h>
 #include <thrust/set_operations.h>
 #include <thrust/transform.h>
+#include <thrust/tuple.h>
 #include <thread>
 
 THRUST_NAMESPACE_BEGIN
