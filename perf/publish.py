@@ -8,13 +8,13 @@ from functools import cache
 from pathlib import Path
 from statistics import geometric_mean
 
-from report import (LOSE, MIN_RATIO, Row, Run, count_under, duels, groups, load, markdown, peak_text, ratio_text,
+from report import (LOSE, Row, Run, count_under, duels, groups, load, markdown, peak_text, ratio_text,
                     ratio_to_slower_stock, speed_text, time_unit)
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", ROOT / "docs/performance.md"]
 NAMES = [system + against for system in ("cuda", "tbb", "omp", "cpp") for against in ("", "-newest")]
-HOSTS = ["tbb", "omp"]
+HOSTS = ["tbb", "tbb-newest", "omp", "omp-newest"]
 
 
 @cache
@@ -41,6 +41,10 @@ def place(run: Run) -> str:
     return f"{team[0]} cores" if team else "One thread"
 
 
+def heading(run: Run) -> str:
+    return f"{place(run)}, Thrust {run.cccl}"
+
+
 def gain(row: Row, rival: str = "stock") -> float:
     """Some rows hold times, and the others speeds."""
     ratio = row.speeds["thrust_ext"] / row.speeds[rival]
@@ -49,13 +53,6 @@ def gain(row: Row, rival: str = "stock") -> float:
 
 def gain_text(row: Row, rival: str = "stock") -> str:
     return f"{gain(row, rival):.0f}×" if gain(row, rival) >= 9.95 else f"{gain(row, rival):.1f}×"
-
-
-def fill() -> str:
-    run = saved()
-    speeds = run.row("fill", "3-byte").speeds
-    return (f"On an {place(run)}, that call writes {speeds['stock']:.0f} GB/s with Thrust {run.cccl}, "
-            f"and {speeds['thrust_ext']:.0f} GB/s with thrust_ext.")
 
 
 def programs() -> str:
@@ -71,14 +68,6 @@ def programs() -> str:
 
     return markdown([["System", "Compared with", f"{sizes[0]} elements", *sizes[1:]],
                      *([place(run), name, *(mean(run, rival, size) for size in sizes)] for name, run, rival in lines)], 2)
-
-
-def each_program() -> str:
-    run = saved()
-    table = [[f"{place(run)}, 1 million elements", "thrust_ext, ms", "Stock", "Beside a small allocation", "With a pool"]]
-    table += [[f"`{row.case}`", *(speed_text(row.speeds[each]) for each in ("thrust_ext", "stock", "small_allocation", "pool"))]
-              for row in groups(run)["programs"] if row.size == "1 million"]
-    return markdown(table)
 
 
 def scope() -> str:
@@ -99,27 +88,21 @@ def cuda_sorts() -> str:
 
 
 def worst() -> str:
-    table = [["System", "Thrust", "Calls timed", "Over 5% slower with thrust_ext", "Over 5% slower by noise alone"]]
+    table = [["Run", "Calls timed", "Over 5% slower", "By noise alone", "Worst program"]]
     for run in all_runs().values():
         rows = duels(run)
-        table.append([place(run), run.cccl, *map(str, [len(rows), count_under(rows, "thrust_ext"), count_under(rows, "twin")])])
-    return markdown(table, 2)
+        table.append([heading(run), *map(str, [len(rows), count_under(rows, "thrust_ext"), count_under(rows, "twin")]),
+                      f"{min(map(gain, groups(run)['programs'])):.2f}×"])
+    return markdown(table)
 
 
 def losses() -> str:
-    table = [["System", "Thrust", "Call", "Size", "Condition", "Speed"]]
-    for run in all_runs().values():
-        table += [[place(run), run.cccl, row.case, row.size, row.group.removeprefix(LOSE), f"{ratio_to_slower_stock(row):.2f}×"]
-                  for row in sorted(duels(run), key=ratio_to_slower_stock)[:2] if ratio_to_slower_stock(row) < MIN_RATIO]
-    return markdown(table, 5)
-
-
-def slowest_programs() -> str:
-    table = [["System", "Thrust", "Program", "Elements", "Speed"]]
-    for run in all_runs().values():
-        row = min(groups(run)["programs"], key=gain)
-        table.append([place(run), run.cccl, f"`{row.case}`", row.size, f"{gain(row):.2f}×"])
-    return markdown(table, 4)
+    table = [["Run", "The system's worst call", "Speed"]]
+    for system in NAMES[::2]:
+        run, row = min(((run, row) for run in (saved(system), saved(f"{system}-newest")) for row in duels(run)),
+                       key=lambda pair: ratio_to_slower_stock(pair[1]))
+        table.append([heading(run), f"{row.case}; {row.size}; {row.group.removeprefix(LOSE)}", f"{ratio_to_slower_stock(row):.2f}×"])
+    return markdown(table, 2)
 
 
 def gains() -> str:
@@ -130,14 +113,14 @@ def gains() -> str:
         return ("calls, beside a small allocation", cuda_case, "1 million"), (host_group, host_case, "1 million")
 
     calls = {"Fill 1 GiB of bytes": summary("fill, int8"), "Fill 1 GiB of RGB pixels": summary("fill of structs of three, int8"),
-             "Fill 1 GiB of floats": summary("fill, float"), "Transform 1 GiB of bytes": summary("transform, int8"),
+             "Transform 1 GiB of bytes": summary("transform, int8"),
              "Transform 1 GiB of floats": summary("transform, float"), "Search 1 GiB of floats": summary("find, float"),
              "Sum a million ints": short("reduce, int32", "scans", "reduce"),
              "Scan a million ints": short("exclusive_scan", "scans", "inclusive_scan"),
              "Filter a million ints": short("copy_if", "scans", "copy_if, half"),
              "Sort a million ints": short("copy and sort", "sorts", "sort")}
     old, new = saved(), saved("cuda-newest")
-    table = [["Call", f"{place(old)}, over stock {old.cccl}", f"{place(new)}, over stock {new.cccl}", *(place(saved(each)) for each in HOSTS)]]
+    table = [["Call", *map(heading, [old, new, *map(saved, HOSTS)])]]
     table += [[name, *(gain_text(run.row(*on_cuda)) for run in (old, new)),
                *(gain_text(saved(system).row(*on_host)) for system in HOSTS)]
               for name, (on_cuda, on_host) in calls.items()]
@@ -145,19 +128,18 @@ def gains() -> str:
 
 
 def host_algorithms() -> str:
-    columns = [(saved(system), size) for system in HOSTS for size in ("1 million", "30 million")]
-    table = [["Call", *(f"{run.machine.split(',')[0]}, {size}" for run, size in columns)]]
-    for group in ("scans", "sorts", "merges"):
-        for case in dict.fromkeys(row.case for row in groups(saved("tbb"))[group]):
-            if not case.startswith(("stable_partition", "lower_bound", "set_")):  # These are left to stock.
-                table.append([case, *(gain_text(run.row(group, case, size)) for run, size in columns)])
-    return markdown(table)
+    cases = {"scans": ["inclusive_scan", "inclusive_scan_by_key", "reduce", "reduce_by_key, groups of 10", "copy_if, half", "unique, half"],
+             "sorts": ["sort", "sort_by_key"]}
+    runs = [saved(name) for name in HOSTS]
+    return markdown([["30 million elements", *map(heading, runs)],
+                     *([case, *(gain_text(run.row(group, case, "30 million")) for run in runs)]
+                       for group in cases for case in cases[group])])
 
 
 def bandwidth() -> str:
     old, new = saved(), saved("cuda-newest")
-    cases = ["fill, int8", "fill, unaligned, int8", "fill of structs of three, int8", "fill, float", "transform, int8",
-             "transform, float", "find, int8", "count, int8", "max_element, float"]
+    cases = ["fill, int8", "fill of structs of three, int8", "fill, float", "transform, int8", "transform, float",
+             "find, int8", "max_element, float"]
     table = [[f"{place(old)}, GB/s on 1 GiB", "thrust_ext", f"Stock {old.cccl}", f"Stock {new.cccl}", "Memset or copy", "Share of the peak"]]
     for case in cases:
         row = old.row("summary", case)
@@ -185,8 +167,8 @@ def distributed() -> str:
                        for name, suffix in (("8 segments", ", 8 segments"), ("2 ranks", " on 2 MPI ranks")))])
 
 
-BLOCKS = {block.__name__: block for block in (fill, programs, each_program, scope, cuda_sorts, worst, losses,
-                                              slowest_programs, gains, host_algorithms, bandwidth, views, distributed)}
+BLOCKS = {block.__name__: block for block in (programs, scope, cuda_sorts, worst, losses, gains, host_algorithms,
+                                              bandwidth, views, distributed)}
 
 
 def with_blocks(page: Path) -> str:

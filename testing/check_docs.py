@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that the manual quotes each example as it is compiled, and that its figures are the saved ones."""
+"""Checks that the manual quotes or links each example as it is compiled, and that its figures are the saved ones."""
 
 import re
 import subprocess
@@ -15,10 +15,10 @@ def main() -> int:
     stale = []
     for example in sorted((ROOT / "docs/examples").glob("*.cpp")):
         quoted = re.search(r"// \[example\]\n(.*?) *// \[/example\]", example.read_text(), re.DOTALL)
-        if quoted is None or textwrap.dedent(quoted[1]) not in manual:
+        if (textwrap.dedent(quoted[1]) if quoted else f"(examples/{example.name})") not in manual:
             stale.append(example.name)
     if stale:
-        print("The manual does not quote:", ", ".join(stale))
+        print("The manual does not quote or link:", ", ".join(stale))
         return 1
     return subprocess.run([sys.executable, ROOT / "perf/publish.py", "--check"], check=False).returncode
 

@@ -7,7 +7,6 @@
 #include <vector>
 
 int main() {
-  // [example]
   const std::size_t n = 66;
   thrust::device_vector<float> cells(n * n * n);
   cuda::std::mdspan grid(thrust::raw_pointer_cast(cells.data()), n, n, n);
@@ -20,7 +19,6 @@ int main() {
       thrust_ext::fill(thrust::device, thrust_ext::subview(grid, offsets, extents), -1.0F);
     }
   }
-  // [/example]
 
   std::vector<float> result(cells.size());
   thrust::copy(cells.begin(), cells.end(), result.begin());

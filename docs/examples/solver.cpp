@@ -42,7 +42,6 @@ bool solves_like_one_thread() {
   auto a = make(), x = make(), r = make(), p = make(), ap = make();
   thrust::tabulate(a.local().begin(), a.local().end(), (_1 + static_cast<int>(a.local_offset())) % 97 + 1);
 
-  // [example]
   thrust_ext::fill(r, 1);
   thrust_ext::fill(p, 1);
   double squares = thrust_ext::inner_product(r, r, 0.0);
@@ -54,7 +53,6 @@ bool solves_like_one_thread() {
     const double before = std::exchange(squares, thrust_ext::inner_product(r, r, 0.0));
     thrust_ext::transform(r, p, p, _1 + squares / before * _2);
   }
-  // [/example]
 
   const std::vector<double> expected = solve_alone();
   auto error = make();
