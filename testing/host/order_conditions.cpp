@@ -86,11 +86,8 @@ TEST(KnownOperators, NeedNoSwitch) {
     for (const auto& call : calls) {
       taken_calls += mentions(trace_of(call), device_system) ? 1U : 0U;
     }
-    EXPECT_EQ(taken_calls, !device_is_sequential
-                               ? calls.size() - (THRUST_EXT_HAS_TBB ? 1U : 0U)  // Its merge is stock's.
-
-                           : thrust_ext::detail::stock_missorts_ints ? 2U
-                                                                     : 0U);
+    // One thread takes only the two sorts, and TBB leaves the merge.
+    EXPECT_EQ(taken_calls, device_is_sequential ? 2U : calls.size() - (THRUST_EXT_HAS_TBB ? 1U : 0U));
   });
 }
 

@@ -93,7 +93,7 @@ THRUST_EXT_ALWAYS_INLINE void prefetch(size_t address) {
 }
 
 // `to` is aligned to a line.
-THRUST_EXT_ALWAYS_INLINE void store_line(store_kind kind, byte* to, const byte* from) {
+THRUST_EXT_ALWAYS_INLINE void store_line([[maybe_unused]] store_kind kind, byte* to, const byte* from) {
 #if THRUST_EXT_X86
   if (kind == store_kind::streamed) {
     // 16 bytes at a time is as fast as 32, and needs no AVX.
