@@ -13,7 +13,8 @@ from report import (LOSE, Row, Run, count_under, duels, groups, load, markdown, 
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", ROOT / "docs/performance.md"]
-NAMES = [system + against for system in ("cuda", "tbb", "omp", "cpp") for against in ("", "-newest")]
+SYSTEMS = ["cuda", "tbb", "omp", "cpp"]
+NAMES = [system + against for system in SYSTEMS for against in ("", "-newest")]
 HOSTS = ["tbb", "tbb-newest", "omp", "omp-newest"]
 
 
@@ -98,7 +99,7 @@ def worst() -> str:
 
 def losses() -> str:
     table = [["Run", "The system's worst call", "Speed"]]
-    for system in NAMES[::2]:
+    for system in SYSTEMS:
         run, row = min(((run, row) for run in (saved(system), saved(f"{system}-newest")) for row in duels(run)),
                        key=lambda pair: ratio_to_slower_stock(pair[1]))
         table.append([heading(run), f"{row.case}; {row.size}; {row.group.removeprefix(LOSE)}", f"{ratio_to_slower_stock(row):.2f}×"])

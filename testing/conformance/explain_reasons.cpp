@@ -34,6 +34,8 @@ void fill(overloads_fill& /*policy*/, Iterator /*first*/, Iterator /*last*/, con
 namespace {
 
 using Explanation = OnDevice;
+using OneThreadExplanation = WithNarrowVectors;
+using OneThreadReport = WithNarrowVectors;
 
 std::string left(const std::string& algorithm, const std::string& reason) {
   return "thrust_ext: algorithm=" + algorithm + " path=stock reason=" + reason + "\n";
@@ -59,10 +61,7 @@ TEST(HostExplanation, NamesEachLeftCallOnce) {
   EXPECT_EQ(names[2], "x");
 }
 
-TEST(HostExplanation, NamesWhatOnlyTheRunCanShow) {
-  if (thrust_ext::detail::host::stock_has_wide_vectors) {
-    GTEST_SKIP() << "with wide vectors, such short calls on one thread are stock's";
-  }
+TEST_F(OneThreadExplanation, NamesWhatOnlyTheRunCanShow) {
   int values[10'000] = {};
   EXPECT_EQ(trace_of([&] { thrust::fill_n(thrust::seq, values, 3, 1); }), left("fill_n", "size"));
   EXPECT_EQ(trace_of([&] { thrust::sequence(thrust::seq, values, values + 3); }),
@@ -168,10 +167,7 @@ std::string report_of(const std::function<void()>& calls) {
   return testing::internal::GetCapturedStderr();
 }
 
-TEST(HostReport, CountsTheCallsOfManyThreadsAndPutsTheSlowestFirst) {
-  if (thrust_ext::detail::host::stock_has_wide_vectors) {
-    GTEST_SKIP() << "with wide vectors, such short calls on one thread are stock's";
-  }
+TEST_F(OneThreadReport, CountsTheCallsOfManyThreadsAndPutsTheSlowestFirst) {
   const std::string report = report_of([] {
     std::vector<std::thread> threads(8);
     for (std::thread& thread : threads) {

@@ -11,6 +11,7 @@
 namespace {
 
 using FillRouting = OnDevice;
+using OneThreadFills = WithNarrowVectors;
 
 struct refusing_allocator {
   using value_type = char;
@@ -66,10 +67,7 @@ TEST_F(FillRouting, DevicePolicies) {
 #endif
 }
 
-TEST(HostFillRouting, HostPolicies) {
-  if (thrust_ext::detail::host::stock_has_wide_vectors) {
-    GTEST_SKIP() << "with wide vectors, such short calls on one thread are stock's";
-  }
+TEST_F(OneThreadFills, HostPolicies) {
   refusing_allocator allocator;
   expect_taken_on_host(thrust::host, "system=cpp");
   expect_taken_on_host(thrust::seq, "system=seq");
@@ -85,10 +83,7 @@ TEST(HostFillRouting, HostPolicies) {
 #endif
 }
 
-TEST(HostFillRouting, TheValueMayBeAnElementOfTheRange) {
-  if (thrust_ext::detail::host::stock_has_wide_vectors) {
-    GTEST_SKIP() << "with wide vectors, such short calls on one thread are stock's";
-  }
+TEST_F(OneThreadFills, TheValueMayBeAnElementOfTheRange) {
   std::vector<int> values(100'000, 1);
   values[777] = 5;
   EXPECT_TRUE(

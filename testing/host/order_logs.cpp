@@ -81,7 +81,7 @@ TEST(LoggedCalls, OfMergesAndSorts) {
       shared_on_tbb,
       LOGGED(thrust::merge(on, s.keys, s.keys + s.n / 2, s.keys, s.keys + s.n / 2 + s.n % 2, s.out, s.less) -
              s.out),
-      THRUST_EXT_HAS_TBB ? 0 : shared_size + 9000);
+      THRUST_EXT_HAS_TBB ? 0 : always_taken);
   expect_stocks_log(in_order_on_tbb, LOGGED(thrust::stable_sort(on, s.a, s.a + s.n, s.less), 0), 20'000);
   expect_stocks_log(in_order_on_tbb, LOGGED(thrust::sort_by_key(on, s.a, s.a + s.n, s.keys, s.less), 0),
                     20'000);

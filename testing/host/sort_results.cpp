@@ -84,9 +84,6 @@ std::vector<int> indices_up_to(size_t count) {
   return indices;
 }
 
-// From this size on, a sort of any numbers on three threads is ours.
-constexpr size_t always_taken = shared_size + 9000;
-
 // Makes one sort. The shorter ones are ours only where they gain.
 template <class Call>
 void sorted_by_radix(size_t count, const Call& call) {

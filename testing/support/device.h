@@ -95,6 +95,15 @@ class OnDevice : public testing::Test {
   }
 };
 
+class WithNarrowVectors : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (thrust_ext::detail::host::stock_has_wide_vectors) {
+      GTEST_SKIP() << "with wide vectors, such short calls on one thread are stock's";
+    }
+  }
+};
+
 // Exactly `bytes` of the device system's memory, aligned to 256 and full of guard bytes.
 class device_buffer {
  public:

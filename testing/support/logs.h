@@ -129,7 +129,7 @@ struct logged_run {
 enum tbb_order : bool { shared_on_tbb, in_order_on_tbb };
 
 // Under THRUST_EXT_PURE the call must be ours at `taken_count`, unless that is 0, and give stock's results.
-inline void expect_stocks_log(tbb_order order, logged_call call, size_t taken_count = shared_size + 9000) {
+inline void expect_stocks_log(tbb_order order, logged_call call, size_t taken_count = always_taken) {
   namespace process = thrust_ext::detail::process;
   static int calls_so_far = 0;
   SCOPED_TRACE(testing::Message() << "call " << ++calls_so_far);

@@ -49,6 +49,8 @@ inline size_t thread_count() {
 
 // From this size on, every call of these tests is ours.
 inline constexpr size_t shared_size = thrust_ext::detail::host::min_shared_elements;
+// A size that is ours, and lies on no edge.
+inline constexpr size_t always_taken = shared_size + 9000;
 
 // Runs `test(count, random)` round the edges of a mask, a block and a round, and round each threshold.
 inline void for_each_edge(const std::function<void(size_t, std::mt19937&)>& test) {
