@@ -96,12 +96,14 @@ def time_unit(group: str) -> tuple[str, float] | None:
     """For a group whose figures are times or sizes: the unit to show, and how many saved units make one."""
     if group.startswith("memory"):
         return ("KiB", 1024)
-    return ("µs", 1000) if group.startswith("calls") else ("ms", 1) if group == "programs" else None
+    if group.startswith(("calls", "transfers", "vectors")):
+        return ("µs", 1000)
+    return ("ms", 1) if group == "programs" else None
 
 
 def time_table(name: str, rows: list[Row], unit: str, scale: float) -> str:
     others = ["stock", "small_allocation", "pool", "nosync", "tenths"]
-    table = [[f"{name} ({unit})", "elements", "thrust_ext", *others, *(f"× {each}" for each in others)]]
+    table = [[f"{name} ({unit})", "size", "thrust_ext", *others, *(f"× {each}" for each in others)]]
 
     def gains(some: list[Row]) -> list[str]:
         return [f"{geometric_mean(row.speeds[each] / row.speeds['thrust_ext'] for row in some):.2f}"

@@ -9,6 +9,7 @@ endif()
 if(THRUST_DEVICE_SYSTEM STREQUAL CPP)
   add_test(NAME Docs.AreCurrent COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_docs.py)
   add_test(NAME Command.ComparesAndRefuses COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_command.py)
+  add_test(NAME Benchmark.ReportsTimesAndSpeeds COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_report.py)
   add_test(NAME Layers.IncludesPointDown COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_layers.py)
 endif()
 
