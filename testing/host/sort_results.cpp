@@ -171,6 +171,20 @@ TEST(RadixSorts, LeaveNumbersToStockWhereTheyWouldNotGain) {
 }
 
 // The longest input does not fit one thread's cache.
+TEST(RadixSorts, LeaveShortIntegersThatOneThreadWouldSortInItsCache) {
+  std::mt19937 random(6);
+  const auto is_ours = [&](int threads, size_t n) {
+    return is_radix_sorted(threads, random_numbers<unsigned>(n, random));
+  };
+  EXPECT_TRUE(is_ours(1, 40) && is_ours(1, always_taken));
+  EXPECT_EQ(is_ours(3, 70'000), !device_is_sequential);
+  // Stock's OpenMP sort is slower, because it starts a team.
+  EXPECT_EQ(is_ours(1, 70'000), THRUST_EXT_HAS_OMP != 0);
+  EXPECT_EQ(is_ours(3, 1000), THRUST_EXT_HAS_OMP != 0);
+  EXPECT_EQ(is_radix_sorted(1, std::vector<int>(1000)),
+            THRUST_EXT_HAS_OMP || thrust_ext::detail::stock_missorts_ints);
+}
+
 TEST(RadixSorts, KeepEqualKeysInOrder) {
   for_each_input(always_taken, [](key_pattern pattern, size_t n, std::mt19937& random) {
     std::vector<long> keys = keys_of<long>(pattern, n, random);

@@ -34,6 +34,9 @@ bool has_missorted_key(Keys keys, size_t count) {
   return found_by_any != 0;
 }
 
+template <class Executor>
+inline constexpr size_t least_shared_radix = (Executor::stock_is_static ? 1 : 2) * min_shared_radix_elements;
+
 // Whether a radix sort gains. Stock gives each thread a part to sort, and then merges the parts.
 template <class Executor, class Key, bool StockIsRadix>
 bool gains_by_radix(size_t count) {
@@ -43,6 +46,13 @@ bool gains_by_radix(size_t count) {
   constexpr size_t first_left = is_zip ? 256 : is_short_integer ? 3 * kib : 2 * kib;
   constexpr size_t next_taken = is_zip || is_short_integer ? min_shared_radix_elements : min_shared_elements;
   if (Executor::stock_is_static && count >= first_left && count < next_taken) {
+    return false;
+  }
+  // In the cache, one thread of ours sorts short integers no faster than one of stock's. Stock is slower only
+  // with the ints that it missorts.
+  if (!Executor::stock_is_static && StockIsRadix && is_short_integer && !stock_may_missort<Key> &&
+      count > max_radix_insertion &&
+      count < (Executor::threads() > 1 ? least_shared_radix<Executor> : min_shared_elements)) {
     return false;
   }
   // On one or two threads, stock's passes over such keys are as quick as ours.
@@ -93,8 +103,8 @@ struct sorts : Call {
     const sides<Table, decltype(buffer.rows())> rows{range, buffer.rows()};
     if constexpr (Call::by_radix) {
       // A sort that is ours only because stock's would be wrong stays on this thread.
-      constexpr size_t least_shared = (Executor::stock_is_static ? 1 : 2) * min_shared_radix_elements;
-      const bool is_shared = count >= least_shared && why_in_stocks_order(count) == reason::none;
+      const bool is_shared =
+          count >= least_shared_radix<Executor> && why_in_stocks_order(count) == reason::none;
       host::radix_sort<Executor, radix_coder<key, Call::is_descending>, Call::element_bytes>(
           rows, count, is_shared ? Executor::threads() : 1);
       return "radix";
