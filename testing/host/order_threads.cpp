@@ -24,12 +24,11 @@ void expect_success(bool (*program)()) {
   EXPECT_EXIT(std::_Exit(program() ? 0 : 1), testing::ExitedWithCode(0), "");
 }
 
-bool succeeds_in_child(const std::function<void()>& work) {
+bool holds_in_child(const std::function<bool()>& check) {
   const pid_t child = fork();
   if (child == 0) {
     alarm(60);
-    work();
-    std::_Exit(0);
+    std::_Exit(check() ? 0 : 1);
   }
   int status = 1;
   return waitpid(child, &status, 0) == child && status == 0;
@@ -54,17 +53,43 @@ TEST(Forks, HangNoChildThatWorksOnStock) {
   expect_success([] {
     with_threads(4, [] {
       fill_on_stock();
-      is_right = succeeds_in_child(scan_by_key_is_shared);
-    });
-    return is_right;
-  });
-  expect_success([] {
-    with_threads(4, [] {
-      is_right = scan_by_key_is_shared() && succeeds_in_child(fill_on_stock) && scan_by_key_is_shared();
+      is_right = holds_in_child([] { return !scan_by_key_is_shared(); }) && scan_by_key_is_shared();
     });
     return is_right;
   });
 }
+
+#if THRUST_EXT_HAS_OMP
+TEST(Forks, EndATeamThatStockWouldNotHaveStarted) {
+  static bool is_right = false;
+  expect_success([] {
+    with_threads(4, [] {
+      is_right = scan_by_key_is_shared() && holds_in_child([] { return fill_on_stock(), true; }) &&
+                 scan_by_key_is_shared();
+    });
+    return is_right;
+  });
+}
+#else
+// TBB's workers cannot be ended before a fork.
+TEST(Forks, FindNoWorkersThatStockWouldNotHaveStarted) {
+  if (tbb::this_task_arena::max_concurrency() < 2) {
+    GTEST_SKIP() << "needs two cores";
+  }
+  expect_success([] {
+    const auto copy_if_is_shared = [] {
+      const std::vector<int> ints(long_count, 1);
+      std::vector<int> out(long_count);
+      return mentions(
+          trace_of([&] { thrust::copy_if(thrust::device, ints.begin(), ints.end(), out.begin(), _1 > 0); }),
+          "path=blocks");
+    };
+    const bool was_shared = copy_if_is_shared();
+    fill_on_stock();
+    return !was_shared && copy_if_is_shared();
+  });
+}
+#endif
 
 #ifdef __x86_64__
 TEST(Workers, HaveTheCallersFloatingPointState) {

@@ -47,7 +47,7 @@ THRUST_EXT_PER_LIBRARY inline constexpr reason_text reason_texts[] = {
     {"size", "the range is too short to gain; join short calls into a longer one"},
     {"cached", "the range fits the cache, where stock Thrust is as fast with such a functor"},
     {"threads",
-     "there are too few threads to gain, or they compete for the cores, or the process has forked"},
+     "threads are too few or compete for the cores, this one has not used TBB, or the process has forked"},
     {"disabled", "THRUST_EXT_DISABLE is set"}};
 
 inline constexpr unsigned reason_count = sizeof(reason_texts) / sizeof(reason_text);

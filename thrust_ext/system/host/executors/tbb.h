@@ -1,6 +1,7 @@
 // The TBB system: an executor that shares the host's work among the caller's arena.
 #pragma once
 
+#include <pthread.h>
 #include <tbb/blocked_range.h>
 #include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
@@ -17,6 +18,10 @@ inline size_t allowed_threads() {
   return smaller(static_cast<size_t>(::tbb::this_task_arena::max_concurrency()),
                  ::tbb::global_control::active_value(::tbb::global_control::max_allowed_parallelism));
 }
+
+THRUST_EXT_PER_LIBRARY inline bool is_forked_child = false;
+THRUST_EXT_PER_LIBRARY inline const bool sees_forks =
+    pthread_atfork(nullptr, nullptr, [] { is_forked_child = true; }) == 0;
 
 // Every thread reads the work, so it shares no line with what the caller and TBB write to the stack.
 template <class Work>
@@ -100,7 +105,11 @@ struct arena : host::stock_traits {
   }
 
   static bool is_crowded() { return host::has_several_callers() || threads() > cores(); }
-  static bool may_add_threads() { return threads() <= cores(); }
+  // TBB can hang in a forked child if the parent has workers. So we are never the first to use it in either.
+  static bool may_add_threads() {
+    return sees_forks && !is_forked_child && threads() <= cores() &&
+           ::tbb::this_task_arena::current_thread_index() != ::tbb::task_arena::not_initialized;
+  }
 
   template <class Work>
   static void split(size_t items, size_t grain, const Work& work, host::placement /*where*/ = {}) {
