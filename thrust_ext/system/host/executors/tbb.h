@@ -1,12 +1,12 @@
 // The TBB system: an executor that shares the host's work among the caller's arena.
 #pragma once
 
-#include <pthread.h>
 #include <tbb/blocked_range.h>
 #include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 #include <thrust_ext/system/host/blocks.h>
+#include <unistd.h>
 #include <atomic>
 #include <thread>
 
@@ -19,9 +19,8 @@ inline size_t allowed_threads() {
                  ::tbb::global_control::active_value(::tbb::global_control::max_allowed_parallelism));
 }
 
-THRUST_EXT_PER_LIBRARY inline bool is_forked_child = false;
-THRUST_EXT_PER_LIBRARY inline const bool sees_forks =
-    pthread_atfork(nullptr, nullptr, [] { is_forked_child = true; }) == 0;
+// A forked child has another. With an older glibc, pthread_atfork would need a library that stock does not.
+THRUST_EXT_PER_LIBRARY inline const pid_t first_process_id = getpid();
 
 // Every thread reads the work, so it shares no line with what the caller and TBB write to the stack.
 template <class Work>
@@ -107,7 +106,7 @@ struct arena : host::stock_traits {
   static bool is_crowded() { return host::has_several_callers() || threads() > cores(); }
   // TBB can hang in a forked child if the parent has workers. So we are never the first to use it in either.
   static bool may_add_threads() {
-    return sees_forks && !is_forked_child && threads() <= cores() &&
+    return getpid() == first_process_id && threads() <= cores() &&
            ::tbb::this_task_arena::current_thread_index() != ::tbb::task_arena::not_initialized;
   }
 
