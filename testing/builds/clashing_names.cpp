@@ -14,7 +14,8 @@ void report(cudaError_t status, const char* what);
 #endif
 
 // Thrust itself brings <unistd.h> on some systems, so these clash only if they did not on stock.
-#if THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CPP
+#if THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_CPP || \
+    (THRUST_DEVICE_SYSTEM == THRUST_DEVICE_SYSTEM_TBB && THRUST_VERSION < 300100)
 enum class mapping { MAP_TYPE, MAP_SHARED };
 int link = 0;
 int pause = 0;

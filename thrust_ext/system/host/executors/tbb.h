@@ -5,8 +5,8 @@
 #include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
+#include <thrust/detail/preprocessor.h>
 #include <thrust_ext/system/host/blocks.h>
-#include <unistd.h>
 #include <atomic>
 #include <thread>
 
@@ -19,8 +19,9 @@ inline size_t allowed_threads() {
                  ::tbb::global_control::active_value(::tbb::global_control::max_allowed_parallelism));
 }
 
-// A forked child has another. With an older glibc, pthread_atfork would need a library that stock does not.
-THRUST_EXT_PER_LIBRARY inline const pid_t first_process_id = getpid();
+// <unistd.h> declares names that a program may use, and an older glibc's pthread_atfork needs -pthread.
+extern "C" int thrust_ext_getpid() noexcept asm(THRUST_PP_STRINGIZE(__USER_LABEL_PREFIX__) "getpid");
+THRUST_EXT_PER_LIBRARY inline const int first_process_id = thrust_ext_getpid();
 
 // Every thread reads the work, so it shares no line with what the caller and TBB write to the stack.
 template <class Work>
@@ -106,7 +107,7 @@ struct arena : host::stock_traits {
   static bool is_crowded() { return host::has_several_callers() || threads() > cores(); }
   // TBB can hang in a forked child if the parent has workers. So we are never the first to use it in either.
   static bool may_add_threads() {
-    return getpid() == first_process_id && threads() <= cores() &&
+    return thrust_ext_getpid() == first_process_id && threads() <= cores() &&
            ::tbb::this_task_arena::current_thread_index() != ::tbb::task_arena::not_initialized;
   }
 
