@@ -178,11 +178,9 @@ TEST(RadixSorts, LeaveShortIntegersThatOneThreadWouldSortInItsCache) {
   };
   EXPECT_TRUE(is_ours(1, 40) && is_ours(1, always_taken));
   EXPECT_EQ(is_ours(3, 70'000), !device_is_sequential);
-  // Stock's OpenMP sort is slower, because it starts a team.
-  EXPECT_EQ(is_ours(1, 70'000), THRUST_EXT_HAS_OMP != 0);
-  EXPECT_EQ(is_ours(3, 1000), THRUST_EXT_HAS_OMP != 0);
+  EXPECT_EQ(is_ours(3, 1000), !device_is_sequential);
   EXPECT_EQ(is_radix_sorted(1, std::vector<int>(1000)),
-            THRUST_EXT_HAS_OMP || thrust_ext::detail::stock_missorts_ints);
+            !device_is_sequential || thrust_ext::detail::stock_missorts_ints);
 }
 
 TEST(RadixSorts, KeepEqualKeysInOrder) {

@@ -34,9 +34,6 @@ bool has_missorted_key(Keys keys, size_t count) {
   return found_by_any != 0;
 }
 
-template <class Executor>
-inline constexpr size_t least_shared_radix = (Executor::stock_is_static ? 1 : 2) * min_shared_radix_elements;
-
 // Whether a radix sort gains. Stock gives each thread a part to sort, and then merges the parts.
 template <class Executor, class Key, bool StockIsRadix>
 bool gains_by_radix(size_t count) {
@@ -48,11 +45,10 @@ bool gains_by_radix(size_t count) {
   if (Executor::stock_is_static && count >= first_left && count < next_taken) {
     return false;
   }
-  // In the cache, one thread of ours sorts short integers no faster than one of stock's. Stock is slower only
-  // with the ints that it missorts.
-  if (!Executor::stock_is_static && StockIsRadix && is_short_integer && !stock_may_missort<Key> &&
-      count > max_radix_insertion &&
-      count < (Executor::threads() > 1 ? least_shared_radix<Executor> : min_shared_elements)) {
+  // In the cache, stock's sequential sort of short integers is as quick as ours.
+  // It is slower only with the ints that it missorts.
+  if (!Executor::is_parallel && StockIsRadix && is_short_integer && !stock_may_missort<Key> &&
+      count > max_radix_insertion && count < min_shared_elements) {
     return false;
   }
   // On one or two threads, stock's passes over such keys are as quick as ours.
@@ -103,8 +99,8 @@ struct sorts : Call {
     const sides<Table, decltype(buffer.rows())> rows{range, buffer.rows()};
     if constexpr (Call::by_radix) {
       // A sort that is ours only because stock's would be wrong stays on this thread.
-      const bool is_shared =
-          count >= least_shared_radix<Executor> && why_in_stocks_order(count) == reason::none;
+      constexpr size_t least_shared = (Executor::stock_is_static ? 1 : 2) * min_shared_radix_elements;
+      const bool is_shared = count >= least_shared && why_in_stocks_order(count) == reason::none;
       host::radix_sort<Executor, radix_coder<key, Call::is_descending>, Call::element_bytes>(
           rows, count, is_shared ? Executor::threads() : 1);
       return "radix";
