@@ -170,7 +170,6 @@ TEST(RadixSorts, LeaveNumbersToStockWhereTheyWouldNotGain) {
   EXPECT_TRUE(is_radix_sorted(1, many) && is_radix_sorted(2, many));
 }
 
-// The longest input does not fit one thread's cache.
 TEST(RadixSorts, LeaveShortIntegersThatOneThreadWouldSortInItsCache) {
   std::mt19937 random(6);
   const auto is_ours = [&](int threads, size_t n) {
@@ -183,6 +182,7 @@ TEST(RadixSorts, LeaveShortIntegersThatOneThreadWouldSortInItsCache) {
             !device_is_sequential || thrust_ext::detail::stock_missorts_ints);
 }
 
+// The longest input does not fit one thread's cache.
 TEST(RadixSorts, KeepEqualKeysInOrder) {
   for_each_input(always_taken, [](key_pattern pattern, size_t n, std::mt19937& random) {
     std::vector<long> keys = keys_of<long>(pattern, n, random);
