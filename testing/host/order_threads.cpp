@@ -34,12 +34,17 @@ bool holds_in_child(const std::function<bool()>& check) {
   return waitpid(child, &status, 0) == child && status == 0;
 }
 
-bool scan_by_key_is_shared() {
+enum class outcome : char { wrong, left, shared };
+
+outcome scan_by_key() {
   std::vector<int> ints(long_count, 1);
   const std::string trace = trace_of([&] {
     thrust::inclusive_scan_by_key(thrust::device, ints.begin(), ints.end(), ints.begin(), ints.begin());
   });
-  return ints.back() == long_count && mentions(trace, "path=blocks");
+  if (ints.back() != long_count) {
+    return outcome::wrong;
+  }
+  return mentions(trace, "path=blocks") ? outcome::shared : outcome::left;
 }
 
 void fill_on_stock() {
@@ -53,7 +58,8 @@ TEST(Forks, HangNoChildThatWorksOnStock) {
   expect_success([] {
     with_threads(4, [] {
       fill_on_stock();
-      is_right = holds_in_child([] { return !scan_by_key_is_shared(); }) && scan_by_key_is_shared();
+      is_right =
+          holds_in_child([] { return scan_by_key() == outcome::left; }) && scan_by_key() == outcome::shared;
     });
     return is_right;
   });
@@ -64,8 +70,8 @@ TEST(Forks, EndATeamThatStockWouldNotHaveStarted) {
   static bool is_right = false;
   expect_success([] {
     with_threads(4, [] {
-      is_right = scan_by_key_is_shared() && holds_in_child([] { return fill_on_stock(), true; }) &&
-                 scan_by_key_is_shared();
+      is_right = scan_by_key() == outcome::shared && holds_in_child([] { return fill_on_stock(), true; }) &&
+                 scan_by_key() == outcome::shared;
     });
     return is_right;
   });
@@ -116,13 +122,13 @@ TEST(Workers, HaveTheCallersFloatingPointState) {
 // Two passes on one thread would take twice as long as stock's one.
 TEST(ThreadLimits, OfOneLeaveSharedWorkToStock) {
   with_threads(4, [] {
-    ASSERT_TRUE(scan_by_key_is_shared());
+    ASSERT_EQ(scan_by_key(), outcome::shared);
 #if THRUST_EXT_HAS_TBB
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, 1);
 #else
 #pragma omp teams num_teams(1) thread_limit(1)
 #endif
-    [] { EXPECT_FALSE(scan_by_key_is_shared()); }();
+    [] { EXPECT_EQ(scan_by_key(), outcome::left); }();
   });
 }
 #endif
