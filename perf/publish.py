@@ -88,6 +88,14 @@ def cuda_sorts() -> str:
                      *([case, *(f"{gain(run.row('lose -O3', f'sort of {case}', size), 'pool'):.2f}×" for size in sizes)] for case in cases)])
 
 
+def transfers() -> str:
+    run = saved()
+    cases = ["upload", "download", "new host_vector", "upload, sort and download"]
+    sizes = ["4 MiB", "16 MiB", "256 MiB"]
+    return markdown([[f"{place(run)}, pageable ints", *sizes],
+                     *([case, *(gain_text(run.row("transfers", case, size)) for size in sizes)] for case in cases)])
+
+
 def worst() -> str:
     table = [["Run", "Calls timed", "Over 5% slower", "By noise alone", "Worst program"]]
     for run in all_runs().values():
@@ -168,8 +176,8 @@ def distributed() -> str:
                        for name, suffix in (("8 segments", ", 8 segments"), ("2 ranks", " on 2 MPI ranks")))])
 
 
-BLOCKS = {block.__name__: block for block in (programs, scope, cuda_sorts, worst, losses, gains, host_algorithms,
-                                              bandwidth, views, distributed)}
+BLOCKS = {block.__name__: block for block in (programs, scope, cuda_sorts, transfers, worst, losses, gains,
+                                              host_algorithms, bandwidth, views, distributed)}
 
 
 def with_blocks(page: Path) -> str:
