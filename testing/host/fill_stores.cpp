@@ -44,6 +44,19 @@ TEST(HostStores, OnlyTouchedPagesPastTheCacheAreStreamed) {
   }
 }
 
+TEST(HostStores, OfWholeLinesInTheCacheAreStocksOnOneThread) {
+  const auto is_taken = [](auto value, size_t bytes) {
+    value.front() = 7;
+    std::vector<decltype(value)> out(bytes / sizeof(value));
+    const std::string trace = trace_of([&] { thrust::fill_n(thrust::seq, out.data(), out.size(), value); });
+    EXPECT_EQ(out.back(), value);
+    return !trace.empty();
+  };
+  EXPECT_FALSE(is_taken(std::array<int, 25>{}, 1 << 20));
+  EXPECT_TRUE(is_taken(std::array<int, 25>{}, 3 << 20));
+  EXPECT_TRUE(is_taken(std::array<char, 99>{}, 1 << 20));
+}
+
 // New pages, between two that the calls must leave unmapped.
 class new_pages {
  public:

@@ -170,6 +170,12 @@ TEST(RadixSorts, LeaveNumbersToStockWhereTheyWouldNotGain) {
   EXPECT_TRUE(is_radix_sorted(1, many) && is_radix_sorted(2, many));
 }
 
+TEST(RadixSorts, LeaveBytesThatTbbsThreadsWouldShare) {
+  std::mt19937 random(7);
+  EXPECT_EQ(is_radix_sorted(3, random_numbers<std::uint8_t>(1000, random)), !device_is_sequential);
+  EXPECT_EQ(is_radix_sorted(3, random_numbers<std::uint8_t>(135'000, random)), THRUST_EXT_HAS_OMP);
+}
+
 TEST(RadixSorts, LeaveShortIntegersThatOneThreadWouldSortInItsCache) {
   std::mt19937 random(6);
   const auto is_ours = [&](int threads, size_t n) {

@@ -15,10 +15,11 @@ constexpr size_t max_short_fill_bytes(size_t element_bytes) {
   return larger(copies_in_vectors ? 8 * kib : kib, 16 * element_bytes);
 }
 
-// Up to here the drop-in fills with stock's own loop on one thread. Where that loop has wide vectors, only
-// new pages and streaming gain.
+// Up to here the drop-in fills with stock's own loop on one thread. Where that loop has wide vectors, or
+// copies whole lines, only new pages and streaming gain.
 constexpr size_t max_inline_fill_bytes(size_t element_bytes) {
-  return stock_has_wide_vectors && (element_bytes <= 2 || element_bytes % 4 == 0)
+  return (stock_has_wide_vectors || element_bytes >= line_bytes) &&
+                 (element_bytes <= 2 || element_bytes % 4 == 0)
              ? min_mapped_share_bytes - 1
              : 2 * max_short_fill_bytes(element_bytes);
 }

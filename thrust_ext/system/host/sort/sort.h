@@ -51,6 +51,10 @@ bool gains_by_radix(size_t count) {
       count > max_radix_insertion && count < min_shared_elements) {
     return false;
   }
+  // Threads that scatter bytes write to the same cache lines, and lose to TBB's own sort.
+  if (!Executor::stock_is_static && StockIsRadix && sizeof(Key) == 1 && count >= min_shared_radix_elements) {
+    return false;
+  }
   // On one or two threads, stock's passes over such keys are as quick as ours.
   constexpr bool needs_threads = StockIsRadix && (sizeof(Key) < 4 || std::is_same_v<Key, float>);
   return !needs_threads || Executor::threads() > 2;
