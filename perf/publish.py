@@ -81,7 +81,7 @@ def scope() -> str:
 def cuda_sorts() -> str:
     run = saved()
     cases = ["32-bit numbers in ints, with int values", "16-bit numbers in ints, with int values",
-             "32-bit numbers in int64s, with int values", "zips of two 20-bit numbers, with int values",
+             "zips of two 20-bit numbers, with int values",
              "32-bit numbers in ints, with 16-byte values", "32-bit numbers in ints, with 32-byte values"]
     sizes = ["1.1 million", "10 million", "30 million"]
     return markdown([[f"{place(run)}, against stock with a pool", *sizes],
@@ -91,7 +91,7 @@ def cuda_sorts() -> str:
 def transfers() -> str:
     run = saved()
     cases = ["upload", "download", "new host_vector", "upload, sort and download"]
-    sizes = ["4 MiB", "16 MiB", "256 MiB"]
+    sizes = ["16 MiB", "256 MiB"]
     return markdown([[f"{place(run)}, pageable ints", *sizes],
                      *([case, *(gain_text(run.row("transfers", case, size)) for size in sizes)] for case in cases)])
 
@@ -137,8 +137,8 @@ def gains() -> str:
 
 
 def host_algorithms() -> str:
-    cases = {"scans": ["inclusive_scan", "inclusive_scan_by_key", "reduce", "reduce_by_key, groups of 10", "copy_if, half", "unique, half"],
-             "sorts": ["sort", "sort_by_key"]}
+    cases = {"scans": ["inclusive_scan", "inclusive_scan_by_key", "reduce", "reduce_by_key, groups of 10", "copy_if, half"],
+             "sorts": ["sort"]}
     runs = [saved(name) for name in HOSTS]
     return markdown([["30 million elements", *map(heading, runs)],
                      *([case, *(gain_text(run.row(group, case, "30 million")) for run in runs)]
@@ -147,8 +147,7 @@ def host_algorithms() -> str:
 
 def bandwidth() -> str:
     old, new = saved(), saved("cuda-newest")
-    cases = ["fill, int8", "fill of structs of three, int8", "fill, float", "transform, int8", "transform, float",
-             "find, int8", "max_element, float"]
+    cases = ["fill, int8", "fill, float", "transform, int8", "transform, float", "find, int8", "max_element, float"]
     table = [[f"{place(old)}, GB/s on 1 GiB", "thrust_ext", f"Stock {old.cccl}", f"Stock {new.cccl}", "Memset or copy", "Share of the peak"]]
     for case in cases:
         row = old.row("summary", case)
@@ -161,8 +160,7 @@ def bandwidth() -> str:
 def views() -> str:
     run = saved()
     rows = [run.row("view fill", "1-byte", "rows 1921 of 2048"), run.row("view fill", "4-byte", "rows 64 of 128"),
-            run.row("view fill", "4-byte", "512³ interior"), run.row("view fill", "4-byte", "512³ face x=0"),
-            run.row("batch", "1000 spans")]
+            run.row("view fill", "4-byte", "512³ face x=0"), run.row("batch", "1000 spans")]
     names = {"thrust_ext": "thrust_ext", "memset": "CUDA's memsets", "naive": "One element a thread"}
     return markdown([[f"{place(run)}, GB/s of a fill", *names.values()],
                      *([f"{row.case}, {row.size}", *(speed_text(row.speeds.get(name)) for name in names)] for row in rows)])
