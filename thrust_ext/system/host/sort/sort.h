@@ -51,7 +51,7 @@ bool gains_by_radix(size_t count) {
       count > max_radix_insertion && count < min_shared_elements) {
     return false;
   }
-  // Threads that scatter bytes write to the same cache lines, and lose to TBB's own sort.
+  // On TBB, stock's sort of bytes is quicker than ours at some of these counts.
   if (!Executor::stock_is_static && StockIsRadix && sizeof(Key) == 1 && count >= min_shared_radix_elements) {
     return false;
   }
