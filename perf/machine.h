@@ -25,6 +25,7 @@ namespace machine {
 std::vector<std::string> conditions();
 inline std::string condition;
 inline const std::string many_callers = "many host threads";
+inline const std::string limited = "a limit of one thread";
 
 // These set the condition up: for the whole run, for the timed rounds of a row, and before each of its calls.
 void run_under_condition(const action& run);

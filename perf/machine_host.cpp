@@ -24,7 +24,6 @@ namespace {
 
 const std::string crowded = "more threads than cores";
 const std::string alone = "one thread";
-const std::string limited = "a limit of one thread";
 
 #if THRUST_EXT_HAS_TBB
 size_t threads() {

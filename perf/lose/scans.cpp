@@ -7,6 +7,8 @@
 #include <thrust/scan.h>
 #include <thrust/unique.h>
 
+#include <cstdio>
+
 namespace lose {
 namespace {
 
@@ -124,6 +126,11 @@ void add_other_duels() {
 }
 
 const listed_in core_scan_duels(core_duels, [] {
+  if (THRUST_EXT_HAS_OMP && thrust_ext::detail::stock_scans_in_teams &&
+      machine::condition == machine::limited) {
+    std::puts("Left out: scans and compactions under a limit of one thread, which this stock gets wrong.");
+    return;
+  }
   add_sum_duels(", with a policy", thrust::device);
   add_compaction_duels(", with a policy", thrust::device);
 });
