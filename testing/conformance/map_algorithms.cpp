@@ -91,8 +91,8 @@ TEST(HostMapAlgorithms, SequentialCopyShiftsLeft) {
 }
 
 TEST_F(MapAlgorithms, NegativeCountsTouchNothing) {
-  if (device_is_sequential) {
-    GTEST_SKIP() << "these calls are stock's on one thread";
+  if (device_is_sequential || on_cuda) {
+    GTEST_SKIP() << "these calls are stock's on one thread and on CUDA";
   }
   const device_buffer buffer(64);
   byte* const to = buffer.at(32);

@@ -1,7 +1,10 @@
 // What a fill on CUDA owes to streams, graphs, threads and kinds of memory.
 #include <testing/support/streams.h>
+#include <thrust/copy.h>
 #include <thrust_ext/fill.h>
+#include <thrust_ext/stock.h>
 
+#include <stdexcept>
 #include <thread>
 
 namespace {
@@ -184,6 +187,19 @@ TEST(CudaFillWithoutGpu, ThrowsSystemError) {
   EXPECT_THROW(thrust::fill_n(thrust::device, &unreachable, 1, 0), thrust::system_error);
   EXPECT_THROW(thrust::fill_n(thrust::device, &unreachable, 1, 2), thrust::system_error);
   EXPECT_EQ(unreachable, 1);
+}
+
+TEST(CudaNegativeCounts, ThrowAsOnStock) {
+  short* const to = nullptr;
+  const signed char* const from = nullptr;
+  const auto expect_errors = [=](const auto& policy) {
+    EXPECT_THROW(thrust::fill_n(policy, to, -5, 1), std::runtime_error);
+    EXPECT_THROW(thrust::uninitialized_fill_n(policy, to, -5, 1), std::runtime_error);
+    EXPECT_THROW(thrust::copy_n(policy, from, -5, to), std::runtime_error);
+  };
+  expect_errors(thrust_ext::stock(thrust::device));
+  expect_errors(thrust::device);
+  cudaGetLastError();
 }
 
 __global__ void fill_in_kernel(int* out) {

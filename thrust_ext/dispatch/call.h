@@ -122,8 +122,8 @@ __attribute__((noinline)) auto run_job_or_stock(Policy& policy, parameter_t<Argu
   if (call.record(detail::try_job(work, policy))) {
     return static_cast<result>(work.finish(work.found));
   }
-  // A negative count means nothing to do, as in the standard library. Some of stock's loops would never end.
-  if constexpr (has_count<Arguments...>) {
+  // On a negative count, some of stock's host loops would never end. On CUDA stock throws, and so must we.
+  if constexpr (!system::is_cuda && has_count<Arguments...>) {
     if (work.count < 0) {
       return static_cast<result>(work.finish(0));
     }
