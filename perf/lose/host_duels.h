@@ -13,9 +13,10 @@ using host_calls::scene;
 
 // Tiny, and just past each size from which a call is ours.
 inline std::vector<size_t> block_counts(size_t most) {
-  std::vector<size_t> counts = machine::condition.empty()
-                                   ? std::vector<size_t>{3, 40, 140, 1100, 4200, 17'000, 135'000, 3'000'000}
-                                   : std::vector<size_t>{17'000, 135'000, 3'000'000};
+  std::vector<size_t> counts =
+      machine::condition.empty()
+          ? std::vector<size_t>{3, 40, 140, 1100, 4200, 17'000, 33'000, 135'000, 3'000'000}
+          : std::vector<size_t>{17'000, 135'000, 3'000'000};
   counts.erase(std::upper_bound(counts.begin(), counts.end(), most), counts.end());
   return counts;
 }

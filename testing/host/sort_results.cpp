@@ -170,10 +170,10 @@ TEST(RadixSorts, LeaveNumbersToStockWhereTheyWouldNotGain) {
   EXPECT_TRUE(is_radix_sorted(1, many) && is_radix_sorted(2, many));
 }
 
-TEST(RadixSorts, LeaveBytesThatTbbsThreadsWouldShare) {
+TEST(RadixSorts, LeaveBytesThatThreadsWouldShare) {
   std::mt19937 random(7);
   EXPECT_EQ(is_radix_sorted(3, random_numbers<std::uint8_t>(1000, random)), !device_is_sequential);
-  EXPECT_EQ(is_radix_sorted(3, random_numbers<std::uint8_t>(135'000, random)), THRUST_EXT_HAS_OMP);
+  EXPECT_FALSE(is_radix_sorted(3, random_numbers<std::uint8_t>(135'000, random)));
 }
 
 TEST(RadixSorts, LeaveShortIntegersThatOneThreadWouldSortInItsCache) {
@@ -183,6 +183,7 @@ TEST(RadixSorts, LeaveShortIntegersThatOneThreadWouldSortInItsCache) {
   };
   EXPECT_TRUE(is_ours(1, 40) && is_ours(1, always_taken));
   EXPECT_EQ(is_ours(3, 70'000), !device_is_sequential);
+  EXPECT_EQ(is_ours(3, 17'000), THRUST_EXT_HAS_TBB);
   EXPECT_EQ(is_ours(3, 1000), !device_is_sequential);
   EXPECT_EQ(is_radix_sorted(1, std::vector<int>(1000)),
             !device_is_sequential || thrust_ext::detail::stock_missorts_ints);

@@ -41,7 +41,7 @@ bool gains_by_radix(size_t count) {
   constexpr bool is_zip = !std::is_arithmetic_v<Key>;
   constexpr bool is_short_integer = std::is_integral_v<Key> && sizeof(Key) <= 4;
   constexpr size_t first_left = is_zip ? 256 : is_short_integer ? 3 * kib : 2 * kib;
-  constexpr size_t next_taken = is_zip || is_short_integer ? min_shared_radix_elements : min_shared_elements;
+  constexpr size_t next_taken = is_zip ? 16 * kib : is_short_integer ? 32 * kib : min_shared_elements;
   if (Executor::stock_is_static && count >= first_left && count < next_taken) {
     return false;
   }
@@ -51,8 +51,8 @@ bool gains_by_radix(size_t count) {
       count > max_radix_insertion && count < min_shared_elements) {
     return false;
   }
-  // On TBB, stock's sort of bytes is quicker than ours at some of these counts.
-  if (!Executor::stock_is_static && StockIsRadix && sizeof(Key) == 1 && count >= min_shared_radix_elements) {
+  // Stock's sort of bytes is quicker than ours at some of these counts.
+  if (StockIsRadix && sizeof(Key) == 1 && count >= min_shared_radix_elements) {
     return false;
   }
   // On one or two threads, stock's passes over such keys are as quick as ours.
