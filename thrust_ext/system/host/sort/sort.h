@@ -41,7 +41,9 @@ bool gains_by_radix(size_t count) {
   constexpr bool is_zip = !std::is_arithmetic_v<Key>;
   constexpr bool is_short_integer = std::is_integral_v<Key> && sizeof(Key) <= 4;
   constexpr size_t first_left = is_zip ? 256 : is_short_integer ? 3 * kib : 2 * kib;
-  constexpr size_t next_taken = is_zip ? 16 * kib : is_short_integer ? 32 * kib : min_shared_elements;
+  constexpr size_t next_taken = is_zip             ? min_shared_radix_elements
+                                : is_short_integer ? 2 * min_shared_radix_elements
+                                                   : min_shared_elements;
   if (Executor::stock_is_static && count >= first_left && count < next_taken) {
     return false;
   }
