@@ -189,7 +189,7 @@ TEST(CudaFillWithoutGpu, ThrowsSystemError) {
   EXPECT_EQ(unreachable, 1);
 }
 
-TEST(CudaNegativeCounts, ThrowAsOnStock) {
+TEST(CudaFailures, NegativeCountsThrowAsOnStock) {
   short* const to = nullptr;
   const signed char* const from = nullptr;
   const auto expect_errors = [=](const auto& policy) {
