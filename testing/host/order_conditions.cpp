@@ -114,7 +114,7 @@ struct alignas(16) aligned_value {
 
 TEST(Arenas, AreAskedForTheAlignmentOfTheElements) {
   std::mt19937 random(2);
-  std::vector<long> keys = random_numbers<long>(long_count, random);
+  std::vector<int> keys = random_numbers<int>(long_count, random);
   std::vector<aligned_value> values(long_count);
   arenas::arena memory;
   memory.used = 4;

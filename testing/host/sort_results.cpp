@@ -161,7 +161,7 @@ TEST(RadixSorts, LeaveNumbersToStockWhereTheyWouldNotGain) {
   const auto some = random_numbers<std::uint16_t>(70'000, random);
   EXPECT_FALSE(is_radix_sorted(1, some) || is_radix_sorted(2, some));
   EXPECT_EQ(is_radix_sorted(3, some), !device_is_sequential);
-  EXPECT_EQ(is_radix_sorted(3, random_numbers<std::uint64_t>(5000, random)), !THRUST_EXT_HAS_OMP);
+  EXPECT_EQ(is_radix_sorted(3, random_numbers<std::uint64_t>(5000, random)), THRUST_EXT_HAS_TBB);
 
   std::vector<float> many = random_numbers<float>(140'000, random);
   EXPECT_FALSE(is_radix_sorted(2, many));
@@ -187,6 +187,18 @@ TEST(RadixSorts, LeaveShortIntegersThatOneThreadWouldSortInItsCache) {
   EXPECT_EQ(is_ours(3, 1000), !device_is_sequential);
   EXPECT_EQ(is_radix_sorted(1, std::vector<int>(1000)),
             !device_is_sequential || thrust_ext::detail::stock_missorts_ints);
+}
+
+TEST(RadixSorts, LeaveAllButAFewWideKeysOnOneOrTwoThreads) {
+  for_each_type<std::int64_t, double>([](auto each) {
+    std::mt19937 random(8);
+    const auto is_ours = [&](int threads, size_t n) {
+      return is_radix_sorted(threads, random_numbers<decltype(each)>(n, random));
+    };
+    EXPECT_FALSE(is_ours(1, 1000) || is_ours(1, always_taken) || is_ours(2, always_taken));
+    EXPECT_EQ(is_ours(3, always_taken), !device_is_sequential);
+    EXPECT_TRUE(is_ours(2, 40));
+  });
 }
 
 // The longest input does not fit one thread's cache.

@@ -47,19 +47,17 @@ bool gains_by_radix(size_t count) {
   if (Executor::stock_is_static && count >= first_left && count < next_taken) {
     return false;
   }
-  // In the cache, stock's sequential sort of short integers is as quick as ours.
-  // It is slower only with the ints that it missorts.
-  if (!Executor::is_parallel && StockIsRadix && is_short_integer && !stock_may_missort<Key> &&
-      count > max_radix_insertion && count < min_shared_elements) {
-    return false;
-  }
+  // In the cache, stock's sequential sort of short integers is slower only with the ints that it missorts.
+  const bool is_as_quick_in_cache = !Executor::is_parallel && is_short_integer && !stock_may_missort<Key> &&
+                                    count > max_radix_insertion && count < min_shared_elements;
   // Stock's sort of bytes is quicker than ours at some of these counts.
-  if (StockIsRadix && sizeof(Key) == 1 && count >= min_shared_radix_elements) {
-    return false;
-  }
-  // On one or two threads, stock's passes over such keys are as quick as ours.
-  constexpr bool needs_threads = StockIsRadix && (sizeof(Key) < 4 || std::is_same_v<Key, float>);
-  return !needs_threads || Executor::threads() > 2;
+  const bool is_many_bytes = sizeof(Key) == 1 && count >= min_shared_radix_elements;
+  // On one or two threads, stock is as quick on small keys and floats. It is quicker on 8-byte keys that are
+  // skewed or nearly in order.
+  const bool needs_threads =
+      sizeof(Key) < 4 || std::is_same_v<Key, float> || (sizeof(Key) > 4 && count > max_radix_insertion);
+  return !StockIsRadix ||
+         (!is_as_quick_in_cache && !is_many_bytes && (!needs_threads || Executor::threads() > 2));
 }
 
 template <class Executor, class Call>
