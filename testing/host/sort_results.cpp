@@ -156,12 +156,18 @@ bool is_radix_sorted(int threads, std::vector<T> keys) {
   return trace.find("path=radix") != std::string::npos && trace.find("seq") == std::string::npos;
 }
 
+template <class T>
+bool takes_random(int threads, size_t count) {
+  std::mt19937 random(6);
+  return is_radix_sorted(threads, random_numbers<T>(count, random));
+}
+
 TEST(RadixSorts, LeaveNumbersToStockWhereTheyWouldNotGain) {
   std::mt19937 random(5);
   const auto some = random_numbers<std::uint16_t>(70'000, random);
   EXPECT_FALSE(is_radix_sorted(1, some) || is_radix_sorted(2, some));
   EXPECT_EQ(is_radix_sorted(3, some), !device_is_sequential);
-  EXPECT_EQ(is_radix_sorted(3, random_numbers<std::uint64_t>(5000, random)), THRUST_EXT_HAS_TBB);
+  EXPECT_EQ(takes_random<std::uint64_t>(3, 5000), THRUST_EXT_HAS_TBB);
 
   std::vector<float> many = random_numbers<float>(140'000, random);
   EXPECT_FALSE(is_radix_sorted(2, many));
@@ -171,33 +177,26 @@ TEST(RadixSorts, LeaveNumbersToStockWhereTheyWouldNotGain) {
 }
 
 TEST(RadixSorts, LeaveBytesThatThreadsWouldShare) {
-  std::mt19937 random(7);
-  EXPECT_EQ(is_radix_sorted(3, random_numbers<std::uint8_t>(1000, random)), !device_is_sequential);
-  EXPECT_FALSE(is_radix_sorted(3, random_numbers<std::uint8_t>(135'000, random)));
+  EXPECT_EQ(takes_random<std::uint8_t>(3, 1000), !device_is_sequential);
+  EXPECT_FALSE(takes_random<std::uint8_t>(3, 135'000));
 }
 
 TEST(RadixSorts, LeaveShortIntegersThatOneThreadWouldSortInItsCache) {
-  std::mt19937 random(6);
-  const auto is_ours = [&](int threads, size_t n) {
-    return is_radix_sorted(threads, random_numbers<unsigned>(n, random));
-  };
-  EXPECT_TRUE(is_ours(1, 40) && is_ours(1, always_taken));
-  EXPECT_EQ(is_ours(3, 70'000), !device_is_sequential);
-  EXPECT_EQ(is_ours(3, 17'000), THRUST_EXT_HAS_TBB);
-  EXPECT_EQ(is_ours(3, 1000), !device_is_sequential);
+  EXPECT_TRUE(takes_random<unsigned>(1, 40) && takes_random<unsigned>(1, always_taken));
+  EXPECT_EQ(takes_random<unsigned>(3, 70'000), !device_is_sequential);
+  EXPECT_EQ(takes_random<unsigned>(3, 17'000), THRUST_EXT_HAS_TBB);
+  EXPECT_EQ(takes_random<unsigned>(3, 1000), !device_is_sequential);
   EXPECT_EQ(is_radix_sorted(1, std::vector<int>(1000)),
             !device_is_sequential || thrust_ext::detail::stock_missorts_ints);
 }
 
 TEST(RadixSorts, LeaveAllButAFewWideKeysOnOneOrTwoThreads) {
   for_each_type<std::int64_t, double>([](auto each) {
-    std::mt19937 random(8);
-    const auto is_ours = [&](int threads, size_t n) {
-      return is_radix_sorted(threads, random_numbers<decltype(each)>(n, random));
-    };
-    EXPECT_FALSE(is_ours(1, 1000) || is_ours(1, always_taken) || is_ours(2, always_taken));
-    EXPECT_EQ(is_ours(3, always_taken), !device_is_sequential);
-    EXPECT_TRUE(is_ours(2, 40));
+    using key = decltype(each);
+    EXPECT_FALSE(takes_random<key>(1, 1000) || takes_random<key>(1, always_taken) ||
+                 takes_random<key>(2, always_taken));
+    EXPECT_EQ(takes_random<key>(3, always_taken), !device_is_sequential);
+    EXPECT_TRUE(takes_random<key>(2, 40));
   });
 }
 
